@@ -1,0 +1,163 @@
+//! The pool that hands out entity handles and takes them back.
+
+use alloc::vec::Vec;
+
+use crate::Entity;
+
+/// Issues handles in an order that depends only on the calls made.
+///
+/// The slot released last is reused first. A slot whose generations have run out is retired, so
+/// a stale handle never comes back to life.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct IdPool {
+    /// The next occupants of the free slots; the last is issued first.
+    free: Vec<Entity>,
+    /// How many slots have ever been used.
+    slots: u32,
+}
+
+/// The parts given to [`IdPool::from_parts`] cannot have come from a pool.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the free list names {0} twice, or beyond the last slot")]
+pub struct InvalidPool(Entity);
+
+impl IdPool {
+    /// A pool that has issued nothing.
+    pub const fn new() -> Self {
+        Self { free: Vec::new(), slots: 0 }
+    }
+
+    /// Rebuilds a pool from its [`slots`](Self::slots) and its [`free`](Self::free) list.
+    pub fn from_parts(slots: u32, free: Vec<Entity>) -> Result<Self, InvalidPool> {
+        let mut sorted = free.clone();
+        sorted.sort_unstable();
+        let repeated = sorted.windows(2).find(|pair| pair[0].index() == pair[1].index());
+        let beyond = sorted.last().filter(|last| last.index() >= slots);
+        match repeated.map(|pair| &pair[0]).or(beyond) {
+            Some(&entity) => Err(InvalidPool(entity)),
+            None => Ok(Self { free, slots }),
+        }
+    }
+
+    /// Issues a handle.
+    ///
+    /// # Panics
+    /// If all 2³² − 1 slots are taken.
+    #[inline]
+    pub fn allocate(&mut self) -> Entity {
+        self.free.pop().unwrap_or_else(|| Entity::first(self.take_fresh(1)))
+    }
+
+    /// Fills `out` with the handles that as many calls of [`allocate`](Self::allocate) would give.
+    pub fn allocate_many(&mut self, out: &mut [Entity]) {
+        let (reused, fresh) = out.split_at_mut(out.len().min(self.free.len()));
+        let first = self.take_fresh(fresh.len());
+        let kept = self.free.len() - reused.len();
+        for (slot, &entity) in reused.iter_mut().zip(self.free[kept..].iter().rev()) {
+            *slot = entity;
+        }
+        self.free.truncate(kept);
+        for (offset, slot) in fresh.iter_mut().enumerate() {
+            *slot = Entity::first(first + offset as u32);
+        }
+    }
+
+    /// Takes back an issued handle. The caller sees to it that each comes back once.
+    #[inline]
+    pub fn release(&mut self, entity: Entity) {
+        if let Some(next) = entity.successor() {
+            self.free.push(next);
+        }
+    }
+
+    /// Takes back each handle in turn.
+    pub fn release_many(&mut self, entities: &[Entity]) {
+        // Retirement is so rare that a second look is cheaper than a branch per handle.
+        let mut retires = false;
+        let start = self.free.len();
+        self.free.extend(entities.iter().map(|&entity| {
+            retires |= entity.generation() == u32::MAX;
+            Entity::from_bits(entity.to_bits().wrapping_add(1 << 32)).unwrap_or(entity)
+        }));
+        if retires {
+            self.free.truncate(start);
+            entities.iter().for_each(|&entity| self.release(entity));
+        }
+    }
+
+    /// How many more handles can be issued with none released.
+    pub fn available(&self) -> usize {
+        self.free.len().saturating_add((u32::MAX - self.slots) as usize)
+    }
+
+    /// How many slots have ever been used: every index issued is below it.
+    #[inline]
+    pub fn slots(&self) -> u32 {
+        self.slots
+    }
+
+    /// The handles that wait to be issued, the next one last.
+    pub fn free(&self) -> &[Entity] {
+        &self.free
+    }
+
+    /// Returns spare memory, changing no future handle.
+    pub fn shrink(&mut self) {
+        self.free.shrink_to_fit();
+    }
+
+    #[inline]
+    fn take_fresh(&mut self, count: usize) -> u32 {
+        let first = self.slots;
+        // Index `u32::MAX` stays unissued for `Entity::PLACEHOLDER`.
+        let end = u32::try_from(count).ok().and_then(|count| first.checked_add(count));
+        self.slots = end.expect("all 4,294,967,295 entity slots are taken; despawn some entities");
+        first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+
+    use super::*;
+
+    fn entity(index: u32, generation: u32) -> Entity {
+        Entity::from_bits(u64::from(generation) << 32 | u64::from(index)).unwrap()
+    }
+
+    #[test]
+    fn many_at_once_equals_one_by_one() {
+        let mut single = IdPool::from_parts(5, vec![entity(3, 2), entity(1, 9)]).unwrap();
+        let mut batch = single.clone();
+        let mut ids = [Entity::PLACEHOLDER; 4];
+        batch.allocate_many(&mut ids);
+        assert_eq!(ids, [(); 4].map(|()| single.allocate()));
+        batch.release_many(&ids);
+        ids.iter().for_each(|&id| single.release(id));
+        assert_eq!(batch, single);
+    }
+
+    #[test]
+    fn a_slot_retires_when_its_generations_run_out() {
+        let mut single = IdPool::from_parts(2, vec![entity(0, u32::MAX), entity(1, 4)]).unwrap();
+        let ids = [single.allocate(), single.allocate()];
+        let mut batch = single.clone();
+        batch.release_many(&ids);
+        ids.iter().for_each(|&id| single.release(id));
+        assert_eq!(single.free(), [entity(1, 5)]);
+        assert_eq!(batch, single);
+    }
+
+    #[test]
+    fn impossible_parts_are_refused() {
+        assert!(IdPool::from_parts(2, vec![entity(1, 2), entity(1, 3)]).is_err());
+        assert!(IdPool::from_parts(2, vec![entity(2, 2)]).is_err());
+    }
+
+    #[test]
+    #[should_panic(expected = "entity slots are taken")]
+    fn the_placeholder_slot_is_never_issued() {
+        IdPool::from_parts(u32::MAX, Vec::new()).unwrap().allocate();
+    }
+}
