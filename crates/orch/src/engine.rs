@@ -1,0 +1,149 @@
+//! The systems of a schedule or plan, and what keeps them valid for the state that they run on.
+
+use std::collections::HashMap;
+
+use crate::cost::{Sampler, Stopwatch};
+use crate::node::{Keys, Node};
+use crate::param::Argument;
+use crate::{RunError, RunErrorKind, State};
+
+pub(crate) struct Engine<S> {
+    pub(crate) nodes: Vec<Node<S>>,
+    pub(crate) name: Option<String>,
+    pub(crate) presentation: bool,
+    /// Whether some node has yet to be initialised.
+    pub(crate) stale: bool,
+    /// Whether a run began and has not ended, as after a panic.
+    running: bool,
+    /// The id and epoch of the state that the nodes were made ready for.
+    bound: Option<(u64, u64)>,
+    /// The start of every key, for each state met so far.
+    prefixes: HashMap<u64, String>,
+    occurrences: HashMap<String, u32>,
+}
+
+impl<S: State> Engine<S> {
+    pub(crate) fn new(name: Option<String>) -> Self {
+        Self {
+            nodes: Vec::new(),
+            name,
+            presentation: false,
+            stale: true,
+            running: false,
+            bound: None,
+            prefixes: HashMap::new(),
+            occurrences: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, node: Node<S>) -> usize {
+        self.stale = true;
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    /// Whether [`init`](Self::init) is needed, which may change what the nodes declare.
+    #[inline]
+    pub(crate) fn needs_init(&self, state: &S) -> bool {
+        self.stale || self.bound.is_none_or(|(id, _)| id != state.id())
+    }
+
+    pub(crate) fn init(&mut self, state: &mut S) -> Result<(), RunError> {
+        self.stale = true;
+        let id = state.id();
+        if self.bound.is_none_or(|(bound, _)| bound != id) {
+            self.nodes.iter_mut().for_each(Node::forget);
+            self.bound = Some((id, state.epoch()));
+        }
+        let first = self.nodes.iter().find(|node| node.is_system).map(|node| &node.name);
+        let name = self.name.as_ref().or(first).filter(|_| !self.presentation);
+        let prefix = name.map(|name| {
+            let enrol = || format!("{name}#{}", state.enrol(name));
+            self.prefixes.entry(id).or_insert_with(enrol).as_str()
+        });
+        let mut issue = |name: &str, scope: Option<u64>| {
+            let name = scope.map_or_else(|| name.to_owned(), |scope| format!("{name}@{scope}"));
+            let count = self.occurrences.entry(name.clone()).or_default();
+            *count += 1;
+            format!("{name}#{}", *count - 1)
+        };
+        // A struct system's own set-up could swap the state, or panic having done so.
+        let bound = self.bound.take();
+        for node in &mut self.nodes {
+            node.init(state, &mut Keys { prefix, issue: &mut issue });
+            if state.id() != id {
+                return Err(replaced());
+            }
+        }
+        (self.bound, self.stale) = (bound, false);
+        Ok(())
+    }
+
+    /// Starts a run. Work deferred by a run that panicked is dropped, so that it never lands late.
+    #[inline]
+    pub(crate) fn begin(&mut self, state: &mut S) -> Result<(), RunError> {
+        if std::mem::replace(&mut self.running, true) {
+            self.nodes.iter_mut().for_each(Node::discard);
+        }
+        if !self.presentation {
+            state.begin_run();
+        }
+        self.revalidate(state)
+    }
+
+    #[inline]
+    pub(crate) fn end(&mut self) {
+        self.running = false;
+    }
+
+    /// Must follow everything that had the state to itself, before another system runs.
+    #[inline]
+    pub(crate) fn revalidate(&mut self, state: &mut S) -> Result<(), RunError> {
+        let now = (state.id(), state.epoch());
+        if self.bound != Some(now) {
+            if self.bound.is_none_or(|(id, _)| id != now.0) {
+                return Err(replaced());
+            }
+            self.nodes.iter_mut().for_each(|node| node.refresh(state));
+            self.bound = Some(now);
+        }
+        Ok(())
+    }
+
+    /// Applies the deferred work of `pending`, in that order.
+    pub(crate) fn sync(&mut self, pending: &[usize], state: &mut S) -> Result<(), RunError> {
+        pending.iter().try_for_each(|&node| {
+            self.nodes[node].apply(state);
+            self.revalidate(state)
+        })
+    }
+
+    /// Runs one node with nothing beside it. The caller revalidates afterwards.
+    ///
+    /// # Safety
+    /// The engine is initialised and valid for `state`, the argument is live, and a pinned node is
+    /// on the calling thread.
+    pub(crate) unsafe fn run_alone(
+        &mut self,
+        index: usize,
+        sampler: &mut Sampler,
+        state: &mut S,
+        argument: Argument,
+    ) -> Result<(), RunError> {
+        let watch = sampler.due().then(Stopwatch::start);
+        // SAFETY: passed on from the caller; the nodes and the state are borrowed exclusively.
+        let result = unsafe { self.nodes[index].run_alone(&self.nodes, state, argument) };
+        if let Some(mut watch) = watch
+            && self.nodes[index].cost.record(watch.lap())
+        {
+            sampler.hurry();
+        }
+        result
+    }
+}
+
+#[cold]
+fn replaced() -> RunError {
+    let message = "the state was swapped for another while its systems ran; swap it between runs";
+    RunError::new(RunErrorKind::Replaced, message.to_owned())
+}

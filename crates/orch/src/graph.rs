@@ -1,0 +1,160 @@
+//! Works a schedule's constraints into one fixed order.
+//!
+//! Every node, system or set, is two vertices: its start, where it runs, and its end. Ordering two
+//! sets is then one edge, however many members they have.
+
+use std::collections::BTreeSet;
+
+use crate::node::Node;
+use crate::{RunError, RunErrorKind};
+
+/// The constraints between nodes, as they were given.
+#[derive(Clone, Default)]
+pub(crate) struct Constraints {
+    /// Earlier, later.
+    pub(crate) order: Vec<(usize, usize)>,
+    /// Member, set.
+    pub(crate) membership: Vec<(usize, usize)>,
+}
+
+/// Vertex `2 * n` is the start of node `n`, and `2 * n + 1` its end.
+pub(crate) struct Graph {
+    pub(crate) predecessors: Vec<Vec<usize>>,
+    successors: Vec<Vec<usize>>,
+    parents: Vec<Vec<usize>>,
+    /// For each node that runs, its place when nothing says otherwise.
+    ranks: Vec<Option<Rank>>,
+}
+
+/// The system that it is or first guards; whether it is that system; the node.
+type Rank = (usize, bool, usize);
+
+impl Graph {
+    pub(crate) fn new<S>(nodes: &[Node<S>], constraints: &Constraints) -> Self {
+        let lists = |len| vec![Vec::new(); len];
+        let (mut predecessors, mut successors) = (lists(nodes.len() * 2), lists(nodes.len() * 2));
+        let mut parents = lists(nodes.len());
+        let mut edge = |from: usize, to: usize| {
+            successors[from].push(to);
+            predecessors[to].push(from);
+        };
+        (0..nodes.len()).for_each(|node| edge(2 * node, 2 * node + 1));
+        constraints.order.iter().for_each(|&(earlier, later)| edge(2 * earlier + 1, 2 * later));
+        for &(member, set) in &constraints.membership {
+            edge(2 * set, 2 * member);
+            edge(2 * member + 1, 2 * set + 1);
+            parents[member].push(set);
+        }
+        let mut graph = Self { predecessors, successors, parents, ranks: vec![None; nodes.len()] };
+        for system in (0..nodes.len()).filter(|&node| nodes[node].is_system) {
+            for gate in graph.gates(nodes, system) {
+                graph.ranks[gate].get_or_insert((system, false, gate));
+            }
+            graph.ranks[system] = Some((system, true, system));
+        }
+        graph
+    }
+
+    /// The sets around `node`, at any depth, that have conditions.
+    pub(crate) fn gates<S>(&self, nodes: &[Node<S>], node: usize) -> Vec<usize> {
+        self.sets_around(node).filter(|&set| nodes[set].has_conditions).collect()
+    }
+
+    pub(crate) fn sets_around(&self, node: usize) -> impl Iterator<Item = usize> {
+        reach(&self.parents, node).into_iter()
+    }
+
+    /// The node that runs at `vertex`, if any does.
+    pub(crate) fn runs_at(&self, vertex: usize) -> Option<usize> {
+        self.rank(vertex).map(|(.., node)| node)
+    }
+
+    fn rank(&self, vertex: usize) -> Option<Rank> {
+        self.ranks[vertex / 2].filter(|_| vertex.is_multiple_of(2))
+    }
+
+    /// Every vertex, in an order that obeys the constraints and, wherever they allow it, keeps
+    /// conflicting systems as they were added.
+    pub(crate) fn sort<S>(&self, nodes: &[Node<S>]) -> Result<Vec<usize>, RunError> {
+        let mut waiting: Vec<usize> = self.predecessors.iter().map(Vec::len).collect();
+        let mut freed: Vec<usize> = (0..waiting.len()).filter(|&v| waiting[v] == 0).collect();
+        let mut unplaced: BTreeSet<Rank> = self.ranks.iter().flatten().copied().collect();
+        let mut ready = BTreeSet::new();
+        let mut blockers = vec![None; nodes.len()];
+        let mut order = Vec::with_capacity(waiting.len());
+        loop {
+            let vertex = if let Some(vertex) = freed.pop() {
+                if let Some(rank) = self.rank(vertex) {
+                    ready.insert(rank);
+                    continue;
+                }
+                vertex
+            } else {
+                let mut is_free = |rank: &&Rank| {
+                    let blocker = &mut blockers[rank.2];
+                    if blocker.is_none_or(|blocker| !unplaced.contains(&blocker)) {
+                        *blocker = self.blocker(nodes, &unplaced, **rank);
+                    }
+                    blocker.is_none()
+                };
+                // If every choice jumps a queue, the constraints force some pair to swap.
+                let Some(&rank) = ready.iter().find(&mut is_free).or(ready.first()) else { break };
+                ready.remove(&rank);
+                unplaced.remove(&rank);
+                2 * rank.2
+            };
+            order.push(vertex);
+            for &next in &self.successors[vertex] {
+                waiting[next] -= 1;
+                freed.extend((waiting[next] == 0).then_some(next));
+            }
+        }
+        if order.len() == waiting.len() { Ok(order) } else { Err(self.cycle(nodes, &waiting)) }
+    }
+
+    /// The latest unplaced node that was added before `rank`, conflicts with it, and is not
+    /// ordered after it.
+    fn blocker<S>(&self, nodes: &[Node<S>], unplaced: &BTreeSet<Rank>, rank: Rank) -> Option<Rank> {
+        let node = &nodes[rank.2];
+        let mut later = None;
+        unplaced.range(..rank).rev().copied().find(|&(.., other)| {
+            let conflicts = node.exclusive
+                || nodes[other].exclusive
+                || node.access.conflict(&nodes[other].access).is_some();
+            let descendants = || reach(&self.successors, 2 * rank.2);
+            conflicts && !later.get_or_insert_with(descendants).contains(&(2 * other))
+        })
+    }
+
+    fn cycle<S>(&self, nodes: &[Node<S>], waiting: &[usize]) -> RunError {
+        // Each vertex left over waits for another, so walking backwards must close a loop.
+        let stuck = |vertex: &usize| waiting[*vertex] > 0;
+        let mut seen = vec![false; waiting.len()];
+        let mut path = Vec::new();
+        let mut vertex = (0..waiting.len()).find(stuck).expect("a vertex is left over");
+        while !std::mem::replace(&mut seen[vertex], true) {
+            path.push(vertex);
+            vertex = self.predecessors[vertex].iter().copied().find(stuck).expect("it waits");
+        }
+        let ring = path.iter().skip_while(|&&v| v != vertex).map(|v| &nodes[v / 2].name);
+        let mut names: Vec<_> = ring.filter(|n| !n.is_empty()).map(|n| format!("`{n}`")).collect();
+        names.reverse();
+        names.dedup();
+        if names.len() == 1 || names.first() != names.last() {
+            names.push(names[0].clone());
+        }
+        let ring = names.join(" -> ");
+        let message = format!("the order has a cycle: {ring}; remove one of these constraints");
+        RunError::new(RunErrorKind::Cycle, message)
+    }
+}
+
+/// Everything that following `edges` from `start` leads to.
+fn reach(edges: &[Vec<usize>], start: usize) -> BTreeSet<usize> {
+    let mut found = BTreeSet::new();
+    let mut stack = vec![start];
+    while let Some(from) = stack.pop() {
+        stack.extend(edges[from].iter().filter(|&&to| found.insert(to)));
+    }
+    found
+}

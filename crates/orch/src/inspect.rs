@@ -1,0 +1,111 @@
+//! Looking into a schedule: each system's access and time, and a drawing of the whole.
+
+use std::time::Duration;
+
+use crate::Access;
+use crate::batch::Batch;
+use crate::node::Node;
+use crate::stages::Stage;
+
+/// What is known about one system.
+#[derive(Clone, Copy, Debug)]
+pub struct SystemInfo<'a> {
+    name: &'a str,
+    access: &'a Access,
+    exclusive: bool,
+    time: Option<Duration>,
+}
+
+impl<'a> SystemInfo<'a> {
+    pub(crate) fn of<S>(node: &'a Node<S>) -> Option<Self> {
+        let time = node.cost.estimate().map(Duration::from_nanos);
+        let Node { name, access, exclusive, is_system, .. } = node;
+        is_system.then_some(Self { name, access, exclusive: *exclusive, time })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// What it and its conditions declare.
+    pub fn access(&self) -> &'a Access {
+        self.access
+    }
+
+    /// Whether it takes the whole state, in which case its access says nothing.
+    pub fn is_exclusive(&self) -> bool {
+        self.exclusive
+    }
+
+    /// The lesser of its last two sampled times. `None` before its first run, and on wasm.
+    pub fn time(&self) -> Option<Duration> {
+        self.time
+    }
+}
+
+/// One box for each stage, top to bottom.
+pub(crate) fn dot<S>(nodes: &[Node<S>], stages: &[Stage]) -> String {
+    let mut out = String::from("digraph schedule {\n  compound=true;\n  node [shape=box];\n");
+    let mut previous = None;
+    for (at, stage) in stages.iter().enumerate() {
+        out += &format!("  subgraph cluster_{at} {{\n");
+        let (mut first, mut last) = (0, 0);
+        match stage {
+            Stage::Sync(_) => out += &format!("    s{at}_0 [label=\"sync\", shape=octagon];\n"),
+            Stage::Alone(node, _) => {
+                let why = if nodes[*node].exclusive { "exclusive" } else { "pinned" };
+                out += &format!("    label={why};\n    s{at}_0 [{}];\n", look(&nodes[*node]));
+            }
+            Stage::Batch(batch) => {
+                out += &draw_batch(nodes, batch, at);
+                let runs = |task: &crate::batch::Task| task.node.is_some();
+                first = batch.tasks.iter().position(runs).unwrap_or(0);
+                last = batch.tasks.iter().rposition(runs).unwrap_or(0);
+            }
+        }
+        out += "  }\n";
+        if let Some((from, task)) = previous.replace((at, last)) {
+            let ends = format!("ltail=cluster_{from}, lhead=cluster_{at}");
+            out += &format!("  s{from}_{task} -> s{at}_{first} [{ends}, style=bold];\n");
+        }
+    }
+    out + "}\n"
+}
+
+fn draw_batch<S>(nodes: &[Node<S>], batch: &Batch, at: usize) -> String {
+    let mut out = String::new();
+    for (index, task) in batch.tasks.iter().enumerate() {
+        let Some(node) = task.node.map(|node| &nodes[node]) else { continue };
+        out += &format!("    s{at}_{index} [{}];\n", look(node));
+        // Links are followed through the edges of sets, which are not drawn.
+        let mut seen = vec![false; batch.tasks.len()];
+        let mut stack = task.successors.clone();
+        while let Some(next) = stack.pop() {
+            if std::mem::replace(&mut seen[next], true) {
+                continue;
+            }
+            let Some(other) = batch.tasks[next].node else {
+                stack.extend(&batch.tasks[next].successors);
+                continue;
+            };
+            let why = node.access.conflict(&nodes[other].access).map_or("ordered", |k| k.name());
+            out += &format!("    s{at}_{index} -> s{at}_{next} [label={}];\n", quote(why));
+        }
+    }
+    out
+}
+
+fn look<S>(node: &Node<S>) -> String {
+    if node.is_system {
+        format!("label={}", quote(&node.name))
+    } else {
+        format!("label={}, shape=diamond", quote(format!("run_if {}", node.name).trim_end()))
+    }
+}
+
+/// A DOT string that shows `text` as it is.
+fn quote(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", escaped.replace('\n', "\\n").replace(char::is_control, " "))
+}

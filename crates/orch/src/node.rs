@@ -1,0 +1,215 @@
+//! One system or set as the executor holds it, with its conditions.
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::cost::Cost;
+use crate::param::Argument;
+use crate::system::Body;
+use crate::{Access, Context, RunError, Setup};
+
+/// A system or a condition, with its name.
+pub(crate) struct Unit<S, T> {
+    pub(crate) name: String,
+    body: Box<dyn Body<S, T>>,
+    exclusive: bool,
+    /// Its part of a key, given once so that later additions and removals leave it alone.
+    key: Option<String>,
+    /// What its parameters declared, once they are initialised.
+    setup: Option<Setup>,
+}
+
+impl<S, T> Unit<S, T> {
+    pub(crate) fn new(name: &str, body: Box<dyn Body<S, T>>, exclusive: bool) -> Self {
+        Self { name: name.to_owned(), body, exclusive, key: None, setup: None }
+    }
+
+    fn init(&mut self, state: &mut S, scope: Option<u64>, keys: &mut Keys<'_>) -> &Setup {
+        self.setup.get_or_insert_with(|| {
+            let key = self.key.get_or_insert_with(|| (keys.issue)(&self.name, scope));
+            let key = keys.prefix.map(|prefix| format!("{prefix}/{key}"));
+            let mut setup = Setup::new(&self.name, key, scope);
+            self.body.init(state, &mut setup);
+            setup
+        })
+    }
+}
+
+/// Where systems get their stable names.
+pub(crate) struct Keys<'a> {
+    pub(crate) prefix: Option<&'a str>,
+    pub(crate) issue: &'a mut dyn FnMut(&str, Option<u64>) -> String,
+}
+
+/// The parts of a node that running it changes.
+struct Work<S> {
+    /// `None` for a set.
+    system: Option<Unit<S, ()>>,
+    conditions: Vec<Unit<S, bool>>,
+}
+
+pub(crate) struct Node<S> {
+    work: UnsafeCell<Work<S>>,
+    pub(crate) cost: Cost,
+    /// The sets around it that have conditions.
+    pub(crate) gates: Vec<usize>,
+    /// For a set: whether its conditions held in this run.
+    open: AtomicBool,
+    pub(crate) name: String,
+    pub(crate) scope: Option<u64>,
+    pub(crate) access: Access,
+    pub(crate) is_system: bool,
+    pub(crate) has_conditions: bool,
+    pub(crate) exclusive: bool,
+    pub(crate) deferred: bool,
+    pub(crate) pinned: bool,
+    pub(crate) pins_members: bool,
+}
+
+// SAFETY: `Work` is `Send`, and through `&self` only the unsafe methods reach it, whose callers
+// give each node to one thread at a time.
+unsafe impl<S> Sync for Node<S> {}
+
+impl<S> Node<S> {
+    pub(crate) fn new(name: String, system: Option<Unit<S, ()>>) -> Self {
+        Self {
+            is_system: system.is_some(),
+            exclusive: system.as_ref().is_some_and(|unit| unit.exclusive),
+            work: UnsafeCell::new(Work { system, conditions: Vec::new() }),
+            cost: Cost::default(),
+            gates: Vec::new(),
+            open: AtomicBool::new(false),
+            name,
+            scope: None,
+            access: Access::new(),
+            has_conditions: false,
+            deferred: false,
+            pinned: false,
+            pins_members: false,
+        }
+    }
+
+    fn work(&mut self) -> &mut Work<S> {
+        self.work.get_mut()
+    }
+
+    pub(crate) fn add_conditions(&mut self, conditions: Vec<Unit<S, bool>>) {
+        self.has_conditions |= !conditions.is_empty();
+        self.work().conditions.extend(conditions);
+    }
+
+    /// Initialises whatever is not yet, and gathers what it declares.
+    pub(crate) fn init(&mut self, state: &mut S, keys: &mut Keys<'_>) {
+        let work = self.work.get_mut();
+        self.access = Access::new();
+        let mut gather = |setup: &Setup| {
+            self.access.merge(setup.access.clone());
+            self.deferred |= setup.deferred;
+            self.pinned |= setup.pinned;
+        };
+        work.conditions.iter_mut().for_each(|unit| gather(unit.init(state, self.scope, keys)));
+        work.system.iter_mut().for_each(|unit| gather(unit.init(state, self.scope, keys)));
+    }
+
+    /// Makes the next `init` start afresh.
+    pub(crate) fn forget(&mut self) {
+        let work = self.work();
+        work.conditions.iter_mut().for_each(|unit| unit.setup = None);
+        work.system.iter_mut().for_each(|unit| unit.setup = None);
+    }
+
+    pub(crate) fn refresh(&mut self, state: &mut S) {
+        let work = self.work();
+        work.conditions.iter_mut().for_each(|unit| unit.body.refresh(state));
+        work.system.iter_mut().for_each(|unit| unit.body.refresh(state));
+    }
+
+    pub(crate) fn apply(&mut self, state: &mut S) {
+        let work = self.work();
+        work.conditions.iter_mut().for_each(|unit| unit.body.apply(state));
+        work.system.iter_mut().for_each(|unit| unit.body.apply(state));
+    }
+
+    pub(crate) fn discard(&mut self) {
+        let work = self.work();
+        work.conditions.iter_mut().for_each(|unit| unit.body.discard());
+        work.system.iter_mut().for_each(|unit| unit.body.discard());
+    }
+
+    /// # Safety
+    /// No other thread is using this node, and no other result of this method is alive.
+    #[allow(clippy::mut_from_ref)]
+    #[inline]
+    unsafe fn work_unchecked(&self) -> &mut Work<S> {
+        // SAFETY: the caller has sole use of the node.
+        unsafe { &mut *self.work.get() }
+    }
+
+    /// Asks the conditions and, if they hold, runs the system.
+    ///
+    /// # Safety
+    /// The caller has sole use of this node, and keeps the promise of [`Body::run`] for it.
+    #[inline]
+    pub(crate) unsafe fn run(
+        &self,
+        nodes: &[Self],
+        context: Context<'_, S>,
+    ) -> Result<(), RunError> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let guarded = self.has_conditions || !self.gates.is_empty();
+            if guarded && !self.admit(nodes, context)? {
+                return Ok(());
+            }
+            self.call(|body| body.run(context))
+        }
+    }
+
+    /// As [`run`](Self::run), for an exclusive system.
+    ///
+    /// # Safety
+    /// As for `run`.
+    pub(crate) unsafe fn run_alone(
+        &self,
+        nodes: &[Self],
+        state: &mut S,
+        argument: Argument,
+    ) -> Result<(), RunError> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if !self.admit(nodes, Context { state, argument })? {
+                return Ok(());
+            }
+            self.call(|body| body.run_alone(state, argument))
+        }
+    }
+
+    #[inline]
+    unsafe fn call(
+        &self,
+        run: impl FnOnce(&mut dyn Body<S, ()>) -> Result<(), crate::system::Fault>,
+    ) -> Result<(), RunError> {
+        // SAFETY: the caller has sole use of the node.
+        let Some(unit) = &mut unsafe { self.work_unchecked() }.system else { return Ok(()) };
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!("system", name = unit.name.as_str()).entered();
+        run(&mut *unit.body).map_err(|fault| fault.of(&unit.name))
+    }
+
+    unsafe fn admit(&self, nodes: &[Self], context: Context<'_, S>) -> Result<bool, RunError> {
+        // A gate runs before its members, and that ordering publishes the flag.
+        self.open.store(false, Relaxed);
+        if !self.gates.iter().all(|&gate| nodes[gate].open.load(Relaxed)) {
+            return Ok(false);
+        }
+        // SAFETY: the caller has sole use of the node.
+        for unit in &mut unsafe { self.work_unchecked() }.conditions {
+            // SAFETY: the node's access, for which the caller vouches, includes its conditions'.
+            if !unsafe { unit.body.run(context) }.map_err(|fault| fault.of(&unit.name))? {
+                return Ok(false);
+            }
+        }
+        self.open.store(true, Relaxed);
+        Ok(true)
+    }
+}
