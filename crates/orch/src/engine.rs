@@ -85,6 +85,8 @@ impl<S: State> Engine<S> {
         if std::mem::replace(&mut self.running, true) {
             self.nodes.iter_mut().for_each(Node::discard);
         }
+        // Refreshing comes first, as initialising does, so that a replay repeats a first run.
+        self.revalidate(state)?;
         if !self.presentation {
             state.begin_run();
         }
