@@ -1,0 +1,10 @@
+//! The rows as flecs does them.
+
+mod edits;
+mod queries;
+mod store;
+
+fn main() {
+    let groups = [queries::routes(), edits::routes()];
+    workload::serve(groups.into_iter().flatten());
+}

@@ -1,0 +1,22 @@
+//! The work that every library is measured on: rows, data, kernels, checksums and timing.
+//!
+//! Each library is a program of its own, which hands its [`Route`]s to [`serve`]. A route holds
+//! only the timed calls. Set-up, resets and checksums live here, so that they cannot differ.
+
+mod components;
+pub mod data;
+pub mod digest;
+mod heap;
+pub mod kernel;
+pub mod persist;
+mod route;
+pub mod rows;
+pub mod store;
+pub mod tree;
+mod worker;
+
+pub use route::{Case, Route};
+pub use worker::serve;
+
+/// The payload of a component.
+pub type V3 = [f32; 3];

@@ -1,0 +1,39 @@
+//! One library's way of doing one row.
+
+use crate::rows::Row;
+
+/// A named way to do a row. A library may offer several, and is judged by its fastest.
+pub struct Route {
+    pub(crate) row: &'static Row,
+    pub(crate) name: &'static str,
+    pub(crate) work: Work,
+}
+
+pub(crate) enum Work {
+    Timed(Box<dyn Fn() -> Box<dyn Case>>),
+    /// Builds a world and returns the bytes it holds.
+    Weighed(Box<dyn Fn() -> u64>),
+}
+
+impl Route {
+    /// A route whose case is made by `open`, only when its row is run.
+    pub fn new<C: Case + 'static>(
+        row: &'static Row,
+        name: &'static str,
+        open: impl Fn() -> C + 'static,
+    ) -> Self {
+        Self { row, name, work: Work::Timed(Box::new(move || Box::new(open()))) }
+    }
+}
+
+/// A route that is set up and ready to be timed.
+pub trait Case {
+    /// Untimed work before each step, on rows that are [`Stepping::Reset`](crate::rows::Stepping).
+    fn reset(&mut self) {}
+
+    /// The timed work.
+    fn step(&mut self);
+
+    /// Ends the run with a number that every library must agree on.
+    fn checksum(&mut self) -> u64;
+}
