@@ -19,11 +19,13 @@
 extern crate alloc;
 
 mod entity;
+mod location;
 mod newtypes;
 mod pool;
 mod tick;
 
 pub use entity::Entity;
+pub use location::{CHUNK_ROWS, Location};
 pub use newtypes::{ChunkId, ComponentId, TableId};
 pub use pool::{IdPool, InvalidPool};
 pub use tick::Tick;

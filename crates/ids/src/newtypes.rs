@@ -34,3 +34,8 @@ index_type! {
     /// A chunk of rows within one store.
     ChunkId
 }
+
+impl ComponentId {
+    /// Stands for a type that is not registered, and so is on no entity.
+    pub const UNREGISTERED: Self = Self(u32::MAX);
+}

@@ -1,0 +1,133 @@
+//! The address book: which handles are alive, and where their rows are.
+//!
+//! An address takes eight bytes. It names a chunk rather than an archetype, so a chunk can change
+//! archetype with no address rewritten.
+//!
+//! ```text
+//! slot index ──> | generation: 32 | chunk: 20 | row: 12 |     generation 0: nobody lives here
+//! ```
+//!
+//! ```
+//! use shoal_addr::Book;
+//! use shoal_ids::{ChunkId, IdPool, Location};
+//!
+//! let entity = IdPool::new().allocate();
+//! let home = Location::new(ChunkId::new(3), 17);
+//! let mut book = Book::new();
+//! book.insert(entity, home);
+//! assert_eq!(book.get(entity), Some(home));
+//! book.remove(entity);
+//! assert_eq!(book.get(entity), None);
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+use alloc::vec::Vec;
+
+use shoal_ids::{ChunkId, Entity, Location};
+
+/// Maps live entities to their rows.
+#[derive(Clone, Debug, Default)]
+pub struct Book {
+    addresses: Vec<Address>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(8))]
+struct Address {
+    location: Location,
+    generation: u32,
+}
+
+const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
+
+impl Book {
+    /// A book in which nobody lives.
+    pub const fn new() -> Self {
+        Self { addresses: Vec::new() }
+    }
+
+    /// Where `entity` is, if it is alive. Any handle may be asked for.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<Location> {
+        let address = self.addresses.get(entity.index() as usize)?;
+        (address.generation == entity.generation()).then_some(address.location)
+    }
+
+    /// The live entity in slot `index`.
+    pub fn occupant(&self, index: u32) -> Option<Entity> {
+        let address = self.addresses.get(index as usize)?;
+        Entity::from_bits(u64::from(address.generation) << 32 | u64::from(index))
+    }
+
+    /// Records that `entity` lives at `location`, in place of any other occupant of its slot.
+    #[inline]
+    pub fn insert(&mut self, entity: Entity, location: Location) {
+        let address = Address { location, generation: entity.generation() };
+        match self.addresses.get_mut(entity.index() as usize) {
+            Some(slot) => *slot = address,
+            None => self.insert_beyond(entity.index() as usize, address),
+        }
+    }
+
+    /// Records that `entities` live in consecutive rows of `chunk`, from `first_row` on.
+    pub fn insert_run(&mut self, entities: &[Entity], chunk: ChunkId, first_row: usize) {
+        for (offset, &entity) in entities.iter().enumerate() {
+            self.insert(entity, Location::new(chunk, first_row + offset));
+        }
+    }
+
+    /// Empties the slot of `entity`.
+    #[inline]
+    pub fn remove(&mut self, entity: Entity) {
+        if let Some(slot) = self.addresses.get_mut(entity.index() as usize) {
+            *slot = VACANT;
+        }
+    }
+
+    /// Makes room for every index below `slots`.
+    pub fn reserve(&mut self, slots: usize) {
+        if slots > self.addresses.len() {
+            self.addresses.resize(slots, VACANT);
+        }
+    }
+
+    /// Returns the memory beyond the last live slot.
+    pub fn shrink(&mut self) {
+        let last = self.addresses.iter().rposition(|address| address.generation != 0);
+        self.addresses.truncate(last.map_or(0, |last| last + 1));
+        self.addresses.shrink_to_fit();
+    }
+
+    #[cold]
+    fn insert_beyond(&mut self, index: usize, address: Address) {
+        // A stretch at a time, so that fresh ids take the cold path rarely.
+        self.reserve((index + 1).next_multiple_of(256));
+        self.addresses[index] = address;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shoal_ids::IdPool;
+
+    use super::*;
+
+    #[test]
+    fn stale_and_forged_handles_have_no_address() {
+        let mut pool = IdPool::new();
+        let mut book = Book::new();
+        let stale = pool.allocate();
+        pool.release(stale);
+        let live = pool.allocate();
+        book.insert_run(&[live], ChunkId::new(1), 4095);
+        book.shrink();
+        assert_eq!(book.get(live), Some(Location::new(ChunkId::new(1), 4095)));
+        assert_eq!(book.occupant(live.index()), Some(live));
+        assert_eq!(book.get(stale), None);
+        assert_eq!(book.get(Entity::PLACEHOLDER), None);
+    }
+}

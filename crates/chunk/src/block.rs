@@ -1,0 +1,47 @@
+//! One owned, aligned allocation.
+
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use core::ptr::NonNull;
+
+/// Unwritten bytes that are freed on drop. An empty block allocates nothing but is still aligned.
+#[derive(Debug)]
+pub(crate) struct Block {
+    data: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: a block owns its bytes, and gives out only a raw pointer to them.
+unsafe impl Send for Block {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub(crate) fn new(layout: Layout) -> Self {
+        let data = if layout.size() == 0 {
+            core::ptr::without_provenance_mut(layout.align())
+        } else {
+            // SAFETY: the size is not zero.
+            unsafe { alloc(layout) }
+        };
+        Self { data: NonNull::new(data).unwrap_or_else(|| handle_alloc_error(layout)), layout }
+    }
+
+    #[inline(always)]
+    pub(crate) fn data(&self) -> *mut u8 {
+        self.data.as_ptr()
+    }
+
+    #[inline(always)]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if self.layout.size() != 0 {
+            // SAFETY: `new` allocated `data` with this layout.
+            unsafe { dealloc(self.data(), self.layout) }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Finding a component's page without going through the archetype.
+
+use shoal_ids::ComponentId;
+
+const SLOTS: usize = 32;
+/// The ids page is first, and no lookup asks for it.
+const ABSENT: u8 = 0;
+
+/// For each residue of component ids, the first page that holds such a component.
+///
+/// It costs 36 bytes a chunk, whatever the number of types. Where two pages share a residue,
+/// lookups of the second search the pages.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Directory {
+    first: [u8; SLOTS],
+    shared: u32,
+}
+
+impl Directory {
+    /// The directory of pages that hold `components`, in that order, after the ids page.
+    pub(crate) fn new(components: impl IntoIterator<Item = ComponentId>) -> Self {
+        let mut directory = Self::default();
+        for (index, component) in components.into_iter().enumerate() {
+            let slot = component.index() % SLOTS;
+            match u8::try_from(index + 1) {
+                Ok(page) if directory.first[slot] == ABSENT => directory.first[slot] = page,
+                _ => directory.shared |= 1 << slot,
+            }
+        }
+        directory
+    }
+
+    /// The page to try first. If it holds something else, see [`Self::is_shared`].
+    #[inline(always)]
+    pub(crate) fn hint(&self, component: ComponentId) -> usize {
+        self.first[component.index() % SLOTS].into()
+    }
+
+    /// Whether a page other than the hinted one may hold `component`.
+    #[inline(always)]
+    pub(crate) fn is_shared(&self, component: ComponentId) -> bool {
+        self.shared >> (component.index() % SLOTS) & 1 == 1
+    }
+}

@@ -1,0 +1,236 @@
+//! One column of one chunk.
+
+use alloc::boxed::Box;
+use core::alloc::Layout;
+use core::ops::Range;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use shoal_ids::{ComponentId, Entity, Tick};
+
+use crate::block::Block;
+use crate::copy::copy_value;
+use crate::stamps::{Stamps, raise};
+
+/// Every page starts on a cache line, which is also the widest SIMD register.
+pub(crate) const PAGE_ALIGN: usize = 64;
+
+/// What a page holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PageKind {
+    component: ComponentId,
+    size: u32,
+    align_log2: u8,
+    stamped: bool,
+}
+
+impl PageKind {
+    /// The page of entity handles, with which every chunk starts.
+    pub const IDS: Self = Self::new(ComponentId::new(u32::MAX - 1), Layout::new::<Entity>(), false);
+
+    /// Values of `component` with `layout`, and with row stamps if `stamped`.
+    ///
+    /// # Panics
+    /// If a value takes 4 GiB or more.
+    pub const fn new(component: ComponentId, layout: Layout, stamped: bool) -> Self {
+        let size = layout.pad_to_align().size();
+        assert!(size <= u32::MAX as usize, "a value must take less than 4 GiB");
+        Self { component, size: size as u32, align_log2: layout.align().ilog2() as u8, stamped }
+    }
+
+    /// The component whose values these are.
+    #[inline(always)]
+    pub fn component(self) -> ComponentId {
+        self.component
+    }
+
+    /// The bytes in one value.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        self.size as usize
+    }
+
+    /// Whether rows have stamps.
+    #[inline(always)]
+    pub fn is_stamped(self) -> bool {
+        self.stamped
+    }
+
+    /// Whether a row has nothing to move, as with a tag.
+    #[inline]
+    pub fn is_bare(self) -> bool {
+        self.size == 0 && !self.stamped
+    }
+
+    /// The layout of `rows` values in a row.
+    #[inline]
+    pub fn array(self, rows: usize) -> Layout {
+        let size = self.size().checked_mul(rows);
+        let layout = size.and_then(|size| Layout::from_size_align(size, 1 << self.align_log2).ok());
+        layout.expect("a page outgrew the address space; keep large components in a `Box`")
+    }
+}
+
+/// Room for one component's values in one chunk, and the marks of writes to them.
+///
+/// It does not know which rows are written, and drops none.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Page {
+    pub(crate) kind: PageKind,
+    pub(crate) capacity: u32,
+    pub(crate) block: Block,
+    pub(crate) written: AtomicU64,
+    /// Names the snapshot copy that equals this page, or is zero.
+    pub(crate) link: AtomicU64,
+    pub(crate) stamps: Option<Box<Stamps>>,
+}
+
+impl Page {
+    /// What the page holds.
+    #[inline(always)]
+    pub fn kind(&self) -> PageKind {
+        self.kind
+    }
+
+    /// How many rows fit.
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.capacity as usize
+    }
+
+    /// The bytes allocated, stamps included.
+    pub fn bytes(&self) -> usize {
+        self.block.layout().size() + self.stamps().map_or(0, Stamps::bytes)
+    }
+
+    /// The first row. It is aligned to 64 bytes, or to the component if that asks for more.
+    #[inline(always)]
+    pub fn data(&self) -> *mut u8 {
+        self.block.data()
+    }
+
+    /// The address of `row`.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> *mut u8 {
+        debug_assert!(row <= self.capacity());
+        self.data().wrapping_add(row * self.kind.size())
+    }
+
+    /// The row stamps, if the component is tracked.
+    #[inline(always)]
+    pub fn stamps(&self) -> Option<&Stamps> {
+        self.stamps.as_deref()
+    }
+
+    /// A tick no earlier than the last write.
+    #[inline(always)]
+    pub fn written(&self) -> Tick {
+        Tick::new(self.written.load(Relaxed))
+    }
+
+    /// Notes that some row is written at `now`.
+    #[inline(always)]
+    pub fn touch(&self, now: Tick) {
+        raise(&self.written, now);
+        self.link.store(0, Relaxed);
+    }
+
+    /// Notes that `row` is written at `now`.
+    #[inline(always)]
+    pub fn mark_changed(&self, row: usize, now: Tick) {
+        self.touch(now);
+        if let Some(stamps) = self.stamps() {
+            stamps.set_changed(row, now);
+        }
+    }
+
+    /// Notes that all of `rows` are written at `now`.
+    #[inline]
+    pub fn mark_all_changed(&self, rows: Range<usize>, now: Tick) {
+        self.touch(now);
+        if let Some(stamps) = self.stamps() {
+            rows.for_each(|row| stamps.set_changed(row, now));
+        }
+    }
+
+    /// Notes that `rows` get their first values at `now`.
+    #[inline]
+    pub fn mark_added(&self, rows: Range<usize>, now: Tick) {
+        self.touch(now);
+        if self.stamps.is_some() {
+            rows.for_each(|row| self.set_stamps(row, now, now));
+        }
+    }
+
+    /// Gives `row` the stamps that it had elsewhere. An unstamped page ignores them.
+    #[inline]
+    pub fn set_stamps(&self, row: usize, added: Tick, changed: Tick) {
+        if let Some(stamps) = self.stamps() {
+            stamps.set_added(row, added);
+            stamps.set_changed(row, changed);
+            raise(&self.written, changed);
+        }
+    }
+
+    /// Gives `row` the stamps of row `from` of `source`.
+    #[inline]
+    pub fn copy_stamps(&self, row: usize, source: &Page, from: usize) {
+        if let Some(stamps) = source.stamps() {
+            self.set_stamps(row, stamps.added(from), stamps.changed(from));
+        }
+    }
+
+    /// The number given to [`set_link`](Self::set_link), or zero if written since.
+    #[inline]
+    pub fn link(&self) -> u64 {
+        self.link.load(Relaxed)
+    }
+
+    /// Records which snapshot copy equals this page, until the next write.
+    #[inline]
+    pub fn set_link(&self, link: u64) {
+        self.link.store(link, Relaxed);
+    }
+
+    /// Sets the last-write tick, even to an earlier one, as when a page is restored.
+    pub fn set_written(&mut self, tick: Tick) {
+        *self.written.get_mut() = tick.get();
+    }
+
+    /// Copies the bytes and stamps of row `from` of `source` to `row`.
+    ///
+    /// # Safety
+    /// The pages are of one kind, the rows are distinct and within capacity, and nothing else
+    /// uses either row meanwhile.
+    #[inline(always)]
+    pub unsafe fn copy_row(&self, row: usize, source: &Page, from: usize) {
+        debug_assert!(self.kind == source.kind && row < self.capacity() && from < source.capacity());
+        let size = self.kind.size();
+        // SAFETY: both rows are `size` bytes within their pages, and distinct.
+        unsafe { copy_value(source.data().add(from * size), self.data().add(row * size), size) };
+        if self.kind.stamped {
+            self.copy_stamps_out_of_line(row, source, from);
+        }
+    }
+
+    /// Copies the bytes and stamps of the rows `from` of `source` to the rows from `row` on.
+    ///
+    /// # Safety
+    /// As for [`copy_row`](Self::copy_row), for both ranges, which do not overlap.
+    #[inline]
+    pub unsafe fn copy_run(&self, row: usize, source: &Page, from: Range<usize>) {
+        debug_assert!(self.kind == source.kind);
+        debug_assert!(row + from.len() <= self.capacity() && from.end <= source.capacity());
+        let bytes = from.len() * self.kind.size();
+        // SAFETY: both ranges are within their pages, and do not overlap.
+        unsafe { self.row(row).copy_from_nonoverlapping(source.row(from.start), bytes) };
+        if self.kind.stamped {
+            from.enumerate().for_each(|(at, from)| self.copy_stamps(row + at, source, from));
+        }
+    }
+
+    #[inline(never)]
+    fn copy_stamps_out_of_line(&self, row: usize, source: &Page, from: usize) {
+        self.copy_stamps(row, source, from);
+    }
+}

@@ -1,0 +1,55 @@
+//! Groups of components that are added and removed together.
+
+use crate::parts::{One, Parts};
+use crate::{Component, for_each_tuple};
+
+/// A component, a struct that derives `Bundle`, or a tuple of up to 16 bundles.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is neither a component nor a bundle",
+    note = "add `#[derive(Component)]` or `#[derive(Bundle)]` to it"
+)]
+pub trait Bundle: Send + Sync + Sized + 'static {
+    /// The components, as nested tuples.
+    #[doc(hidden)]
+    type Parts: Parts;
+
+    #[doc(hidden)]
+    fn into_parts(self) -> Self::Parts;
+
+    #[doc(hidden)]
+    fn from_parts(parts: Self::Parts) -> Self;
+}
+
+impl<C: Component> Bundle for C {
+    type Parts = One<C>;
+
+    #[inline(always)]
+    fn into_parts(self) -> One<C> {
+        One(self)
+    }
+
+    #[inline(always)]
+    fn from_parts(parts: One<C>) -> Self {
+        parts.0
+    }
+}
+
+macro_rules! tuple_bundle {
+    ($($name:ident $index:tt)*) => {
+        #[allow(clippy::unused_unit, unused_variables)]
+        impl<$($name: Bundle),*> Bundle for ($($name,)*) {
+            type Parts = ($($name::Parts,)*);
+
+            #[inline(always)]
+            fn into_parts(self) -> Self::Parts {
+                ($(self.$index.into_parts(),)*)
+            }
+
+            #[inline(always)]
+            fn from_parts(parts: Self::Parts) -> Self {
+                ($($name::from_parts(parts.$index),)*)
+            }
+        }
+    };
+}
+for_each_tuple!(tuple_bundle);

@@ -1,0 +1,51 @@
+//! The trait of the values that entities hold.
+
+use core::any::TypeId;
+
+use crate::storage::Storage;
+use crate::tracking::Tracking;
+use crate::{Describe, Descriptor};
+
+/// A value that an entity can hold, one of each type. Derive it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "add `#[derive(Component)]` to `{Self}`"
+)]
+pub trait Component: Send + Sync + Sized + 'static {
+    /// Where the values live.
+    type Storage: Storage;
+
+    /// Whether each row remembers when it was written.
+    type Tracking: Tracking;
+
+    /// Adds what else the type can do, such as being cloned or saved.
+    fn describe(describe: Describe<Self>) -> Describe<Self> {
+        describe
+    }
+}
+
+/// A component type as a value, which a registry can look up or register.
+#[derive(Clone, Copy, Debug)]
+pub struct ComponentKey {
+    type_id: TypeId,
+    describe: fn() -> Descriptor,
+}
+
+impl ComponentKey {
+    /// The key of `T`.
+    #[inline]
+    pub fn of<T: Component>() -> Self {
+        Self { type_id: TypeId::of::<T>(), describe: Descriptor::of::<T> }
+    }
+
+    /// The type's id.
+    #[inline]
+    pub fn type_id(&self) -> TypeId {
+        self.type_id
+    }
+
+    /// Builds the type's descriptor.
+    pub fn descriptor(&self) -> Descriptor {
+        (self.describe)()
+    }
+}

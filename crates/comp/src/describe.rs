@@ -1,0 +1,135 @@
+//! The typed builder of descriptors, which cannot give one type another's functions.
+
+use alloc::borrow::Cow;
+use alloc::sync::Arc;
+use core::alloc::Layout;
+use core::any::{Any, TypeId, type_name};
+use core::fmt::Debug;
+use core::marker::PhantomData;
+
+use crate::{Descriptor, MapEntities, StorageKind};
+
+/// A [`Descriptor`] of `T` in the making.
+#[derive(Debug)]
+#[must_use]
+pub struct Describe<T> {
+    descriptor: Descriptor,
+    of: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Send + Sync + 'static> Describe<T> {
+    /// Starts with the name, layout and destructor.
+    pub fn new() -> Self {
+        let mut descriptor =
+            Descriptor::dynamic(type_name::<T>(), Layout::new::<T>(), StorageKind::Table);
+        descriptor.type_id = Some(TypeId::of::<T>());
+        descriptor.copy = false;
+        if core::mem::needs_drop::<T>() {
+            descriptor.drop = Some(|values, count| {
+                // Not as a slice, which would abort on a second panic.
+                for index in 0..count {
+                    // SAFETY: the caller of a `DropFn` gives up `count` values of this type.
+                    unsafe { values.cast::<T>().add(index).drop_in_place() }
+                }
+            });
+        }
+        Self { descriptor, of: PhantomData }
+    }
+
+    /// Lets snapshots clone the values.
+    pub fn cloneable(mut self) -> Self
+    where
+        T: Clone,
+    {
+        self.descriptor.clone = Some(|from, to, count| {
+            for index in 0..count {
+                // SAFETY: `Descriptor::clone_values` demands `count` values, and room for as many.
+                unsafe { to.cast::<T>().add(index).write((*from.cast::<T>().add(index)).clone()) }
+            }
+        });
+        self
+    }
+
+    /// Lets snapshots copy the values as bytes.
+    pub fn copyable(mut self) -> Self
+    where
+        T: Copy,
+    {
+        self.descriptor.copy = true;
+        self
+    }
+
+    /// Lets inspection show the values.
+    pub fn debuggable(mut self) -> Self
+    where
+        T: Debug,
+    {
+        // SAFETY: `Descriptor::format` demands a value of this type that nothing writes.
+        self.descriptor.debug = Some(|value, f| unsafe { &*value.cast::<T>() }.fmt(f));
+        self
+    }
+
+    /// Lets the handles within the values follow their entities to new ids.
+    pub fn maps_entities(mut self) -> Self
+    where
+        T: MapEntities,
+    {
+        self.descriptor.map_entities = Some(|value, map| {
+            // SAFETY: `Descriptor::map_entities` demands sole access to a value of this type.
+            unsafe { &mut *value.cast::<T>() }.map_entities(map);
+        });
+        self
+    }
+
+    /// Gives the type a name that does not depend on its module.
+    pub fn saved_as(mut self, name: impl Into<Cow<'static, str>>) -> Self {
+        self.descriptor.save_name = Some(name.into());
+        self
+    }
+
+    /// Leaves `entry` in the opaque slot, for [`Descriptor::slot`] to find.
+    ///
+    /// Anyone can call this for any `T`, so an entry that depends on `T` must check the type.
+    pub fn with_slot(mut self, entry: impl Any + Send + Sync) -> Self {
+        self.descriptor.slot.push(Arc::new(entry));
+        self
+    }
+
+    /// The finished descriptor.
+    pub fn finish(self) -> Descriptor {
+        self.descriptor
+    }
+}
+
+impl<T: Send + Sync + 'static> Default for Describe<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Notices a concrete type's traits: an inherent function, where its bound holds, wins over
+/// the one of [`Lacks`].
+#[derive(Debug)]
+pub struct Probe<T>(PhantomData<T>);
+
+macro_rules! probes {
+    ($($method:ident: $bound:ident),*) => {
+        /// The fallbacks of [`Probe`].
+        pub trait Lacks<T> {$(
+            /// Adds nothing.
+            fn $method(describe: Describe<T>) -> Describe<T> {
+                describe
+            }
+        )*}
+
+        impl<T> Lacks<T> for Probe<T> {}
+
+        $(impl<T: $bound + Send + Sync + 'static> Probe<T> {
+            /// Adds the ability.
+            pub fn $method(describe: Describe<T>) -> Describe<T> {
+                describe.$method()
+            }
+        })*
+    };
+}
+probes!(cloneable: Clone, copyable: Copy, debuggable: Debug);

@@ -1,0 +1,180 @@
+//! All that the layers know of a type once it is erased.
+
+use alloc::borrow::Cow;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::any::{Any, TypeId};
+use core::fmt;
+
+use shoal_ids::Entity;
+
+use crate::storage::Storage;
+use crate::tracking::Tracking;
+use crate::{Component, Describe, StorageKind};
+
+/// Drops a count of consecutive values. If one panics, the rest leak.
+pub type DropFn = unsafe fn(*mut u8, usize);
+pub(crate) type CloneFn = unsafe fn(*const u8, *mut u8, usize);
+pub(crate) type DebugFn = unsafe fn(*const u8, &mut fmt::Formatter<'_>) -> fmt::Result;
+pub(crate) type MapFn = unsafe fn(*mut u8, &mut dyn FnMut(Entity) -> Entity);
+
+/// A type's name, layout and abilities.
+#[derive(Clone)]
+pub struct Descriptor {
+    pub(crate) type_name: Cow<'static, str>,
+    pub(crate) save_name: Option<Cow<'static, str>>,
+    pub(crate) type_id: Option<TypeId>,
+    pub(crate) layout: Layout,
+    pub(crate) storage: StorageKind,
+    pub(crate) tracked: bool,
+    /// Whether `storage` and `tracked` come from the type's `Component` impl.
+    pub(crate) of_component: bool,
+    pub(crate) copy: bool,
+    pub(crate) drop: Option<DropFn>,
+    pub(crate) clone: Option<CloneFn>,
+    pub(crate) debug: Option<DebugFn>,
+    pub(crate) map_entities: Option<MapFn>,
+    pub(crate) slot: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Descriptor {
+    /// Describes the component `T`.
+    pub fn of<T: Component>() -> Self {
+        let mut descriptor = T::describe(Describe::new()).finish();
+        descriptor.storage = T::Storage::KIND;
+        descriptor.tracked = T::Tracking::TRACKED;
+        descriptor.of_component = true;
+        descriptor
+    }
+
+    /// Describes a component that is defined at run time, whose values are plain bytes.
+    ///
+    /// The size is rounded up to a multiple of the alignment.
+    pub fn dynamic(name: impl Into<Cow<'static, str>>, layout: Layout, storage: StorageKind) -> Self {
+        Self {
+            type_name: name.into(),
+            save_name: None,
+            type_id: None,
+            layout: layout.pad_to_align(),
+            storage,
+            tracked: false,
+            of_component: false,
+            copy: true,
+            drop: None,
+            clone: None,
+            debug: None,
+            map_entities: None,
+            slot: Vec::new(),
+        }
+    }
+
+    /// The name that orders the type among others: its save name, else its full type name.
+    pub fn name(&self) -> &str {
+        self.save_name.as_deref().unwrap_or(&self.type_name)
+    }
+
+    /// The full Rust name, or the name given at run time.
+    pub fn type_name(&self) -> &str {
+        &self.type_name
+    }
+
+    /// The name under which the type is saved, if it opts in.
+    pub fn save_name(&self) -> Option<&str> {
+        self.save_name.as_deref()
+    }
+
+    /// The Rust type, unless the component was defined at run time.
+    #[inline]
+    pub fn type_id(&self) -> Option<TypeId> {
+        self.type_id
+    }
+
+    /// The size and alignment of one value.
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Where the values live.
+    #[inline]
+    pub fn storage(&self) -> StorageKind {
+        self.storage
+    }
+
+    /// Whether each row has stamps.
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        self.tracked
+    }
+
+    /// Whether values can be cloned or copied.
+    pub fn is_cloneable(&self) -> bool {
+        self.copy || self.clone.is_some()
+    }
+
+    /// Whether values hold entity handles that must follow an import.
+    pub fn maps_entities(&self) -> bool {
+        self.map_entities.is_some()
+    }
+
+    /// What a higher layer left in the descriptor's slot under the type `X`.
+    pub fn slot<X: Any>(&self) -> Option<&X> {
+        self.slot.iter().find_map(|entry| entry.downcast_ref())
+    }
+
+    /// The destructor, if the type has one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn drop_fn(&self) -> Option<DropFn> {
+        self.drop
+    }
+
+    /// Clones `count` consecutive values. If a clone panics, those made so far leak.
+    ///
+    /// # Safety
+    /// `from` points to `count` values of this type, and `to` to aligned, separate room for as many.
+    ///
+    /// # Panics
+    /// Unless the type [is cloneable](Self::is_cloneable).
+    pub unsafe fn clone_values(&self, from: *const u8, to: *mut u8, count: usize) {
+        if self.copy {
+            // SAFETY: the caller vouches for both ranges, and the type is `Copy` or plain bytes.
+            return unsafe { to.copy_from_nonoverlapping(from, count * self.layout.size()) };
+        }
+        let clone = self.clone.unwrap_or_else(|| panic!("`{}` is not `Clone`", self.type_name));
+        // SAFETY: the function was made for this type, and the caller vouches for both ranges.
+        unsafe { clone(from, to, count) }
+    }
+
+    /// Passes each entity handle within the value through `map`.
+    ///
+    /// # Safety
+    /// `value` points to a value of this type, which nothing else refers to.
+    pub unsafe fn map_entities(&self, value: *mut u8, map: &mut dyn FnMut(Entity) -> Entity) {
+        if let Some(map_entities) = self.map_entities {
+            // SAFETY: the function was made for this type, and the caller vouches for the value.
+            unsafe { map_entities(value, map) }
+        }
+    }
+
+    /// Formats the value, or gives `None` if the type is not `Debug`.
+    ///
+    /// # Safety
+    /// `value` points to a value of this type, which nothing writes meanwhile.
+    pub unsafe fn format(&self, value: *const u8, f: &mut fmt::Formatter<'_>) -> Option<fmt::Result> {
+        // SAFETY: the function was made for this type, and the caller vouches for the value.
+        self.debug.map(|debug| unsafe { debug(value, f) })
+    }
+}
+
+impl fmt::Debug for Descriptor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Descriptor")
+            .field("name", &self.name())
+            .field("layout", &self.layout)
+            .field("storage", &self.storage)
+            .field("tracked", &self.tracked)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! What a component is: the traits, the descriptors that erase them, and their registry.
+//!
+//! A [`Descriptor`] holds all that storage needs to know of a type. A [`Registry`] numbers
+//! descriptors, and the [`Bundle`]s made of them, on first use.
+//!
+//! ```
+//! use shoal_comp::{Component, Registry, StorageKind, storage, tracking};
+//!
+//! struct Stunned;
+//!
+//! // `#[derive(Component)]` from `shoal-macros` writes this.
+//! impl Component for Stunned {
+//!     type Storage = storage::Sparse;
+//!     type Tracking = tracking::Untracked;
+//! }
+//!
+//! let mut registry = Registry::new();
+//! let id = registry.register::<Stunned>();
+//! assert_eq!(registry.descriptor(id).storage(), StorageKind::Sparse);
+//! ```
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod bundle;
+mod component;
+mod describe;
+mod descriptor;
+mod flat_map;
+mod map_entities;
+mod parts;
+mod registry;
+pub mod storage;
+pub mod tracking;
+
+pub use bundle::Bundle;
+pub use component::{Component, ComponentKey};
+pub use describe::Describe;
+pub use descriptor::Descriptor;
+pub use map_entities::MapEntities;
+pub use registry::{BundleId, NameTaken, Registry};
+pub use storage::StorageKind;
+
+/// Plumbing for the derives and the sibling crates. It is not on offer.
+#[doc(hidden)]
+pub mod __private {
+    pub use shoal_ids::Entity;
+
+    pub use crate::describe::{Lacks, Probe};
+    pub use crate::descriptor::DropFn;
+    pub use crate::flat_map::FlatMap;
+    pub use crate::parts::{One, Parts};
+    pub use crate::registry::{BundleLayout, Part};
+    pub use crate::{Bundle, Component, Describe, MapEntities, storage, tracking};
+}
+
+/// Calls `$apply` once for each tuple length from 0 to 16, with a type name and index per place.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! for_each_tuple {
+    ($apply:ident) => {
+        $crate::for_each_tuple!(@ $apply [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
+    };
+    (@ $apply:ident [$($done:tt)*]) => { $apply!($($done)*); };
+    (@ $apply:ident [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        $apply!($($done)*);
+        $crate::for_each_tuple!(@ $apply [$($done)* $name $index] $($rest)*);
+    };
+}

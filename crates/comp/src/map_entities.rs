@@ -1,0 +1,103 @@
+//! Finding the entity handles inside a value.
+
+use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use shoal_ids::Entity;
+
+use crate::for_each_tuple;
+
+/// A value whose entity handles can be replaced, as when a save is imported under new ids.
+///
+/// Derive it, marking the fields that hold handles with `#[entity]`. Plain numbers and strings
+/// implement it by doing nothing, so that they can sit beside handles in maps and tuples.
+pub trait MapEntities {
+    /// Replaces each handle within `self` by what `map` gives for it.
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity);
+}
+
+impl MapEntities for Entity {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        *self = map(*self);
+    }
+}
+
+impl<T: MapEntities + ?Sized> MapEntities for Box<T> {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        (**self).map_entities(map);
+    }
+}
+
+macro_rules! without_handles {
+    ($($type:ty)*) => {$(
+        impl MapEntities for $type {
+            fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
+        }
+    )*};
+}
+without_handles!(bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 String);
+
+macro_rules! in_place {
+    ($([$($generics:tt)*] $type:ty;)*) => {$(
+        impl<T: MapEntities, $($generics)*> MapEntities for $type {
+            fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+                self.iter_mut().for_each(|item| item.map_entities(map));
+            }
+        }
+    )*};
+}
+in_place! {
+    [] Option<T>;
+    [] [T];
+    [const N: usize] [T; N];
+    [] Vec<T>;
+    [] VecDeque<T>;
+    [] LinkedList<T>;
+}
+
+/// For collections that place an item by its value.
+macro_rules! rebuilt {
+    ($([$($generics:tt)*] $type:ty;)*) => {$(
+        impl<$($generics)*> MapEntities for $type {
+            fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+                let items = core::mem::take(self).into_iter();
+                self.extend(items.map(|mut item| {
+                    item.map_entities(map);
+                    item
+                }));
+            }
+        }
+    )*};
+}
+rebuilt! {
+    [T: MapEntities + Ord] BTreeSet<T>;
+    [T: MapEntities + Ord] BinaryHeap<T>;
+    [K: MapEntities + Ord, V: MapEntities] BTreeMap<K, V>;
+}
+
+#[cfg(feature = "std")]
+mod hashed {
+    use core::hash::{BuildHasher, Hash};
+    use std::collections::{HashMap, HashSet};
+
+    use super::{Entity, MapEntities};
+
+    rebuilt! {
+        [T: MapEntities + Eq + Hash, S: BuildHasher + Default] HashSet<T, S>;
+        [K: MapEntities + Eq + Hash, V: MapEntities, S: BuildHasher + Default] HashMap<K, V, S>;
+    }
+}
+
+macro_rules! tuple_map {
+    ($($name:ident $index:tt)*) => {
+        #[allow(unused_variables)]
+        impl<$($name: MapEntities),*> MapEntities for ($($name,)*) {
+            fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+                $(self.$index.map_entities(map);)*
+            }
+        }
+    };
+}
+for_each_tuple!(tuple_map);
