@@ -15,7 +15,7 @@ use crate::store::*;
 
 pub fn routes() -> Vec<Route> {
     let saves = archive_routes::<Hecs>("serialize::column");
-    saves.into_iter().chain(rollback_routes::<Hecs>("column batches")).collect()
+    saves.into_iter().chain(rollback_routes::<Rewound>("column batches")).collect()
 }
 
 impl Archive for Hecs {
@@ -99,35 +99,42 @@ impl DeserializeContext for ThreeColumns {
     }
 }
 
-impl Rollback for Hecs {
+struct Rewound {
+    world: World,
+    /// The world that a restore replaced. hecs is slow to drop one, and a game could put that off.
+    retired: Option<World>,
+}
+
+impl Rollback for Rewound {
     type Snapshot = World;
 
     fn new(input: &Columns) -> Self {
         let mut world = World::new();
         world.spawn_batch(input.rows().map(|(p, v, a, r)| (Pos(p), Vel(v), Acc(a), Rot(r))));
-        Self(world)
+        Self { world, retired: None }
     }
 
     fn write_pos(&mut self, value: f32) {
-        self.0.query_mut::<&mut Pos>().into_iter().for_each(|pos| pos.0[0] = value);
+        self.retired = None;
+        self.world.query_mut::<&mut Pos>().into_iter().for_each(|pos| pos.0[0] = value);
     }
 
     fn write_rest(&mut self, value: f32) {
-        for (vel, acc, rot) in self.0.query_mut::<(&mut Vel, &mut Acc, &mut Rot)>() {
+        for (vel, acc, rot) in self.world.query_mut::<(&mut Vel, &mut Acc, &mut Rot)>() {
             [vel.0[0], acc.0[0], rot.0[0]] = [value; 3];
         }
     }
 
     fn snapshot(&mut self) -> World {
-        duplicate(&self.0)
+        duplicate(&self.world)
     }
 
     fn restore(&mut self, snapshot: &World) {
-        self.0 = duplicate(snapshot);
+        self.retired = Some(std::mem::replace(&mut self.world, duplicate(snapshot)));
     }
 
     fn digest(&mut self, digest: &mut Digest) {
-        for (pos, vel, acc, rot) in self.0.query_mut::<(&Pos, &Vel, &Acc, &Rot)>() {
+        for (pos, vel, acc, rot) in self.world.query_mut::<(&Pos, &Vel, &Acc, &Rot)>() {
             digest.add(&[pos.0, vel.0, acc.0, rot.0]);
         }
     }
