@@ -1,0 +1,137 @@
+//! The tables, chunks and addresses of one store, and moves of single rows.
+
+use alloc::vec::Vec;
+
+use shoal_addr::Book;
+use shoal_arch::{Catalog, EdgeId};
+use shoal_chunk::{Moves, Page};
+use shoal_colstore::Arena;
+use shoal_ids::{Entity, Location, TableId, Tick};
+
+/// Every entity's row, and the address of each.
+///
+/// Values move as bytes, and are never dropped here: take out those that a move leaves behind
+/// before making it, and write the columns that it adds after.
+#[derive(Debug, Default)]
+pub struct Rows {
+    pub(crate) book: Book,
+    pub(crate) arena: Arena,
+    pub(crate) catalog: Catalog,
+    /// Tables that wait for [`Self::finish`].
+    pub(crate) untidy: Vec<TableId>,
+    pub(crate) moves: Moves,
+    pub(crate) loose_pages: Vec<Page>,
+}
+
+impl Rows {
+    /// No rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The addresses.
+    #[inline(always)]
+    pub fn book(&self) -> &Book {
+        &self.book
+    }
+
+    /// The chunks.
+    #[inline(always)]
+    pub fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
+    /// The tables.
+    #[inline(always)]
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// The addresses, chunks and tables, to change.
+    ///
+    /// The unsafe functions here all require that the three still agree.
+    #[inline(always)]
+    pub fn parts_mut(&mut self) -> (&mut Book, &mut Arena, &mut Catalog) {
+        (&mut self.book, &mut self.arena, &mut self.catalog)
+    }
+
+    /// The chunks, to change. See [`Self::parts_mut`].
+    #[inline(always)]
+    pub fn arena_mut(&mut self) -> &mut Arena {
+        &mut self.arena
+    }
+
+    /// The tables, to change. See [`Self::parts_mut`].
+    #[inline(always)]
+    pub fn catalog_mut(&mut self) -> &mut Catalog {
+        &mut self.catalog
+    }
+
+    /// Gives `entity` an unwritten row at the end of `table`.
+    ///
+    /// # Safety
+    /// The entity's slot has no row, and the caller writes the new one before any read.
+    #[inline(always)]
+    pub unsafe fn push_row(&mut self, table: TableId, entity: Entity, now: Tick) -> Location {
+        debug_assert!(self.book.occupant(entity.index()).is_none());
+        // SAFETY: the arena is the catalog's own, and the caller writes the row.
+        let at = unsafe { self.catalog[table].push_row(&mut self.arena, entity, now) };
+        self.book.insert(entity, at);
+        at
+    }
+
+    /// Moves a row along `edge`, and gives its new location.
+    ///
+    /// # Safety
+    /// `at` is the address of `entity`, in the edge's source table. The caller writes the added
+    /// columns before any read.
+    #[inline(always)]
+    pub unsafe fn move_row(&mut self, entity: Entity, at: Location, edge: EdgeId, now: Tick) -> Location {
+        let (transition, tables) = self.catalog.follow(edge);
+        debug_assert_eq!(self.book.get(entity), Some(at));
+        debug_assert_eq!(self.arena[at.chunk()].table(), transition.source());
+        if transition.source() == transition.target() {
+            return at;
+        }
+        // SAFETY: the chunks are of the transition's two tables, so they have the pages that it
+        // names, of matching kinds. The rows are in different chunks, and both are in use.
+        unsafe {
+            let to = tables[transition.target().index()].push_row(&mut self.arena, entity, now);
+            let source = self.arena.chunks().get_unchecked(at.chunk().index()).pages();
+            let target = self.arena.chunks().get_unchecked(to.chunk().index()).pages();
+            for &(from, into) in transition.kept() {
+                let from = source.get_unchecked(from as usize);
+                target.get_unchecked(into as usize).copy_row(to.row(), from, at.row());
+            }
+            let table = &mut tables[transition.source().index()];
+            if let Some(moved) = table.remove_row(&mut self.arena, at, now) {
+                self.book.insert(moved, at);
+            }
+            self.book.insert(entity, to);
+            to
+        }
+    }
+
+    /// Removes the row and address of `entity`.
+    ///
+    /// # Safety
+    /// `at` is the address of `entity`.
+    #[inline(always)]
+    pub unsafe fn remove_row(&mut self, entity: Entity, at: Location, now: Tick) {
+        debug_assert_eq!(self.book.get(entity), Some(at));
+        self.book.remove(entity);
+        let table = &mut self.catalog[self.arena[at.chunk()].table()];
+        // SAFETY: the row is in use, in the table that its chunk names.
+        if let Some(moved) = unsafe { table.remove_row(&mut self.arena, at, now) } {
+            self.book.insert(moved, at);
+        }
+    }
+
+    /// Returns spare memory, and forgets empty tables. No row moves.
+    pub fn shrink(&mut self) {
+        self.catalog.shrink(&mut self.arena);
+        self.book.shrink();
+        self.arena.pool_mut().clear();
+        self.moves = Moves::default();
+    }
+}

@@ -1,0 +1,84 @@
+//! The owner of all chunks.
+
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
+
+use shoal_chunk::{Chunk, PagePool};
+use shoal_ids::{ChunkId, Location};
+
+/// Chunks by id, and the pool that their pages come from.
+#[derive(Debug, Default)]
+pub struct Arena {
+    chunks: Vec<Chunk>,
+    free: Vec<ChunkId>,
+    pool: PagePool,
+}
+
+impl Arena {
+    /// An arena with no chunks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A chunk with no columns and no room.
+    ///
+    /// # Panics
+    /// If about a million are in use.
+    pub fn allocate(&mut self) -> ChunkId {
+        self.free.pop().unwrap_or_else(|| {
+            assert!(
+                self.chunks.len() < Location::MAX_CHUNKS,
+                "all {} chunks are in use; call `shrink`, or use fewer archetypes",
+                Location::MAX_CHUNKS
+            );
+            self.chunks.push(Chunk::new(&mut self.pool));
+            ChunkId::new(self.chunks.len() as u32 - 1)
+        })
+    }
+
+    /// Takes a chunk back. Any values still in it are forgotten.
+    pub fn release(&mut self, id: ChunkId) {
+        self.chunks[id.index()].release(&mut self.pool);
+        self.free.push(id);
+    }
+
+    /// Every chunk ever allocated, by id. Released ones are empty.
+    #[inline(always)]
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.chunks
+    }
+
+    /// The pool of pages.
+    #[inline]
+    pub fn pool(&self) -> &PagePool {
+        &self.pool
+    }
+
+    /// The pool of pages.
+    #[inline]
+    pub fn pool_mut(&mut self) -> &mut PagePool {
+        &mut self.pool
+    }
+
+    /// A chunk, and the pool to change its pages with.
+    #[inline]
+    pub fn with_pool(&mut self, id: ChunkId) -> (&mut Chunk, &mut PagePool) {
+        (&mut self.chunks[id.index()], &mut self.pool)
+    }
+}
+
+impl Index<ChunkId> for Arena {
+    type Output = Chunk;
+
+    #[inline(always)]
+    fn index(&self, id: ChunkId) -> &Chunk {
+        &self.chunks[id.index()]
+    }
+}
+
+impl IndexMut<ChunkId> for Arena {
+    #[inline(always)]
+    fn index_mut(&mut self, id: ChunkId) -> &mut Chunk {
+        &mut self.chunks[id.index()]
+    }
+}

@@ -1,0 +1,173 @@
+//! Components that live outside the archetypes.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use shoal_chunk::Page;
+use shoal_comp::Registry;
+use shoal_ids::{ChunkId, ComponentId, Entity, Location, TableId, Tick};
+
+use crate::{Arena, Column, Table};
+
+/// One component's values, in a one-column table with an index by entity slot.
+///
+/// It looks at slots only, so the caller checks that a handle is alive.
+#[derive(Debug)]
+pub struct SparseSet {
+    index: Vec<Location>,
+    table: Table,
+    column: Column,
+}
+
+impl SparseSet {
+    /// The table id that the chunks of every sparse set carry.
+    pub const TABLE: TableId = TableId::new(u32::MAX - 1);
+
+    /// An empty set.
+    pub fn new(column: Column) -> Self {
+        Self { index: Vec::new(), table: Table::new(Self::TABLE, [column]), column }
+    }
+
+    /// The component's column.
+    #[inline(always)]
+    pub fn column(&self) -> &Column {
+        &self.column
+    }
+
+    /// The rows.
+    #[inline(always)]
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// Where the value of the entity in this slot is.
+    #[inline(always)]
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        self.index.get(entity.index() as usize).copied().filter(|&at| at != Location::NOWHERE)
+    }
+
+    /// The page and row of the value of the entity in this slot.
+    #[inline(always)]
+    pub fn find<'a>(&self, arena: &'a Arena, entity: Entity) -> Option<(&'a Page, usize)> {
+        let at = self.locate(entity)?;
+        Some((&arena[at.chunk()].pages()[1], at.row()))
+    }
+
+    /// Adds an unwritten row for `entity`.
+    ///
+    /// # Safety
+    /// As for [`Table::push_row`]; and the entity's slot has no row yet.
+    #[inline(always)]
+    pub unsafe fn push(&mut self, arena: &mut Arena, entity: Entity, now: Tick) -> Location {
+        debug_assert!(self.locate(entity).is_none());
+        self.cover(entity);
+        // SAFETY: the caller makes the same promise.
+        let at = unsafe { self.table.push_row(arena, entity, now) };
+        self.index[entity.index() as usize] = at;
+        at
+    }
+
+    /// Removes the row of `entity`, forgetting its value.
+    ///
+    /// # Safety
+    /// `arena` is the one that the set always uses, and `at` is where `entity` is located.
+    #[inline(always)]
+    pub unsafe fn remove(&mut self, arena: &mut Arena, entity: Entity, at: Location, now: Tick) {
+        debug_assert_eq!(self.locate(entity), Some(at));
+        self.index[entity.index() as usize] = Location::NOWHERE;
+        // SAFETY: the index holds rows of the table only.
+        if let Some(moved) = unsafe { self.table.remove_row(arena, at, now) } {
+            self.index[moved.index() as usize] = at;
+        }
+    }
+
+    /// Appends a chunk that already has this set's pages, and indexes its rows.
+    pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
+        self.table.adopt(arena, id);
+        for (row, &entity) in arena[id].entities().iter().enumerate() {
+            self.cover(entity);
+            self.index[entity.index() as usize] = Location::new(id, row);
+        }
+    }
+
+    /// Unlists every chunk, and hands them to the caller with their rows.
+    pub fn take_chunks(&mut self, arena: &Arena) -> impl Iterator<Item = ChunkId> + use<> {
+        for entity in self.table.chunks().iter().flat_map(|&id| arena[id].entities()) {
+            self.index[entity.index() as usize] = Location::NOWHERE;
+        }
+        self.table.take_chunks()
+    }
+
+    /// Returns spare memory. No row moves.
+    pub fn shrink(&mut self, arena: &mut Arena) {
+        self.table.shrink(arena);
+        let last = self.index.iter().rposition(|&at| at != Location::NOWHERE);
+        self.index.truncate(last.map_or(0, |last| last + 1));
+        self.index.shrink_to_fit();
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, entity: Entity) {
+        let slot = entity.index() as usize;
+        if slot >= self.index.len() {
+            self.index.resize((slot + 1).next_multiple_of(64), Location::NOWHERE);
+        }
+    }
+}
+
+/// The sparse sets of one store, by component.
+#[derive(Debug, Default)]
+pub struct SparseSets {
+    by_component: Vec<Option<Box<SparseSet>>>,
+    by_name: Vec<ComponentId>,
+}
+
+impl SparseSets {
+    /// The set of `component`, if it was ever opened.
+    #[inline(always)]
+    pub fn get(&self, component: ComponentId) -> Option<&SparseSet> {
+        self.by_component.get(component.index())?.as_deref()
+    }
+
+    /// The set of `component`, if it was ever opened.
+    #[inline(always)]
+    pub fn get_mut(&mut self, component: ComponentId) -> Option<&mut SparseSet> {
+        self.by_component.get_mut(component.index())?.as_deref_mut()
+    }
+
+    /// The set of `component`, which is made if there is none.
+    #[inline(always)]
+    pub fn open(&mut self, registry: &Registry, component: ComponentId) -> &mut SparseSet {
+        if self.get(component).is_none() {
+            self.create(registry, component);
+        }
+        self.get_mut(component).expect("the set was just made")
+    }
+
+    /// The components that have a set, in the order of their names.
+    #[inline(always)]
+    pub fn components(&self) -> &[ComponentId] {
+        &self.by_name
+    }
+
+    /// Every set, in the order of their components' names.
+    pub fn iter(&self) -> impl Iterator<Item = &SparseSet> {
+        self.by_name.iter().filter_map(|&component| self.get(component))
+    }
+
+    /// Every set, in no promised order.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SparseSet> {
+        self.by_component.iter_mut().filter_map(Option::as_deref_mut)
+    }
+
+    #[cold]
+    fn create(&mut self, registry: &Registry, component: ComponentId) {
+        let set = SparseSet::new(Column::new(component, registry.descriptor(component)));
+        if self.by_component.len() <= component.index() {
+            self.by_component.resize_with(component.index() + 1, || None);
+        }
+        self.by_component[component.index()] = Some(Box::new(set));
+        let place = self.by_name.partition_point(|&other| registry.compare(other, component).is_lt());
+        self.by_name.insert(place, component);
+    }
+}

@@ -1,0 +1,368 @@
+//! The chunks that share one set of columns.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use shoal_ids::{CHUNK_ROWS, ChunkId, ComponentId, Entity, Location, TableId, Tick};
+use smallvec::SmallVec;
+
+use crate::{Arena, Column};
+
+/// The capacity that a chunk of `rows` rows gets: a power of two, from 4 to 4,096.
+#[inline]
+pub fn capacity_for(rows: usize) -> usize {
+    rows.clamp(4, CHUNK_ROWS).next_power_of_two()
+}
+
+/// An ordered list of chunks with the same columns. Column `n` is each chunk's page `n + 1`.
+///
+/// Between operations no listed chunk is empty. Which chunk a row lands in depends on row counts
+/// alone, never on capacities. A table drops no values: its owner does.
+#[derive(Debug)]
+pub struct Table {
+    chunks: SmallVec<[ChunkId; 4]>,
+    len: usize,
+    id: TableId,
+    /// The pages before this one are all that a row move has to copy.
+    moved_pages: u32,
+    needs_drop: bool,
+    columns: Box<[Column]>,
+    /// Empty chunks that still have their pages.
+    spares: Vec<ChunkId>,
+}
+
+impl Table {
+    /// An empty table. Row moves are fastest with the tags last.
+    pub fn new(id: TableId, columns: impl Into<Box<[Column]>>) -> Self {
+        let columns: Box<[Column]> = columns.into();
+        let last_moved = columns.iter().rposition(|column| !column.kind().is_bare());
+        Self {
+            chunks: SmallVec::new(),
+            len: 0,
+            id,
+            moved_pages: last_moved.map_or(1, |column| column as u32 + 2),
+            needs_drop: columns.iter().any(Column::needs_drop),
+            columns,
+            spares: Vec::new(),
+        }
+    }
+
+    /// The id that its chunks carry.
+    #[inline]
+    pub fn id(&self) -> TableId {
+        self.id
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no rows.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The chunks, in visiting order.
+    #[inline(always)]
+    pub fn chunks(&self) -> &[ChunkId] {
+        &self.chunks
+    }
+
+    /// The columns.
+    #[inline]
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Whether any column has a destructor.
+    #[inline]
+    pub fn needs_drop(&self) -> bool {
+        self.needs_drop
+    }
+
+    /// Which of each chunk's pages holds `component`.
+    pub fn page_of(&self, component: ComponentId) -> Option<usize> {
+        Some(self.columns.iter().position(|column| column.component() == component)? + 1)
+    }
+
+    /// Appends a row for `entity`, with its other columns unwritten.
+    ///
+    /// # Safety
+    /// `arena` is the one that the table always uses. The caller writes the row before any read.
+    #[inline(always)]
+    pub unsafe fn push_row(&mut self, arena: &mut Arena, entity: Entity, now: Tick) -> Location {
+        let id = self.open_chunk(arena, 1);
+        let chunk = &mut arena[id];
+        let row = chunk.len();
+        // SAFETY: `open_chunk` made room for the row, whose id is written before it counts.
+        unsafe {
+            chunk.entities_ptr().add(row).write(entity);
+            chunk.set_len(row + 1, now);
+        }
+        self.len += 1;
+        Location::new(id, row)
+    }
+
+    /// Removes a row by moving the table's last row into it, and gives the entity that moved.
+    ///
+    /// So only the last chunk gets thinner. The row's values are forgotten.
+    ///
+    /// # Safety
+    /// `arena` is the one that the table always uses, and `at` is one of the table's rows.
+    #[inline(always)]
+    pub unsafe fn remove_row(&mut self, arena: &mut Arena, at: Location, now: Tick) -> Option<Entity> {
+        debug_assert!(self.chunks.contains(&at.chunk()) && at.row() < arena[at.chunk()].len());
+        // SAFETY: the table has a row, so it has a chunk, and its chunks are in the arena.
+        let (last_id, last, hole) = unsafe {
+            let last_id = *self.chunks.last().unwrap_unchecked();
+            let chunks = arena.chunks();
+            (last_id, chunks.get_unchecked(last_id.index()), chunks.get_unchecked(at.chunk().index()))
+        };
+        let last_row = last.len() - 1;
+        let mut moved = None;
+        if at != Location::new(last_id, last_row) {
+            // SAFETY: both chunks have this table's pages, and the two rows are distinct and in use.
+            unsafe {
+                let entity = last.entities_ptr().add(last_row).read();
+                hole.entities_ptr().add(at.row()).write(entity);
+                moved = Some(entity);
+                for page in 1..self.moved_pages as usize {
+                    let source = last.pages().get_unchecked(page);
+                    hole.pages().get_unchecked(page).copy_row(at.row(), source, last_row);
+                }
+                let len = hole.len();
+                arena[at.chunk()].set_len(len, now);
+            }
+        }
+        // SAFETY: the length only falls.
+        unsafe { arena[last_id].set_len(last_row, now) };
+        self.len -= 1;
+        if last_row == 0 {
+            self.retire_last(arena);
+        }
+        moved
+    }
+
+    /// The last chunk, with room for `rows` more or as many as a chunk can take.
+    ///
+    /// If the last is full, this starts a new one, which the caller must then put a row in.
+    #[inline(always)]
+    pub fn open_chunk(&mut self, arena: &mut Arena, rows: usize) -> ChunkId {
+        match self.chunks.last() {
+            Some(&last) if arena[last].len() + rows <= arena[last].capacity() => last,
+            _ => self.make_room(arena, rows),
+        }
+    }
+
+    /// How many rows the last chunk can still take, if there is one.
+    pub fn room_in_last(&self, arena: &Arena) -> usize {
+        self.chunks.last().map_or(0, |&last| CHUNK_ROWS - arena[last].len())
+    }
+
+    /// Counts rows that the caller put into or took out of the listed chunks.
+    #[inline]
+    pub fn count_rows(&mut self, change: isize) {
+        self.len = self.len.wrapping_add_signed(change);
+    }
+
+    /// Appends a chunk that already has this table's pages.
+    pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
+        let kinds = arena[id].pages()[1..].iter().map(|page| page.kind());
+        debug_assert!(kinds.eq(self.columns.iter().map(Column::kind)));
+        arena[id].set_table(self.id);
+        self.len += arena[id].len();
+        self.chunks.push(id);
+    }
+
+    /// Unlists chunks that went to another table or are empty, and merges thin neighbours.
+    ///
+    /// Two neighbours merge if their rows fit in one chunk, keeping their order. `on_move` hears
+    /// of the entities that moved, with their new chunk and first row.
+    ///
+    /// # Safety
+    /// `arena` is the one that the table always uses, and every row in use is written.
+    pub unsafe fn tidy(
+        &mut self,
+        arena: &mut Arena,
+        now: Tick,
+        mut on_move: impl FnMut(&[Entity], ChunkId, usize),
+    ) {
+        let mut kept: usize = 0;
+        for index in 0..self.chunks.len() {
+            let id = self.chunks[index];
+            if arena[id].table() != self.id {
+                continue;
+            }
+            let rows = arena[id].len();
+            let previous = kept.checked_sub(1).map(|last| self.chunks[last]);
+            match previous.filter(|&previous| arena[previous].len() + rows <= CHUNK_ROWS) {
+                _ if rows == 0 => self.retire(arena, id),
+                Some(previous) => {
+                    let start = arena[previous].len();
+                    // SAFETY: both chunks are this table's, distinct, and fit in one.
+                    unsafe { merge(arena, previous, id, now) };
+                    on_move(&arena[previous].entities()[start..], previous, start);
+                    self.retire(arena, id);
+                }
+                None => {
+                    self.chunks[kept] = id;
+                    kept += 1;
+                }
+            }
+        }
+        self.chunks.truncate(kept);
+    }
+
+    /// Makes sure that `rows` more can be added with no allocation of pages.
+    pub fn reserve(&mut self, arena: &mut Arena, rows: usize) {
+        let in_last = rows.min(self.room_in_last(arena));
+        if in_last > 0 {
+            self.open_chunk(arena, in_last);
+        }
+        let beyond = rows - in_last;
+        let capacity = if self.is_empty() { capacity_for(beyond) } else { CHUNK_ROWS };
+        while self.spares.len() < beyond.div_ceil(CHUNK_ROWS) {
+            self.spares.push(self.allocate(arena, capacity));
+        }
+        for &spare in self.spares.iter().rev().take(beyond.div_ceil(CHUNK_ROWS)) {
+            grow(arena, spare, capacity);
+        }
+    }
+
+    /// Gives one spare chunk's pages to the pool, if there is one.
+    pub fn release_spare(&mut self, arena: &mut Arena) {
+        if let Some(spare) = self.spares.pop() {
+            arena.release(spare);
+        }
+    }
+
+    /// Releases the spares, and trims every chunk to less than twice its rows. No row moves.
+    pub fn shrink(&mut self, arena: &mut Arena) {
+        core::mem::take(&mut self.spares).into_iter().for_each(|spare| arena.release(spare));
+        for &id in &self.chunks {
+            let (chunk, pool) = arena.with_pool(id);
+            chunk.resize(chunk.len().next_power_of_two(), pool);
+        }
+        self.chunks.shrink_to_fit();
+    }
+
+    /// Changes the id of the table, and of its chunks.
+    pub fn renumber(&mut self, arena: &mut Arena, id: TableId) {
+        self.id = id;
+        self.chunks.iter().chain(&self.spares).for_each(|&chunk| arena[chunk].set_table(id));
+    }
+
+    /// Unlists every chunk, and hands them to the caller with their rows.
+    pub fn take_chunks(&mut self) -> impl Iterator<Item = ChunkId> + use<> {
+        self.len = 0;
+        core::mem::take(&mut self.chunks).into_iter()
+    }
+
+    /// Drops every value in place. If a destructor panics, the rest leak.
+    ///
+    /// # Safety
+    /// `arena` is the one that the table always uses, every row is written, and none is used again.
+    pub unsafe fn drop_values(&self, arena: &Arena) {
+        for chunk in self.chunks.iter().filter(|_| self.needs_drop).map(|&id| &arena[id]) {
+            for (page, column) in chunk.pages()[1..].iter().zip(&self.columns) {
+                // SAFETY: the page is this column's, and the caller gives up its rows.
+                unsafe { column.drop_values(page.data(), chunk.len()) };
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, arena: &mut Arena, rows: usize) -> ChunkId {
+        let id = match self.chunks.last() {
+            Some(&last) if arena[last].len() < CHUNK_ROWS => last,
+            last => {
+                // Only a first chunk starts small, so growth never moves a full one.
+                let capacity = if last.is_some() { CHUNK_ROWS } else { capacity_for(rows) };
+                let id = self.spares.pop().unwrap_or_else(|| self.allocate(arena, capacity));
+                self.chunks.push(id);
+                id
+            }
+        };
+        grow(arena, id, arena[id].len() + rows);
+        id
+    }
+
+    fn allocate(&self, arena: &mut Arena, capacity: usize) -> ChunkId {
+        let id = arena.allocate();
+        let (chunk, pool) = arena.with_pool(id);
+        // Checked here, because making the pages must not unwind.
+        self.columns.iter().for_each(|column| _ = column.kind().array(capacity));
+        chunk.resize(capacity, pool);
+        chunk.set_table(self.id);
+        // SAFETY: the ids page stays first, there are no rows, and the layouts were checked.
+        unsafe {
+            chunk.edit_pages(|pages| {
+                pages.reserve_exact(self.columns.len());
+                pages.extend(self.columns.iter().map(|column| pool.take(column.kind(), capacity)));
+            });
+        }
+        id
+    }
+
+    #[inline(never)]
+    fn retire_last(&mut self, arena: &mut Arena) {
+        if let Some(last) = self.chunks.pop() {
+            self.retire(arena, last);
+        }
+    }
+
+    /// One spare is kept, so that a row that comes and goes does not allocate each time.
+    fn retire(&mut self, arena: &mut Arena, id: ChunkId) {
+        if self.spares.is_empty() { self.spares.push(id) } else { arena.release(id) }
+    }
+}
+
+#[inline]
+fn grow(arena: &mut Arena, id: ChunkId, rows: usize) {
+    let (chunk, pool) = arena.with_pool(id);
+    if chunk.capacity() < rows.min(CHUNK_ROWS) {
+        chunk.resize(capacity_for(rows), pool);
+    }
+}
+
+/// Moves all rows of `from` to the end of `into`.
+///
+/// # Safety
+/// The chunks are distinct, have pages of the same kinds, and their rows fit in one.
+unsafe fn merge(arena: &mut Arena, into: ChunkId, from: ChunkId, now: Tick) {
+    let (start, rows) = (arena[into].len(), arena[from].len());
+    grow(arena, into, start + rows);
+    // SAFETY: `into` has grown to hold the rows, whose ids are copied with the first page.
+    unsafe {
+        for (target, source) in arena[into].pages().iter().zip(arena[from].pages()) {
+            target.copy_run(start, source, 0..rows);
+        }
+        arena[into].set_len(start + rows, now);
+        arena[from].set_len(0, now);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shoal_ids::IdPool;
+
+    use super::*;
+
+    #[test]
+    fn a_removal_thins_only_the_last_chunk() {
+        let (mut arena, mut pool) = (Arena::new(), IdPool::new());
+        let mut table = Table::new(TableId::new(0), []);
+        let ids: Vec<_> = (0..=CHUNK_ROWS).map(|_| pool.allocate()).collect();
+        // SAFETY: there is one arena, the table has no columns, and row 0 is in use.
+        let moved = unsafe {
+            ids.iter().for_each(|&id| _ = table.push_row(&mut arena, id, Tick::ZERO));
+            table.remove_row(&mut arena, Location::new(table.chunks()[0], 0), Tick::ZERO)
+        };
+        assert_eq!(moved, ids.last().copied());
+        assert_eq!((table.chunks().len(), table.len()), (1, CHUNK_ROWS));
+        assert_eq!(arena[table.chunks()[0]].entities()[..2], [ids[CHUNK_ROWS], ids[1]]);
+    }
+}

@@ -1,0 +1,139 @@
+//! Spawning many entities at once.
+
+use alloc::vec::Vec;
+
+use shoal_arch::{Catalog, EdgeId};
+use shoal_colstore::Staged;
+use shoal_comp::__private::Parts;
+use shoal_comp::{Bundle, BundleId};
+use shoal_ids::{CHUNK_ROWS, Entity};
+
+use crate::{CapacityError, EditKind, Store};
+
+impl Store {
+    /// Spawns an entity for each bundle, and appends their handles to `spawned`.
+    ///
+    /// If the iterator panics, some of the bundles that it gave may exist, and the rest are dropped.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[track_caller]
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>, spawned: &mut Vec<Entity>) {
+        let (edge, mut staged) = self.start_batch::<B>();
+        let mut bundles = bundles.into_iter();
+        // The hint only sizes the pages. Where it falls short, each round is twice the last.
+        let mut least = 4;
+        loop {
+            let limit = self.open_batch(edge, &mut staged, bundles.size_hint().0.max(least));
+            // SAFETY: the pages are staged for `B`, with room for `limit` rows.
+            let count = unsafe { staged.fill(0, limit, &mut bundles) };
+            let entities = self.issue(count, spawned);
+            // SAFETY: the handles are fresh, and each has a staged value of the edge's bundle.
+            unsafe { self.commit_batch(entities, edge, &mut staged) };
+            if count < limit {
+                break;
+            }
+            least = (least * 2).min(CHUNK_ROWS);
+        }
+        self.staged = staged;
+    }
+
+    /// Spawns `count` entities, calling `fill` with the handles and default values of each chunk.
+    ///
+    /// The handles are appended to `spawned`. If `fill` panics, its chunk's entities never exist.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice, or there are not `count` handles left.
+    #[track_caller]
+    pub fn spawn_in_place<B: Bundle + Default>(
+        &mut self,
+        count: usize,
+        spawned: &mut Vec<Entity>,
+        mut fill: impl FnMut(&[Entity], <B::Parts as Parts>::Slices<'_>),
+    ) {
+        /// Takes the handles back if `fill` panics.
+        struct Unborn<'a>(&'a mut Store, &'a mut Vec<Entity>, usize);
+        impl Drop for Unborn<'_> {
+            fn drop(&mut self) {
+                self.0.ids.get_mut().pool.release_many(&self.1[self.2..]);
+                self.1.truncate(self.2);
+            }
+        }
+
+        assert!(count <= self.ids.get_mut().pool.available(), "{}", CapacityError(count));
+        let (edge, mut staged) = self.start_batch::<B>();
+        let mut left = count;
+        while left > 0 {
+            let rows = self.open_batch(edge, &mut staged, left);
+            // SAFETY: the pages are staged for `B`, with room for `rows`.
+            unsafe { staged.fill(0, rows, &mut core::iter::repeat_with(B::default)) };
+            let first = spawned.len();
+            self.issue(rows, spawned);
+            let unborn = Unborn(self, spawned, first);
+            // SAFETY: the pages are staged for `B`.
+            fill(&unborn.1[first..], unsafe { staged.slices::<B::Parts>(0) });
+            core::mem::forget(unborn);
+            // SAFETY: the handles are fresh, and each has a staged value of the edge's bundle.
+            unsafe { self.commit_batch(&spawned[first..], edge, &mut staged) };
+            left -= rows;
+        }
+        self.staged = staged;
+    }
+
+    #[track_caller]
+    fn start_batch<B: Bundle>(&mut self) -> (EdgeId, Staged) {
+        let bundle = self.registry.register_bundle::<B>();
+        let edge = self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
+        (edge, self.stage(bundle))
+    }
+
+    /// Takes the staging pages out of the store, so that a panic drops what they hold.
+    pub(crate) fn stage(&mut self, bundle: BundleId) -> Staged {
+        let mut staged = core::mem::take(&mut self.staged);
+        staged.reset(&self.registry, bundle, self.rows.arena_mut().pool_mut());
+        staged
+    }
+
+    /// Stages room for up to `wanted` rows, stopping where the table's last chunk would be full.
+    fn open_batch(&mut self, edge: EdgeId, staged: &mut Staged, wanted: usize) -> usize {
+        let table = &self.rows.catalog()[self.rows.catalog().transition(edge).target()];
+        let rows = match table.room_in_last(self.rows.arena()) {
+            0 => wanted.min(CHUNK_ROWS),
+            room => wanted.min(room),
+        };
+        staged.add_group(rows, self.rows.arena_mut().pool_mut());
+        rows
+    }
+
+    fn issue<'a>(&mut self, count: usize, spawned: &'a mut Vec<Entity>) -> &'a [Entity] {
+        let first = spawned.len();
+        spawned.resize(first + count, Entity::PLACEHOLDER);
+        self.ids.get_mut().pool.allocate_many(&mut spawned[first..]);
+        &spawned[first..]
+    }
+
+    /// # Safety
+    /// The handles are fresh from the pool, and group 0 has a value of the edge's bundle for each.
+    unsafe fn commit_batch(&mut self, entities: &[Entity], edge: EdgeId, staged: &mut Staged) {
+        let now = self.begin_change();
+        let pages = staged.disown(0);
+        // SAFETY: the edge starts at the root, and the caller vouches for handles and values.
+        unsafe { self.rows.append(entities, edge, pages, now) };
+        self.len += entities.len();
+        for (part, page) in pages.iter().enumerate() {
+            let placement = self.rows.catalog().transition(edge).placements()[part];
+            let component = placement.component;
+            if let (None, Some(page)) = (placement.page, page) {
+                for (row, &entity) in entities.iter().enumerate() {
+                    // SAFETY: the entity is alive now, and its staged value is disowned.
+                    unsafe { self.put_sparse(entity, component, page.row(row), page.kind().size(), now) };
+                }
+            } else if self.outbox.watches(component, EditKind::Added) {
+                for &entity in entities {
+                    self.outbox.note(&self.registry, EditKind::Added, component, entity);
+                }
+            }
+        }
+        staged.forget(self.rows.arena_mut().pool_mut());
+    }
+}

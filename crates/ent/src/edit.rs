@@ -1,0 +1,293 @@
+//! Structural edits of one entity.
+
+use core::mem::ManuallyDrop;
+
+use shoal_arch::{Catalog, EdgeId};
+use shoal_chunk::copy_value;
+use shoal_comp::__private::Parts;
+use shoal_comp::{Bundle, BundleId};
+use shoal_ids::{ComponentId, Entity, Location, Tick};
+
+use crate::{ComponentError, EditKind, NoSuchEntity, Store};
+
+impl Store {
+    /// Makes an entity with the components of `bundle`.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[inline]
+    #[track_caller]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let id = self.registry.register_bundle::<B>();
+        let parts = ManuallyDrop::new(bundle.into_parts());
+        // SAFETY: the id was registered from these parts, which are not dropped here.
+        unsafe { self.spawn_raw(id, (&raw const parts).cast()) }
+    }
+
+    /// Gives `entity` the components of `bundle` in one move, overwriting those that it has.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[inline]
+    #[track_caller]
+    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), NoSuchEntity> {
+        if B::Parts::COUNT == 1 && B::Parts::SPARSE {
+            let component = self.only_component::<B::Parts>();
+            self.locate(entity)?;
+            let (parts, now) = (ManuallyDrop::new(bundle.into_parts()), self.begin_change());
+            let mut value = (&raw const parts).cast::<u8>();
+            B::Parts::visit(0, &mut |_, offset| value = value.wrapping_add(offset));
+            // SAFETY: the entity is alive, and its one sparse component is not dropped here. It
+            // is all that the parts hold, so it has their size.
+            unsafe { self.put_sparse(entity, component, value, size_of::<B::Parts>(), now) };
+            self.outbox.trash.empty();
+            return Ok(());
+        }
+        let id = self.registry.register_bundle::<B>();
+        let at = self.locate(entity)?;
+        let parts = ManuallyDrop::new(bundle.into_parts());
+        // SAFETY: `at` is the entity's address, and the id is of these parts, not dropped here.
+        unsafe { self.insert_raw(entity, at, id, (&raw const parts).cast()) };
+        Ok(())
+    }
+
+    /// Drops whichever components of `B` the entity has.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[inline]
+    #[track_caller]
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        if B::Parts::COUNT == 1 && B::Parts::SPARSE {
+            let component = self.only_component::<B::Parts>();
+            self.locate(entity)?;
+            let now = self.begin_change();
+            self.remove_sparse(entity, component, Values::Discard, now);
+            self.outbox.trash.empty();
+            return Ok(());
+        }
+        let id = self.registry.register_bundle::<B>();
+        self.remove_bundle(entity, id, Values::Discard)
+    }
+
+    /// Removes the components of `B` and returns them. If any is missing, nothing changes.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[track_caller]
+    pub fn take<B: Bundle>(&mut self, entity: Entity) -> Result<B, ComponentError> {
+        let id = self.registry.register_bundle::<B>();
+        let at = self.locate(entity)?;
+        let parts = &self.registry.bundle(id).parts;
+        let mut values = parts.iter().map(|part| {
+            let found = self.find(entity, at, part.component, !part.sparse);
+            found.map(|(page, row)| page.row(row)).ok_or(part.component)
+        });
+        if let Some(missing) = values.clone().find_map(Result::err) {
+            let name = self.registry.descriptor(missing).type_name().into();
+            return Err(ComponentError::Missing { entity, name });
+        }
+        let columns = B::Parts::columns(&mut || values.next().and_then(Result::ok).expect("checked"));
+        // SAFETY: each pointer is to the entity's value of that part, which storage forgets next.
+        let taken = ManuallyDrop::new(unsafe { B::Parts::read(columns, 0) });
+        self.remove_bundle(entity, id, Values::Forget)?;
+        Ok(B::from_parts(ManuallyDrop::into_inner(taken)))
+    }
+
+    /// Removes `entity` and drops its components. Its handle stays dead.
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        let at = self.locate(entity)?;
+        let now = self.begin_change();
+        let chunk = &self.rows.arena()[at.chunk()];
+        let table = &self.rows.catalog()[chunk.table()];
+        if table.needs_drop() || self.outbox.watches_any() {
+            for (page, column) in chunk.pages()[1..].iter().zip(table.columns()) {
+                let value = page.row(at.row());
+                // SAFETY: the page is the column's, and the row is forgotten below.
+                unsafe { self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value) };
+            }
+        }
+        for index in 0..self.sparse.components().len() {
+            self.remove_sparse(entity, self.sparse.components()[index], Values::Discard, now);
+        }
+        // SAFETY: `at` is the entity's address.
+        unsafe { self.rows.remove_row(entity, at, now) };
+        self.ids.get_mut().pool.release(entity);
+        self.len -= 1;
+        self.outbox.trash.empty();
+        Ok(())
+    }
+
+    /// # Safety
+    /// Each component of the bundle has a value at its offset from `values`, which is given up.
+    pub(crate) unsafe fn spawn_raw(&mut self, bundle: BundleId, values: *const u8) -> Entity {
+        let now = self.begin_change();
+        let edge = self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
+        let table = self.rows.catalog().transition(edge).target();
+        let entity = self.ids.get_mut().pool.allocate();
+        // SAFETY: a fresh handle's slot has no row, and `place` writes every column of the new one.
+        unsafe {
+            let at = self.rows.push_row(table, entity, now);
+            self.len += 1;
+            self.place(entity, at, edge, values, now);
+        }
+        entity
+    }
+
+    /// # Safety
+    /// As for [`Self::spawn_raw`]; and `at` is the address of `entity`.
+    pub(crate) unsafe fn insert_raw(&mut self, entity: Entity, at: Location, bundle: BundleId, values: *const u8) {
+        let now = self.begin_change();
+        let table = self.rows.arena()[at.chunk()].table();
+        let edge = self.rows.catalog_mut().edge(&self.registry, table, BundleId::EMPTY, bundle);
+        // SAFETY: the edge starts at the entity's table, and `place` writes the columns it adds.
+        unsafe {
+            let at = self.rows.move_row(entity, at, edge, now);
+            self.place(entity, at, edge, values, now);
+        }
+    }
+
+    pub(crate) fn remove_bundle(&mut self, entity: Entity, bundle: BundleId, values: Values) -> Result<(), NoSuchEntity> {
+        let at = self.locate(entity)?;
+        let now = self.begin_change();
+        let table = self.rows.arena()[at.chunk()].table();
+        let edge = self.rows.catalog_mut().edge(&self.registry, table, bundle, BundleId::EMPTY);
+        let table = &self.rows.catalog()[table];
+        if table.needs_drop() || self.outbox.watches_any() {
+            for &page in self.rows.catalog().transition(edge).removed() {
+                let column = &table.columns()[page as usize - 1];
+                let value = self.rows.arena()[at.chunk()].pages()[page as usize].row(at.row());
+                let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
+                match values {
+                    // SAFETY: the page is the column's, and the move below leaves the value behind.
+                    Values::Discard => unsafe { outbox.discard(&self.registry, kind, column, entity, value) },
+                    Values::Forget => outbox.note(&self.registry, kind, column.component(), entity),
+                }
+            }
+        }
+        // SAFETY: the edge starts at the entity's table, and adds no column.
+        unsafe { self.rows.move_row(entity, at, edge, now) };
+        if self.registry.bundle(bundle).has_sparse {
+            self.remove_sparse_parts(entity, bundle, values, now);
+        }
+        self.outbox.trash.empty();
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(crate) fn remove_sparse_parts(&mut self, entity: Entity, bundle: BundleId, values: Values, now: Tick) {
+        for index in 0..self.registry.bundle(bundle).parts.len() {
+            self.remove_sparse(entity, self.registry.bundle(bundle).parts[index].component, values, now);
+        }
+    }
+
+    /// Does nothing unless the live `entity` has `component` in a sparse set.
+    #[inline(always)]
+    pub(crate) fn remove_sparse(&mut self, entity: Entity, component: ComponentId, values: Values, now: Tick) {
+        let Some(set) = self.sparse.get_mut(component) else { return };
+        let Some(at) = set.locate(entity) else { return };
+        let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
+        // SAFETY: the set's index names a written row of its one column, which is removed next.
+        unsafe {
+            match values {
+                Values::Forget => outbox.note(&self.registry, kind, component, entity),
+                Values::Discard if set.column().needs_drop() || outbox.watches_any() => {
+                    let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row());
+                    outbox.discard(&self.registry, kind, set.column(), entity, value);
+                }
+                Values::Discard => {}
+            }
+            set.remove(self.rows.arena_mut(), entity, at, now);
+        }
+    }
+
+    /// # Safety
+    /// `entity` is alive. `value` points to a value of the sparse `component`, of `size` bytes,
+    /// which is given up.
+    #[inline(always)]
+    pub(crate) unsafe fn put_sparse(&mut self, entity: Entity, component: ComponentId, value: *const u8, size: usize, now: Tick) {
+        let set = self.sparse.open(&self.registry, component);
+        debug_assert_eq!(size, set.column().kind().size());
+        // SAFETY: the row is in use or just pushed. Any old value is taken out before the write.
+        unsafe {
+            if let Some((page, row)) = set.find(self.rows.arena(), entity) {
+                self.outbox.discard(&self.registry, EditKind::Replaced, set.column(), entity, page.row(row));
+                copy_value(value, page.row(row), size);
+                page.mark_changed(row, now);
+            } else {
+                let at = set.push(self.rows.arena_mut(), entity, now);
+                let page = &self.rows.arena()[at.chunk()].pages()[1];
+                copy_value(value, page.data().add(at.row() * size), size);
+                page.set_stamps(at.row(), now, now);
+                self.outbox.note(&self.registry, EditKind::Added, component, entity);
+            }
+        }
+    }
+
+    /// Writes the values that `edge` adds to the row that has just followed it.
+    ///
+    /// # Safety
+    /// As for [`Self::insert_raw`], with the edge's added bundle, and `at` in its target table.
+    #[inline(always)]
+    unsafe fn place(&mut self, entity: Entity, at: Location, edge: EdgeId, values: *const u8, now: Tick) {
+        let transition = self.rows.catalog().transition(edge);
+        if !transition.is_simple() || self.outbox.watches_any() {
+            // SAFETY: the caller makes the same promise.
+            return unsafe { self.place_with_care(entity, at, edge, values, now) };
+        }
+        let pages = self.rows.arena()[at.chunk()].pages();
+        for placement in transition.placements() {
+            let size = placement.size as usize;
+            // SAFETY: in a simple transition each value has a page of the target, not yet written.
+            unsafe {
+                let page = pages.get_unchecked(placement.page.unwrap_unchecked().get() as usize);
+                copy_value(values.add(placement.offset), page.data().add(at.row() * size), size);
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::place`].
+    #[inline(never)]
+    unsafe fn place_with_care(&mut self, entity: Entity, at: Location, edge: EdgeId, values: *const u8, now: Tick) {
+        for index in 0..self.rows.catalog().transition(edge).placements().len() {
+            let placement = self.rows.catalog().transition(edge).placements()[index];
+            let (value, size) = (values.wrapping_add(placement.offset), placement.size as usize);
+            let Some(number) = placement.page.map(|page| page.get() as usize) else {
+                // SAFETY: the entity is alive, and the caller gives up the value.
+                unsafe { self.put_sparse(entity, placement.component, value, size, now) };
+                continue;
+            };
+            let chunk = &self.rows.arena()[at.chunk()];
+            let page = &chunk.pages()[number];
+            if placement.replaces {
+                let column = &self.rows.catalog()[chunk.table()].columns()[number - 1];
+                let old = page.row(at.row());
+                // SAFETY: the row kept its value of this column, which is overwritten next.
+                unsafe { self.outbox.discard(&self.registry, EditKind::Replaced, column, entity, old) };
+                page.mark_changed(at.row(), now);
+            } else {
+                self.outbox.note(&self.registry, EditKind::Added, placement.component, entity);
+                page.set_stamps(at.row(), now, now);
+            }
+            // SAFETY: the page is this component's, and the caller gives up the value.
+            unsafe { copy_value(value, page.row(at.row()), size) };
+        }
+        self.outbox.trash.empty();
+    }
+
+    #[inline(always)]
+    fn only_component<P: Parts>(&mut self) -> ComponentId {
+        let mut only = ComponentId::UNREGISTERED;
+        P::visit(0, &mut |key, _| only = self.registry.register_key(key));
+        only
+    }
+}
+
+/// What becomes of the values that a removal leaves behind.
+#[derive(Clone, Copy)]
+pub(crate) enum Values {
+    Discard,
+    /// The caller has moved them out.
+    Forget,
+}

@@ -1,0 +1,67 @@
+//! What an edit can fail with.
+
+use alloc::string::String;
+
+use shoal_ids::{ComponentId, Entity};
+
+/// A handle that is not alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no such entity: {0} was despawned or never spawned; test handles with `contains`")]
+pub struct NoSuchEntity(Entity);
+
+impl NoSuchEntity {
+    /// The error for `entity`.
+    #[inline]
+    pub fn new(entity: Entity) -> Self {
+        Self(entity)
+    }
+
+    /// The handle.
+    pub fn entity(&self) -> Entity {
+        self.0
+    }
+}
+
+/// A component could not be taken, or reached by its id.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ComponentError {
+    /// The entity is not alive.
+    #[error(transparent)]
+    NoSuchEntity(#[from] NoSuchEntity),
+    /// The entity lacks the component.
+    #[error("entity {entity} has no `{name}`; test for it with `has`")]
+    #[non_exhaustive]
+    Missing {
+        /// The entity.
+        entity: Entity,
+        /// The component's type name.
+        name: String,
+    },
+    /// The id was not issued here.
+    #[error("{0:?} is not registered here; ids belong to the world that issued them")]
+    Unregistered(ComponentId),
+    /// Only components that were defined at run time are plain bytes.
+    #[error("`{name}` is a Rust type, not plain bytes; reach it by its type")]
+    #[non_exhaustive]
+    NotBytes {
+        /// The component's type name.
+        name: String,
+    },
+    /// The bytes given are not one value.
+    #[error("a `{name}` takes {expected} bytes, but {found} were given")]
+    #[non_exhaustive]
+    WrongSize {
+        /// The component's name.
+        name: String,
+        /// The component's size.
+        expected: usize,
+        /// The number of bytes given.
+        found: usize,
+    },
+}
+
+/// Room was asked for that cannot be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there are not enough ids or memory for {0} more entities; ask for fewer")]
+pub struct CapacityError(pub(crate) usize);

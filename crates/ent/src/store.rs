@@ -1,0 +1,230 @@
+//! The store's fields, its clock, and its upkeep.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use shoal_arch::Catalog;
+use shoal_bulk::Rows;
+use shoal_colstore::{SparseSets, Staged};
+use shoal_comp::{Bundle, BundleId, Component, Descriptor, NameTaken, Registry};
+use shoal_ids::{ComponentId, Entity, Location, Tick};
+
+use crate::outbox::Outbox;
+use crate::reserved::Ids;
+use crate::{CapacityError, EditKind, Journal, NoSuchEntity, Selection};
+
+/// Entities and their components.
+///
+/// Between calls, every row in use is written, and the addresses, chunks, tables and sparse sets
+/// agree. All unsafe code here and in queries rests on that.
+pub struct Store {
+    pub(crate) registry: Registry,
+    pub(crate) rows: Rows,
+    pub(crate) sparse: SparseSets,
+    pub(crate) ids: Ids,
+    pub(crate) outbox: Outbox,
+    pub(crate) len: usize,
+    /// Counts structural changes, so that stale selections are known.
+    pub(crate) version: u64,
+    pub(crate) epoch: u64,
+    pub(crate) tick: AtomicU64,
+    pub(crate) staged: Staged,
+    pub(crate) selection: Selection,
+    id: u64,
+}
+
+impl Store {
+    /// A store with no entities.
+    pub fn new() -> Self {
+        Self::with_registry(Registry::new())
+    }
+
+    /// A store with no entities, which knows the components of `registry` under the same ids.
+    pub fn with_registry(registry: Registry) -> Self {
+        static STORES: AtomicU64 = AtomicU64::new(1);
+        Self {
+            registry,
+            rows: Rows::new(),
+            sparse: SparseSets::default(),
+            ids: Ids::default(),
+            outbox: Outbox::default(),
+            len: 0,
+            version: 0,
+            epoch: 0,
+            tick: AtomicU64::new(1),
+            staged: Staged::default(),
+            selection: Selection::new(),
+            id: STORES.fetch_add(1, Relaxed),
+        }
+    }
+
+    /// A number that no other store in this process has, by which caches know their own.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// How many times the contents were replaced by those of another moment.
+    #[inline]
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// The number of live entities.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether no entity is alive.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The component types met so far.
+    #[inline(always)]
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The id of `T`, which is registered if it is new.
+    #[inline]
+    pub fn register<T: Component>(&mut self) -> ComponentId {
+        self.registry.register::<T>()
+    }
+
+    /// Registers a component by its descriptor, such as one defined at run time.
+    pub fn register_descriptor(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
+        self.registry.register_descriptor(descriptor)
+    }
+
+    /// The tick that writes are stamped with. It starts at 1, and never goes back.
+    #[inline(always)]
+    pub fn tick(&self) -> Tick {
+        Tick::new(self.tick.load(Relaxed))
+    }
+
+    /// Ends the current tick, and gives it: every write so far is no later, and any that starts
+    /// afterwards is. A change reader keeps it as its cursor.
+    #[inline]
+    pub fn advance_tick(&self) -> Tick {
+        Tick::new(self.tick.fetch_add(1, Relaxed))
+    }
+
+    /// From now on, puts edits of this `kind` to `component` in the journal.
+    ///
+    /// # Panics
+    /// If the component is not registered here.
+    pub fn watch(&mut self, component: ComponentId, kind: EditKind) {
+        assert!(self.registry.get(component).is_some(), "{component:?} is not registered here");
+        self.outbox.watch(component, kind);
+    }
+
+    /// Whether the journal holds edits.
+    #[inline(always)]
+    pub fn has_edits(&self) -> bool {
+        !self.outbox.journal.is_empty()
+    }
+
+    /// Swaps the journal for another, which is how the caller gets the edits and returns the memory.
+    pub fn swap_journal(&mut self, journal: &mut Journal) {
+        core::mem::swap(&mut self.outbox.journal, journal);
+    }
+
+    /// Makes room for `additional` entities that have just the table components of `B`.
+    pub fn reserve<B: Bundle>(&mut self, additional: usize) -> Result<(), CapacityError> {
+        let bundle = self.registry.register_bundle::<B>();
+        self.reserve_rows(bundle, size_of::<B>(), additional)
+    }
+
+    /// Despawns every entity. Their handles stay dead.
+    pub fn clear(&mut self) {
+        self.spawn_reserved();
+        let mut selection = core::mem::take(&mut self.selection);
+        self.start_selection(&mut selection);
+        for table in self.rows.catalog().occupied(&self.registry) {
+            self.select_table(table, &mut selection);
+        }
+        self.despawn_selected(&mut selection);
+        self.selection = selection;
+    }
+
+    /// Returns spare memory and forgets empty archetypes, changing no order and no future id.
+    pub fn shrink(&mut self) {
+        self.sparse.iter_mut().for_each(|set| set.shrink(self.rows.arena_mut()));
+        self.rows.shrink();
+        self.ids.get_mut().pool.shrink();
+        self.outbox.shrink();
+        self.selection = Selection::new();
+    }
+
+    /// The tables, chunks and addresses, for the layers that read them directly.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    /// The sparse sets, likewise.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn sparse_sets(&self) -> &SparseSets {
+        &self.sparse
+    }
+
+    /// Starts a structural change, and gives the tick to stamp it with.
+    #[inline(always)]
+    pub(crate) fn begin_change(&mut self) -> Tick {
+        self.version += 1;
+        Tick::new(*self.tick.get_mut())
+    }
+
+    #[inline(always)]
+    pub(crate) fn locate(&self, entity: Entity) -> Result<Location, NoSuchEntity> {
+        self.rows.book().get(entity).ok_or(NoSuchEntity::new(entity))
+    }
+
+    fn reserve_rows(&mut self, bundle: BundleId, size: usize, rows: usize) -> Result<(), CapacityError> {
+        let pool = &self.ids.get_mut().pool;
+        // Running out of memory page by page would abort, so first ask for it all at once.
+        let bytes = rows.checked_mul(size + 2 * size_of::<Entity>());
+        let fits = bytes.is_some_and(|bytes| {
+            let mut probe = Vec::<u8>::new();
+            core::hint::black_box(&mut probe).try_reserve_exact(bytes).is_ok()
+        });
+        if rows > pool.available() || !fits {
+            return Err(CapacityError(rows));
+        }
+        let (book, arena, catalog) = self.rows.parts_mut();
+        book.reserve(pool.slots() as usize + rows.saturating_sub(pool.free().len()));
+        let edge = catalog.edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
+        let table = catalog.transition(edge).target();
+        catalog[table].reserve(arena, rows);
+        Ok(())
+    }
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let catalog = self.rows.catalog();
+        let tables = catalog.occupied(&self.registry).into_iter().map(|id| &catalog[id]);
+        for table in tables.chain(self.sparse.iter().map(|set| set.table())) {
+            // SAFETY: every row in use is written, and the store is going away.
+            unsafe { table.drop_values(self.rows.arena()) };
+        }
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Store").field("len", &self.len).finish_non_exhaustive()
+    }
+}
