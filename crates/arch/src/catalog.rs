@@ -72,7 +72,8 @@ impl Catalog {
     pub fn compare(&self, registry: &Registry, a: TableId, b: TableId) -> Ordering {
         let (a, b) = (self[a].columns(), self[b].columns());
         let differing = a.iter().zip(b).find(|(a, b)| a.component() != b.component());
-        differing.map_or(a.len().cmp(&b.len()), |(a, b)| registry.compare(a.component(), b.component()))
+        differing
+            .map_or(a.len().cmp(&b.len()), |(a, b)| registry.compare(a.component(), b.component()))
     }
 
     /// The tables that have rows, in visiting order.
@@ -106,9 +107,17 @@ impl Catalog {
     ///
     /// A component that is in both is overwritten.
     #[inline(always)]
-    pub fn edge(&mut self, registry: &Registry, source: TableId, remove: BundleId, add: BundleId) -> EdgeId {
+    pub fn edge(
+        &mut self,
+        registry: &Registry,
+        source: TableId,
+        remove: BundleId,
+        add: BundleId,
+    ) -> EdgeId {
         let key = ((source.index() as u64) << 32 | add.index() as u64, remove.index() as u32);
-        EdgeId(self.edges.get(key).unwrap_or_else(|| self.connect(registry, key, source, remove, add)))
+        EdgeId(
+            self.edges.get(key).unwrap_or_else(|| self.connect(registry, key, source, remove, add)),
+        )
     }
 
     /// What an edge does.

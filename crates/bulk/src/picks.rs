@@ -18,7 +18,13 @@ impl Rows {
     /// # Safety
     /// The pick is of rows in use, in the edge's source table, which is not its target. Since the
     /// last `finish`, no row has entered that table.
-    pub unsafe fn move_pick(&mut self, pick: &Pick, edge: EdgeId, added: &mut [Option<Page>], now: Tick) {
+    pub unsafe fn move_pick(
+        &mut self,
+        pick: &Pick,
+        edge: EdgeId,
+        added: &mut [Option<Page>],
+        now: Tick,
+    ) {
         let (transition, tables) = self.catalog.follow(edge);
         let (source, target) = (transition.source(), transition.target());
         debug_assert!(source != target && self.arena[pick.chunk()].table() == source);
@@ -96,7 +102,13 @@ impl Rows {
     ///
     /// # Safety
     /// The edge starts at the root table. The entities' slots are distinct, and have no rows.
-    pub unsafe fn append(&mut self, entities: &[Entity], edge: EdgeId, added: &mut [Option<Page>], now: Tick) {
+    pub unsafe fn append(
+        &mut self,
+        entities: &[Entity],
+        edge: EdgeId,
+        added: &mut [Option<Page>],
+        now: Tick,
+    ) {
         let (transition, tables) = self.catalog.follow(edge);
         let table = &mut tables[transition.target().index()];
         debug_assert!(entities.len() <= CHUNK_ROWS);
@@ -175,7 +187,9 @@ unsafe fn hand_over(
         for &origin in transition.origins() {
             match origin {
                 Origin::Part(part) => {
-                    pages.extend(added[part as usize].take().inspect(|page| page.mark_added(0..len, now)));
+                    pages.extend(
+                        added[part as usize].take().inspect(|page| page.mark_added(0..len, now)),
+                    );
                 }
                 Origin::Page(wanted) => {
                     for (index, page) in old.by_ref() {
@@ -211,7 +225,9 @@ unsafe fn copy_added(
         {
             let bytes = rows.len() * page.kind().size();
             // SAFETY: both pages are of this component, distinct, and hold the ranges.
-            unsafe { page.row(chunk.len()).copy_from_nonoverlapping(staged.row(rows.start), bytes) };
+            unsafe {
+                page.row(chunk.len()).copy_from_nonoverlapping(staged.row(rows.start), bytes)
+            };
             page.mark_added(chunk.len()..chunk.len() + rows.len(), now);
         }
     }

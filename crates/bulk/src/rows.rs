@@ -86,7 +86,13 @@ impl Rows {
     /// `at` is the address of `entity`, in the edge's source table. The caller writes the added
     /// columns before any read.
     #[inline(always)]
-    pub unsafe fn move_row(&mut self, entity: Entity, at: Location, edge: EdgeId, now: Tick) -> Location {
+    pub unsafe fn move_row(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        edge: EdgeId,
+        now: Tick,
+    ) -> Location {
         let (transition, tables) = self.catalog.follow(edge);
         debug_assert_eq!(self.book.get(entity), Some(at));
         debug_assert_eq!(self.arena[at.chunk()].table(), transition.source());

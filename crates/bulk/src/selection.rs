@@ -151,6 +151,8 @@ mod tests {
         assert_eq!(selection.len(), 4);
         selection.narrow(&mut |_, mask| *mask = RowMask::range(5..100));
         assert_eq!((selection.len(), selection.picks()[0].chunk()), (1, b));
-        assert!(selection.contains(Location::new(b, 9)) && !selection.contains(Location::new(a, 0)));
+        assert!(
+            selection.contains(Location::new(b, 9)) && !selection.contains(Location::new(a, 0))
+        );
     }
 }

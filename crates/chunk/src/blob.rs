@@ -69,7 +69,8 @@ impl Blob {
     #[cold]
     fn grow(&mut self, needed: usize, align: usize) {
         let old = self.block.layout();
-        let size = if needed > old.size() { needed.max(old.size() * 2).max(64) } else { old.size() };
+        let size =
+            if needed > old.size() { needed.max(old.size() * 2).max(64) } else { old.size() };
         let layout = Layout::from_size_align(size, align.max(old.align()));
         let block = Block::new(layout.expect("the buffer outgrew the address space"));
         // SAFETY: the blocks are distinct, and both are at least `len` bytes long.

@@ -81,7 +81,9 @@ impl Moves {
     /// capacity, and no row is both a source and a destination.
     pub unsafe fn apply(&self, source: &Page, target: &Page) {
         debug_assert!(source.kind() == target.kind());
-        debug_assert!(self.iter().all(|(from, to)| from < source.capacity() && to < target.capacity()));
+        debug_assert!(
+            self.iter().all(|(from, to)| from < source.capacity() && to < target.capacity())
+        );
         if !self.runs.is_empty() {
             for &(from, to, len) in &self.runs {
                 // SAFETY: a run consists of planned moves, for which the caller vouches.

@@ -204,7 +204,9 @@ impl Page {
     /// uses either row meanwhile.
     #[inline(always)]
     pub unsafe fn copy_row(&self, row: usize, source: &Page, from: usize) {
-        debug_assert!(self.kind == source.kind && row < self.capacity() && from < source.capacity());
+        debug_assert!(
+            self.kind == source.kind && row < self.capacity() && from < source.capacity()
+        );
         let size = self.kind.size();
         // SAFETY: both rows are `size` bytes within their pages, and distinct.
         unsafe { copy_value(source.data().add(from * size), self.data().add(row * size), size) };

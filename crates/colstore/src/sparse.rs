@@ -167,7 +167,8 @@ impl SparseSets {
             self.by_component.resize_with(component.index() + 1, || None);
         }
         self.by_component[component.index()] = Some(Box::new(set));
-        let place = self.by_name.partition_point(|&other| registry.compare(other, component).is_lt());
+        let place =
+            self.by_name.partition_point(|&other| registry.compare(other, component).is_lt());
         self.by_name.insert(place, component);
     }
 }

@@ -33,7 +33,8 @@ impl Staged {
     pub fn add_group(&mut self, rows: usize, pool: &mut PagePool) -> usize {
         debug_assert!(rows <= CHUNK_ROWS);
         let capacity = capacity_for(rows);
-        self.pages.extend(self.columns.iter().map(|column| Some(pool.take(column.kind(), capacity))));
+        self.pages
+            .extend(self.columns.iter().map(|column| Some(pool.take(column.kind(), capacity))));
         self.lens.push(0);
         self.lens.len() - 1
     }

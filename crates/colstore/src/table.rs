@@ -113,13 +113,22 @@ impl Table {
     /// # Safety
     /// `arena` is the one that the table always uses, and `at` is one of the table's rows.
     #[inline(always)]
-    pub unsafe fn remove_row(&mut self, arena: &mut Arena, at: Location, now: Tick) -> Option<Entity> {
+    pub unsafe fn remove_row(
+        &mut self,
+        arena: &mut Arena,
+        at: Location,
+        now: Tick,
+    ) -> Option<Entity> {
         debug_assert!(self.chunks.contains(&at.chunk()) && at.row() < arena[at.chunk()].len());
         // SAFETY: the table has a row, so it has a chunk, and its chunks are in the arena.
         let (last_id, last, hole) = unsafe {
             let last_id = *self.chunks.last().unwrap_unchecked();
             let chunks = arena.chunks();
-            (last_id, chunks.get_unchecked(last_id.index()), chunks.get_unchecked(at.chunk().index()))
+            (
+                last_id,
+                chunks.get_unchecked(last_id.index()),
+                chunks.get_unchecked(at.chunk().index()),
+            )
         };
         let last_row = last.len() - 1;
         let mut moved = None;

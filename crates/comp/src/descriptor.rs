@@ -51,7 +51,11 @@ impl Descriptor {
     /// Describes a component that is defined at run time, whose values are plain bytes.
     ///
     /// The size is rounded up to a multiple of the alignment.
-    pub fn dynamic(name: impl Into<Cow<'static, str>>, layout: Layout, storage: StorageKind) -> Self {
+    pub fn dynamic(
+        name: impl Into<Cow<'static, str>>,
+        layout: Layout,
+        storage: StorageKind,
+    ) -> Self {
         Self {
             type_name: name.into(),
             save_name: None,
@@ -162,7 +166,11 @@ impl Descriptor {
     ///
     /// # Safety
     /// `value` points to a value of this type, which nothing writes meanwhile.
-    pub unsafe fn format(&self, value: *const u8, f: &mut fmt::Formatter<'_>) -> Option<fmt::Result> {
+    pub unsafe fn format(
+        &self,
+        value: *const u8,
+        f: &mut fmt::Formatter<'_>,
+    ) -> Option<fmt::Result> {
         // SAFETY: the function was made for this type, and the caller vouches for the value.
         self.debug.map(|debug| unsafe { debug(value, f) })
     }

@@ -29,6 +29,7 @@ mod bundle;
 mod component;
 mod describe;
 mod descriptor;
+mod field;
 mod flat_map;
 mod map_entities;
 mod parts;
@@ -51,6 +52,7 @@ pub mod __private {
 
     pub use crate::describe::{Lacks, Probe};
     pub use crate::descriptor::DropFn;
+    pub use crate::field::{Field, HasField};
     pub use crate::flat_map::FlatMap;
     pub use crate::parts::{One, Parts};
     pub use crate::registry::{BundleLayout, Part};

@@ -93,7 +93,10 @@ impl Registry {
     }
 
     /// Registers a component by its descriptor. A Rust type that is known keeps its id.
-    pub fn register_descriptor(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
+    pub fn register_descriptor(
+        &mut self,
+        descriptor: Descriptor,
+    ) -> Result<ComponentId, NameTaken> {
         if let Some(id) = descriptor.type_id.and_then(|type_id| self.id_of_type(type_id)) {
             return Ok(id);
         }
@@ -185,8 +188,10 @@ impl Registry {
             let name = self.descriptor(pair[0]).type_name();
             panic!("a bundle holds `{name}` twice; an entity has one of each type, so remove one");
         }
-        let described = parts.iter().map(|&(component, offset)| {
-            Part { component, sparse: !self.descriptor(component).storage.is_table(), offset }
+        let described = parts.iter().map(|&(component, offset)| Part {
+            component,
+            sparse: !self.descriptor(component).storage.is_table(),
+            offset,
         });
         let described: Box<[Part]> = described.collect();
         let id = BundleId(self.bundles.len() as u32);

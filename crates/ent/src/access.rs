@@ -48,7 +48,10 @@ impl Store {
     }
 
     /// The entity's components: those of its archetype first, then the sparse ones.
-    pub fn components(&self, entity: Entity) -> Result<impl Iterator<Item = ComponentId>, NoSuchEntity> {
+    pub fn components(
+        &self,
+        entity: Entity,
+    ) -> Result<impl Iterator<Item = ComponentId>, NoSuchEntity> {
         let chunk = &self.rows.arena()[self.locate(entity)?.chunk()];
         let in_table = chunk.pages()[1..].iter().map(|page| page.kind().component());
         let in_sets = self.sparse.iter().filter(move |set| set.locate(entity).is_some());
@@ -57,7 +60,13 @@ impl Store {
 
     /// The page and row that hold a registered component of a live entity.
     #[inline(always)]
-    pub(crate) fn find(&self, entity: Entity, at: Location, component: ComponentId, in_table: bool) -> Option<(&Page, usize)> {
+    pub(crate) fn find(
+        &self,
+        entity: Entity,
+        at: Location,
+        component: ComponentId,
+        in_table: bool,
+    ) -> Option<(&Page, usize)> {
         if in_table {
             debug_assert!(at.row() < self.rows.arena()[at.chunk()].len());
             // SAFETY: addresses name chunks of the arena.

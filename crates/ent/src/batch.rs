@@ -18,7 +18,11 @@ impl Store {
     /// # Panics
     /// If the bundle holds a type twice.
     #[track_caller]
-    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>, spawned: &mut Vec<Entity>) {
+    pub fn spawn_batch<B: Bundle>(
+        &mut self,
+        bundles: impl IntoIterator<Item = B>,
+        spawned: &mut Vec<Entity>,
+    ) {
         let (edge, mut staged) = self.start_batch::<B>();
         let mut bundles = bundles.into_iter();
         // The hint only sizes the pages. Where it falls short, each round is twice the last.
@@ -83,7 +87,8 @@ impl Store {
     #[track_caller]
     fn start_batch<B: Bundle>(&mut self) -> (EdgeId, Staged) {
         let bundle = self.registry.register_bundle::<B>();
-        let edge = self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
+        let edge =
+            self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
         (edge, self.stage(bundle))
     }
 
@@ -126,7 +131,9 @@ impl Store {
             if let (None, Some(page)) = (placement.page, page) {
                 for (row, &entity) in entities.iter().enumerate() {
                     // SAFETY: the entity is alive now, and its staged value is disowned.
-                    unsafe { self.put_sparse(entity, component, page.row(row), page.kind().size(), now) };
+                    unsafe {
+                        self.put_sparse(entity, component, page.row(row), page.kind().size(), now)
+                    };
                 }
             } else if self.outbox.watches(component, EditKind::Added) {
                 for &entity in entities {

@@ -106,7 +106,11 @@ impl Store {
 
     /// Gives `entity` the builder's components. On an error the builder keeps them.
     #[track_caller]
-    pub fn insert_built(&mut self, entity: Entity, builder: &mut BundleBuilder) -> Result<(), ComponentError> {
+    pub fn insert_built(
+        &mut self,
+        entity: Entity,
+        builder: &mut BundleBuilder,
+    ) -> Result<(), ComponentError> {
         let bundle = builder.resolve(self)?;
         let at = self.locate(entity)?;
         // SAFETY: as for `spawn_built`; and `at` is the entity's address.

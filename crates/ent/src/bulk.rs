@@ -17,13 +17,21 @@ const WORTH_SELECTING: usize = 32;
 impl Store {
     /// Gives each selected entity a clone of `bundle`.
     #[track_caller]
-    pub fn insert_selected<B: Bundle + Clone>(&mut self, selection: &mut Selection, bundle: B) -> usize {
+    pub fn insert_selected<B: Bundle + Clone>(
+        &mut self,
+        selection: &mut Selection,
+        bundle: B,
+    ) -> usize {
         self.exchange_selected::<(), B>(selection, bundle)
     }
 
     /// Removes `R` from each selected entity and gives it a clone of `bundle`, in one move.
     #[track_caller]
-    pub fn exchange_selected<R: Bundle, B: Bundle + Clone>(&mut self, selection: &mut Selection, bundle: B) -> usize {
+    pub fn exchange_selected<R: Bundle, B: Bundle + Clone>(
+        &mut self,
+        selection: &mut Selection,
+        bundle: B,
+    ) -> usize {
         let remove = self.registry.register_bundle::<R>();
         let add = self.registry.register_bundle::<B>();
         let mut staged = self.stage_selected(selection, add);
@@ -48,7 +56,12 @@ impl Store {
         let add = self.registry.register_bundle::<B>();
         let mut staged = self.stage_selected(selection, add);
         for (group, pick) in selection.rows.picks().iter().enumerate() {
-            let mut filler = Filler { staged: Some(&mut staged), group, missing: pick.count(), of: core::marker::PhantomData };
+            let mut filler = Filler {
+                staged: Some(&mut staged),
+                group,
+                missing: pick.count(),
+                of: core::marker::PhantomData,
+            };
             values(self, pick.chunk(), pick.mask(), &mut filler);
             assert!(filler.missing == 0, "a bulk insert needs a value for each selected entity");
         }
@@ -76,7 +89,15 @@ impl Store {
             let columns = self.rows.catalog()[chunk.table()].columns();
             for (page, column) in chunk.pages()[1..].iter().zip(columns) {
                 // SAFETY: the page is the column's, and the picked rows are forgotten below.
-                unsafe { self.outbox.discard_pick(&self.registry, EditKind::Removed, column, (chunk, page), pick) };
+                unsafe {
+                    self.outbox.discard_pick(
+                        &self.registry,
+                        EditKind::Removed,
+                        column,
+                        (chunk, page),
+                        pick,
+                    )
+                };
             }
             let pool = &mut self.ids.get_mut().pool;
             if pick.count() == chunk.len() {
@@ -102,7 +123,11 @@ impl Store {
     /// # Panics
     /// If `values` runs out first.
     #[track_caller]
-    pub fn insert_each<B: Bundle>(&mut self, entities: &[Entity], values: &mut impl Iterator<Item = B>) -> bool {
+    pub fn insert_each<B: Bundle>(
+        &mut self,
+        entities: &[Entity],
+        values: &mut impl Iterator<Item = B>,
+    ) -> bool {
         let bundle = self.registry.register_bundle::<B>();
         self.edit_each(entities, Some(bundle), &mut |store, selection| {
             store.insert_selected_with(selection, |_, _, _, filler| filler.fill(values))
@@ -113,7 +138,9 @@ impl Store {
     #[track_caller]
     pub fn remove_each<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
         let bundle = self.registry.register_bundle::<B>();
-        self.edit_each(entities, Some(bundle), &mut |store, selection| store.remove_bundle_selected(selection, bundle))
+        self.edit_each(entities, Some(bundle), &mut |store, selection| {
+            store.remove_bundle_selected(selection, bundle)
+        })
     }
 
     /// Despawns each entity, in bulk, on the terms of [`insert_each`](Self::insert_each), except
@@ -129,7 +156,9 @@ impl Store {
         edit: &mut dyn FnMut(&mut Store, &mut Selection) -> usize,
     ) -> bool {
         let parts = &self.registry.bundle(bundle.unwrap_or(BundleId::EMPTY)).parts;
-        if entities.len() < WORTH_SELECTING || parts.iter().any(|part| self.outbox.watches_component(part.component)) {
+        if entities.len() < WORTH_SELECTING
+            || parts.iter().any(|part| self.outbox.watches_component(part.component))
+        {
             return false;
         }
         let mut selection = core::mem::take(&mut self.selection);
@@ -142,7 +171,11 @@ impl Store {
     }
 
     #[track_caller]
-    pub(crate) fn remove_bundle_selected(&mut self, selection: &mut Selection, remove: BundleId) -> usize {
+    pub(crate) fn remove_bundle_selected(
+        &mut self,
+        selection: &mut Selection,
+        remove: BundleId,
+    ) -> usize {
         let staged = self.stage_selected(selection, BundleId::EMPTY);
         // SAFETY: the selection is current, and the empty bundle needs no values.
         unsafe { self.apply_staged(selection, remove, BundleId::EMPTY, staged) }
@@ -161,10 +194,20 @@ impl Store {
 
     /// # Safety
     /// The selection is current, and each pick's group has a value of `add` for each of its rows.
-    pub(crate) unsafe fn apply_staged(&mut self, selection: &mut Selection, remove: BundleId, add: BundleId, mut staged: Staged) -> usize {
+    pub(crate) unsafe fn apply_staged(
+        &mut self,
+        selection: &mut Selection,
+        remove: BundleId,
+        add: BundleId,
+        mut staged: Staged,
+    ) -> usize {
         let now = self.begin_change();
         for index in 0..self.registry.bundle(remove).parts.len() {
-            self.remove_sparse_selected(selection, self.registry.bundle(remove).parts[index].component, now);
+            self.remove_sparse_selected(
+                selection,
+                self.registry.bundle(remove).parts[index].component,
+                now,
+            );
         }
         for (group, pick) in selection.rows.picks().iter().enumerate() {
             // SAFETY: no pick's rows have moved yet, as a table that rows leave gets none: the
@@ -181,7 +224,14 @@ impl Store {
 
     /// # Safety
     /// The pick is of rows in use, and `added` has a value of each part of `add` for each, given up.
-    unsafe fn apply_pick(&mut self, pick: &Pick, remove: BundleId, add: BundleId, added: &mut [Option<Page>], now: Tick) {
+    unsafe fn apply_pick(
+        &mut self,
+        pick: &Pick,
+        remove: BundleId,
+        add: BundleId,
+        added: &mut [Option<Page>],
+        now: Tick,
+    ) {
         let table = self.rows.arena()[pick.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, remove, add);
         for &page in self.rows.catalog().transition(edge).removed() {
@@ -189,7 +239,9 @@ impl Store {
             let column = &self.rows.catalog()[table].columns()[page as usize - 1];
             let place = (chunk, &chunk.pages()[page as usize]);
             // SAFETY: the page is the column's, and the move below leaves the values behind.
-            unsafe { self.outbox.discard_pick(&self.registry, EditKind::Removed, column, place, pick) };
+            unsafe {
+                self.outbox.discard_pick(&self.registry, EditKind::Removed, column, place, pick)
+            };
         }
         for (part, staged) in added.iter().flatten().enumerate() {
             let placement = self.rows.catalog().transition(edge).placements()[part];
@@ -199,11 +251,24 @@ impl Store {
                 for (index, row) in pick.mask().iter().enumerate() {
                     let entity = self.rows.arena()[pick.chunk()].entities()[row];
                     // SAFETY: the entity is alive, and the caller gives up its staged value.
-                    unsafe { self.put_sparse(entity, component, staged.row(index), staged.kind().size(), now) };
+                    unsafe {
+                        self.put_sparse(
+                            entity,
+                            component,
+                            staged.row(index),
+                            staged.kind().size(),
+                            now,
+                        )
+                    };
                 }
                 continue;
             } else if placement.replaces {
-                gains = self.registry.bundle(remove).parts.iter().any(|part| part.component == component);
+                gains = self
+                    .registry
+                    .bundle(remove)
+                    .parts
+                    .iter()
+                    .any(|part| part.component == component);
                 // SAFETY: the chunk has this component, and the caller gives up the staged values.
                 unsafe { self.overwrite_pick(pick, staged, gains, now) };
             }
@@ -241,7 +306,12 @@ impl Store {
     }
 
     /// Takes `component` from the selected entities, if it is sparse. No table row moves.
-    fn remove_sparse_selected(&mut self, selection: &Selection, component: shoal_ids::ComponentId, now: Tick) {
+    fn remove_sparse_selected(
+        &mut self,
+        selection: &Selection,
+        component: shoal_ids::ComponentId,
+        now: Tick,
+    ) {
         for pick in selection.rows.picks() {
             if self.sparse.get(component).is_none_or(|set| set.table().is_empty()) {
                 return;

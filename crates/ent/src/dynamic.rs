@@ -12,18 +12,30 @@ impl Store {
     /// Whether `entity` is alive and has `component`.
     pub fn has_by_id(&self, entity: Entity, component: ComponentId) -> bool {
         let found = self.registry.get(component).zip(self.locate(entity).ok());
-        found.and_then(|(descriptor, at)| self.find(entity, at, component, descriptor.storage().is_table())).is_some()
+        found
+            .and_then(|(descriptor, at)| {
+                self.find(entity, at, component, descriptor.storage().is_table())
+            })
+            .is_some()
     }
 
     /// The bytes of the entity's `component`.
-    pub fn get_by_id(&self, entity: Entity, component: ComponentId) -> Result<&[u8], ComponentError> {
+    pub fn get_by_id(
+        &self,
+        entity: Entity,
+        component: ComponentId,
+    ) -> Result<&[u8], ComponentError> {
         let (page, row) = self.find_bytes(entity, component)?;
         // SAFETY: the row is in use, and a run-time component's bytes are all written.
         Ok(unsafe { core::slice::from_raw_parts(page.row(row), page.kind().size()) })
     }
 
     /// The bytes of the entity's `component`, to write.
-    pub fn get_mut_by_id(&mut self, entity: Entity, component: ComponentId) -> Result<&mut [u8], ComponentError> {
+    pub fn get_mut_by_id(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+    ) -> Result<&mut [u8], ComponentError> {
         let (page, row) = self.find_bytes(entity, component)?;
         page.mark_changed(row, self.tick());
         // SAFETY: as for `get_by_id`; any bytes are a valid value, and the borrow is exclusive.
@@ -31,7 +43,12 @@ impl Store {
     }
 
     /// Gives `entity` the `component` with this value, overwriting any that it has.
-    pub fn insert_by_id(&mut self, entity: Entity, component: ComponentId, value: &[u8]) -> Result<(), ComponentError> {
+    pub fn insert_by_id(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+        value: &[u8],
+    ) -> Result<(), ComponentError> {
         self.check_bytes(component, value)?;
         let at = self.locate(entity)?;
         let bundle = self.bundle_of(component)?;
@@ -41,14 +58,23 @@ impl Store {
     }
 
     /// Drops the entity's `component`, if it has one.
-    pub fn remove_by_id(&mut self, entity: Entity, component: ComponentId) -> Result<(), ComponentError> {
+    pub fn remove_by_id(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+    ) -> Result<(), ComponentError> {
         let bundle = self.bundle_of(component)?;
         Ok(self.remove_bundle(entity, bundle, Values::Discard)?)
     }
 
     /// Gives each selected entity the `component` with this value, and tells how many there were.
     #[track_caller]
-    pub fn insert_selected_by_id(&mut self, selection: &mut Selection, component: ComponentId, value: &[u8]) -> Result<usize, ComponentError> {
+    pub fn insert_selected_by_id(
+        &mut self,
+        selection: &mut Selection,
+        component: ComponentId,
+        value: &[u8],
+    ) -> Result<usize, ComponentError> {
         self.check_bytes(component, value)?;
         let bundle = self.bundle_of(component)?;
         let mut staged = self.stage_selected(selection, bundle);
@@ -66,7 +92,11 @@ impl Store {
 
     /// Drops `component` from each selected entity, and tells how many were selected.
     #[track_caller]
-    pub fn remove_selected_by_id(&mut self, selection: &mut Selection, component: ComponentId) -> Result<usize, ComponentError> {
+    pub fn remove_selected_by_id(
+        &mut self,
+        selection: &mut Selection,
+        component: ComponentId,
+    ) -> Result<usize, ComponentError> {
         let bundle = self.bundle_of(component)?;
         Ok(self.remove_bundle_selected(selection, bundle))
     }
@@ -74,14 +104,19 @@ impl Store {
     /// The descriptor of `component`, if it was defined at run time.
     #[doc(hidden)]
     pub fn describe_bytes(&self, component: ComponentId) -> Result<&Descriptor, ComponentError> {
-        let descriptor = self.registry.get(component).ok_or(ComponentError::Unregistered(component))?;
+        let descriptor =
+            self.registry.get(component).ok_or(ComponentError::Unregistered(component))?;
         match descriptor.type_id() {
             None => Ok(descriptor),
             Some(_) => Err(ComponentError::NotBytes { name: descriptor.type_name().into() }),
         }
     }
 
-    pub(crate) fn check_bytes(&self, component: ComponentId, value: &[u8]) -> Result<(), ComponentError> {
+    pub(crate) fn check_bytes(
+        &self,
+        component: ComponentId,
+        value: &[u8],
+    ) -> Result<(), ComponentError> {
         let descriptor = self.describe_bytes(component)?;
         let (expected, found) = (descriptor.layout().size(), value.len());
         if expected == found {
@@ -95,7 +130,11 @@ impl Store {
         Ok(self.registry.register_parts(&[(component, 0)]))
     }
 
-    fn find_bytes(&self, entity: Entity, component: ComponentId) -> Result<(&shoal_chunk::Page, usize), ComponentError> {
+    fn find_bytes(
+        &self,
+        entity: Entity,
+        component: ComponentId,
+    ) -> Result<(&shoal_chunk::Page, usize), ComponentError> {
         let descriptor = self.describe_bytes(component)?;
         self.find(entity, self.locate(entity)?, component, descriptor.storage().is_table())
             .ok_or_else(|| ComponentError::Missing { entity, name: descriptor.name().into() })

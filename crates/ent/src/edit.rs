@@ -87,7 +87,8 @@ impl Store {
             let name = self.registry.descriptor(missing).type_name().into();
             return Err(ComponentError::Missing { entity, name });
         }
-        let columns = B::Parts::columns(&mut || values.next().and_then(Result::ok).expect("checked"));
+        let columns =
+            B::Parts::columns(&mut || values.next().and_then(Result::ok).expect("checked"));
         // SAFETY: each pointer is to the entity's value of that part, which storage forgets next.
         let taken = ManuallyDrop::new(unsafe { B::Parts::read(columns, 0) });
         self.remove_bundle(entity, id, Values::Forget)?;
@@ -104,7 +105,9 @@ impl Store {
             for (page, column) in chunk.pages()[1..].iter().zip(table.columns()) {
                 let value = page.row(at.row());
                 // SAFETY: the page is the column's, and the row is forgotten below.
-                unsafe { self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value) };
+                unsafe {
+                    self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value)
+                };
             }
         }
         for index in 0..self.sparse.components().len() {
@@ -122,7 +125,8 @@ impl Store {
     /// Each component of the bundle has a value at its offset from `values`, which is given up.
     pub(crate) unsafe fn spawn_raw(&mut self, bundle: BundleId, values: *const u8) -> Entity {
         let now = self.begin_change();
-        let edge = self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
+        let edge =
+            self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
         let table = self.rows.catalog().transition(edge).target();
         let entity = self.ids.get_mut().pool.allocate();
         // SAFETY: a fresh handle's slot has no row, and `place` writes every column of the new one.
@@ -136,7 +140,13 @@ impl Store {
 
     /// # Safety
     /// As for [`Self::spawn_raw`]; and `at` is the address of `entity`.
-    pub(crate) unsafe fn insert_raw(&mut self, entity: Entity, at: Location, bundle: BundleId, values: *const u8) {
+    pub(crate) unsafe fn insert_raw(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        bundle: BundleId,
+        values: *const u8,
+    ) {
         let now = self.begin_change();
         let table = self.rows.arena()[at.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, BundleId::EMPTY, bundle);
@@ -147,7 +157,12 @@ impl Store {
         }
     }
 
-    pub(crate) fn remove_bundle(&mut self, entity: Entity, bundle: BundleId, values: Values) -> Result<(), NoSuchEntity> {
+    pub(crate) fn remove_bundle(
+        &mut self,
+        entity: Entity,
+        bundle: BundleId,
+        values: Values,
+    ) -> Result<(), NoSuchEntity> {
         let at = self.locate(entity)?;
         let now = self.begin_change();
         let table = self.rows.arena()[at.chunk()].table();
@@ -160,7 +175,9 @@ impl Store {
                 let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
                 match values {
                     // SAFETY: the page is the column's, and the move below leaves the value behind.
-                    Values::Discard => unsafe { outbox.discard(&self.registry, kind, column, entity, value) },
+                    Values::Discard => unsafe {
+                        outbox.discard(&self.registry, kind, column, entity, value)
+                    },
                     Values::Forget => outbox.note(&self.registry, kind, column.component(), entity),
                 }
             }
@@ -175,15 +192,32 @@ impl Store {
     }
 
     #[inline(never)]
-    pub(crate) fn remove_sparse_parts(&mut self, entity: Entity, bundle: BundleId, values: Values, now: Tick) {
+    pub(crate) fn remove_sparse_parts(
+        &mut self,
+        entity: Entity,
+        bundle: BundleId,
+        values: Values,
+        now: Tick,
+    ) {
         for index in 0..self.registry.bundle(bundle).parts.len() {
-            self.remove_sparse(entity, self.registry.bundle(bundle).parts[index].component, values, now);
+            self.remove_sparse(
+                entity,
+                self.registry.bundle(bundle).parts[index].component,
+                values,
+                now,
+            );
         }
     }
 
     /// Does nothing unless the live `entity` has `component` in a sparse set.
     #[inline(always)]
-    pub(crate) fn remove_sparse(&mut self, entity: Entity, component: ComponentId, values: Values, now: Tick) {
+    pub(crate) fn remove_sparse(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+        values: Values,
+        now: Tick,
+    ) {
         let Some(set) = self.sparse.get_mut(component) else { return };
         let Some(at) = set.locate(entity) else { return };
         let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
@@ -205,13 +239,26 @@ impl Store {
     /// `entity` is alive. `value` points to a value of the sparse `component`, of `size` bytes,
     /// which is given up.
     #[inline(always)]
-    pub(crate) unsafe fn put_sparse(&mut self, entity: Entity, component: ComponentId, value: *const u8, size: usize, now: Tick) {
+    pub(crate) unsafe fn put_sparse(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+        value: *const u8,
+        size: usize,
+        now: Tick,
+    ) {
         let set = self.sparse.open(&self.registry, component);
         debug_assert_eq!(size, set.column().kind().size());
         // SAFETY: the row is in use or just pushed. Any old value is taken out before the write.
         unsafe {
             if let Some((page, row)) = set.find(self.rows.arena(), entity) {
-                self.outbox.discard(&self.registry, EditKind::Replaced, set.column(), entity, page.row(row));
+                self.outbox.discard(
+                    &self.registry,
+                    EditKind::Replaced,
+                    set.column(),
+                    entity,
+                    page.row(row),
+                );
                 copy_value(value, page.row(row), size);
                 page.mark_changed(row, now);
             } else {
@@ -229,7 +276,14 @@ impl Store {
     /// # Safety
     /// As for [`Self::insert_raw`], with the edge's added bundle, and `at` in its target table.
     #[inline(always)]
-    unsafe fn place(&mut self, entity: Entity, at: Location, edge: EdgeId, values: *const u8, now: Tick) {
+    unsafe fn place(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        edge: EdgeId,
+        values: *const u8,
+        now: Tick,
+    ) {
         let transition = self.rows.catalog().transition(edge);
         if !transition.is_simple() || self.outbox.watches_any() {
             // SAFETY: the caller makes the same promise.
@@ -249,7 +303,14 @@ impl Store {
     /// # Safety
     /// As for [`Self::place`].
     #[inline(never)]
-    unsafe fn place_with_care(&mut self, entity: Entity, at: Location, edge: EdgeId, values: *const u8, now: Tick) {
+    unsafe fn place_with_care(
+        &mut self,
+        entity: Entity,
+        at: Location,
+        edge: EdgeId,
+        values: *const u8,
+        now: Tick,
+    ) {
         for index in 0..self.rows.catalog().transition(edge).placements().len() {
             let placement = self.rows.catalog().transition(edge).placements()[index];
             let (value, size) = (values.wrapping_add(placement.offset), placement.size as usize);
@@ -264,7 +325,9 @@ impl Store {
                 let column = &self.rows.catalog()[chunk.table()].columns()[number - 1];
                 let old = page.row(at.row());
                 // SAFETY: the row kept its value of this column, which is overwritten next.
-                unsafe { self.outbox.discard(&self.registry, EditKind::Replaced, column, entity, old) };
+                unsafe {
+                    self.outbox.discard(&self.registry, EditKind::Replaced, column, entity, old)
+                };
                 page.mark_changed(at.row(), now);
             } else {
                 self.outbox.note(&self.registry, EditKind::Added, placement.component, entity);

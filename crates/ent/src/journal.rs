@@ -86,7 +86,9 @@ impl Journal {
         while let Some(&entry) = self.entries.get(self.reported) {
             self.reported += 1;
             let old = match entry.old {
-                Some(run) => Some(self.values.base().wrapping_add(self.values.offset(run)).cast_const()),
+                Some(run) => {
+                    Some(self.values.base().wrapping_add(self.values.offset(run)).cast_const())
+                }
                 None if entry.kind == EditKind::Removed => entry.type_id.and_then(&mut *lend),
                 None => None,
             };

@@ -45,7 +45,13 @@ impl Outbox {
 
     /// Records an edit that leaves no value behind, if it is watched.
     #[inline(always)]
-    pub(crate) fn note(&mut self, registry: &Registry, kind: EditKind, component: ComponentId, entity: Entity) {
+    pub(crate) fn note(
+        &mut self,
+        registry: &Registry,
+        kind: EditKind,
+        component: ComponentId,
+        entity: Entity,
+    ) {
         if self.watches(component, kind) {
             self.record(registry, kind, component, entity, None);
         }
@@ -104,7 +110,14 @@ impl Outbox {
     /// # Safety
     /// As for [`Self::discard`].
     #[inline(never)]
-    unsafe fn keep(&mut self, registry: &Registry, kind: EditKind, column: &Column, entity: Entity, value: *const u8) {
+    unsafe fn keep(
+        &mut self,
+        registry: &Registry,
+        kind: EditKind,
+        column: &Column,
+        entity: Entity,
+        value: *const u8,
+    ) {
         let watched = self.watches(column.component(), kind);
         let stash = if watched { &mut self.journal.values } else { &mut self.trash };
         // SAFETY: there is one value, which the caller gives up.
@@ -114,7 +127,14 @@ impl Outbox {
         }
     }
 
-    fn record(&mut self, registry: &Registry, kind: EditKind, component: ComponentId, entity: Entity, old: Option<usize>) {
+    fn record(
+        &mut self,
+        registry: &Registry,
+        kind: EditKind,
+        component: ComponentId,
+        entity: Entity,
+        old: Option<usize>,
+    ) {
         let type_id = registry.descriptor(component).type_id();
         self.journal.entries.push(Entry { kind, entity, component, type_id, old });
     }

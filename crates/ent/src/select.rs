@@ -50,7 +50,11 @@ impl Selection {
     /// Lets `narrow` take rows out of each chunk's mask.
     #[doc(hidden)]
     #[track_caller]
-    pub fn narrow<'a>(&mut self, store: &'a Store, narrow: &mut dyn FnMut(&'a Chunk, &mut RowMask)) {
+    pub fn narrow<'a>(
+        &mut self,
+        store: &'a Store,
+        narrow: &mut dyn FnMut(&'a Chunk, &mut RowMask),
+    ) {
         self.picks(store);
         self.rows.narrow(&mut |chunk, mask| narrow(&store.rows.arena()[chunk], mask));
     }
@@ -86,6 +90,16 @@ impl Store {
         for at in entities.iter().filter_map(|&entity| self.rows.book().get(entity)) {
             selection.rows.insert(at);
         }
+    }
+
+    /// Adds the entities of one current selection to another.
+    #[track_caller]
+    pub fn select_all_of(&self, other: &Selection, selection: &mut Selection) {
+        selection.picks(self);
+        other
+            .picks(self)
+            .iter()
+            .for_each(|pick| selection.rows.insert_mask(pick.chunk(), pick.mask()));
     }
 
     /// Adds every row of a table to a current selection.

@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use shoal_arch::Catalog;
 use shoal_bulk::Rows;
 use shoal_colstore::{SparseSets, Staged};
-use shoal_comp::{Bundle, BundleId, Component, Descriptor, NameTaken, Registry};
+use shoal_comp::{Bundle, BundleId, Component, ComponentKey, Descriptor, NameTaken, Registry};
 use shoal_ids::{ComponentId, Entity, Location, Tick};
 
 use crate::outbox::Outbox;
@@ -95,8 +95,17 @@ impl Store {
         self.registry.register::<T>()
     }
 
+    /// The id of the type that `key` stands for, which is registered if it is new.
+    #[inline]
+    pub fn register_key(&mut self, key: ComponentKey) -> ComponentId {
+        self.registry.register_key(key)
+    }
+
     /// Registers a component by its descriptor, such as one defined at run time.
-    pub fn register_descriptor(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
+    pub fn register_descriptor(
+        &mut self,
+        descriptor: Descriptor,
+    ) -> Result<ComponentId, NameTaken> {
         self.registry.register_descriptor(descriptor)
     }
 
@@ -186,7 +195,12 @@ impl Store {
         self.rows.book().get(entity).ok_or(NoSuchEntity::new(entity))
     }
 
-    fn reserve_rows(&mut self, bundle: BundleId, size: usize, rows: usize) -> Result<(), CapacityError> {
+    fn reserve_rows(
+        &mut self,
+        bundle: BundleId,
+        size: usize,
+        rows: usize,
+    ) -> Result<(), CapacityError> {
         let pool = &self.ids.get_mut().pool;
         // Running out of memory page by page would abort, so first ask for it all at once.
         let bytes = rows.checked_mul(size + 2 * size_of::<Entity>());

@@ -1,0 +1,53 @@
+//! `#[derive(Bundle)]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{DeriveInput, Fields};
+
+use crate::{root, shape};
+
+pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let root = root::plumbing(input, "shoal_comp")?;
+    let fields = shape::struct_fields(input, "Bundle")?;
+    let types: Vec<_> = fields.iter().map(|field| field.ty.to_token_stream()).collect();
+    Ok(implement(input, &root, fields, &types, &TokenStream::new()))
+}
+
+/// The impl for a struct whose fields, each passed to the constructor `wrap`, have these `types`.
+pub(crate) fn implement(
+    input: &DeriveInput,
+    root: &TokenStream,
+    fields: &Fields,
+    types: &[TokenStream],
+    wrap: &TokenStream,
+) -> TokenStream {
+    let (members, bindings): (Vec<_>, _) = (fields.members().collect(), shape::bindings(fields));
+    let wrapped = bindings
+        .iter()
+        .map(|binding| if wrap.is_empty() { quote!(#binding) } else { quote!(#wrap(#binding)) });
+    // A flat tuple where one fits, so that a factory yields one slice per field.
+    let (tuple, values) = match types.len() {
+        0..=16 => (quote!((#(#types,)*)), quote!((#(#wrapped,)*))),
+        _ => (shape::nest(types), shape::nest(wrapped)),
+    };
+    let generics = shape::storable(input);
+    let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    quote! {
+        #[automatically_derived]
+        impl #parameters #root::Bundle for #name #arguments #bounds {
+            type Parts = <#tuple as #root::Bundle>::Parts;
+
+            #[inline]
+            fn into_parts(self) -> Self::Parts {
+                let Self { #(#members: #bindings),* } = self;
+                <#tuple as #root::Bundle>::into_parts(#values)
+            }
+
+            #[inline]
+            fn from_parts(parts: Self::Parts) -> Self {
+                let #values = <#tuple as #root::Bundle>::from_parts(parts);
+                Self { #(#members: #bindings),* }
+            }
+        }
+    }
+}

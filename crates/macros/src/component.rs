@@ -1,0 +1,41 @@
+//! `#[derive(Component)]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{DeriveInput, parse_quote};
+
+use crate::options::Options;
+use crate::{map_entities, root, shape};
+
+pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let root = root::plumbing(input, "shoal_comp")?;
+    let allowed = ["sparse", "transient", "tracked", "save", "version", "renamed_from", "clone"];
+    let options = Options::parse(input, "component", &allowed)?;
+    let storage = match (options.transient, options.sparse) {
+        (true, _) => "Transient",
+        (_, true) => "Sparse",
+        _ => "Table",
+    };
+    let storage = format_ident!("{storage}");
+    let tracking = format_ident!("{}", if options.tracked { "Tracked" } else { "Untracked" });
+
+    let maps_entities = map_entities::has_marked_field(input);
+    let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
+    let describe = options.describe(&root, &quote!(Self), maps_entities, "");
+
+    let mut generics = shape::storable(input);
+    if options.clone {
+        generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone));
+    }
+    let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    Ok(quote! {
+        #[automatically_derived]
+        impl #parameters #root::Component for #name #arguments #bounds {
+            type Storage = #root::storage::#storage;
+            type Tracking = #root::tracking::#tracking;
+
+            fn describe(describe: #root::Describe<Self>) -> #root::Describe<Self> #describe
+        }
+        #mapping
+    })
+}

@@ -1,0 +1,92 @@
+//! Shoal's derives.
+//!
+//! Their code refers to `shoal_ecs` if the manifest names `shoal-ecs`, and else to the lowest layer
+//! that has the trait. Under another name, say so with `#[shoal(crate = path)]`.
+//!
+//! ```
+//! use shoal_comp::{Descriptor, StorageKind};
+//! use shoal_macros::Component;
+//!
+//! #[derive(Component, Clone)]
+//! #[component(sparse)]
+//! struct Stunned;
+//!
+//! let stunned = Descriptor::of::<Stunned>();
+//! assert_eq!(stunned.storage(), StorageKind::Sparse);
+//! assert!(stunned.is_cloneable());
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod bundle;
+mod component;
+mod fields;
+mod map_entities;
+mod options;
+mod query_data;
+mod root;
+mod shape;
+
+use proc_macro::TokenStream;
+use syn::DeriveInput;
+
+/// Makes a type a component. It notices `Clone`, `Copy` and `Debug` by itself.
+///
+/// | In `#[component(..)]` | Meaning |
+/// |---|---|
+/// | `sparse` | Lives outside the archetype, so it is cheap to add and remove. |
+/// | `transient` | Sparse, and left alone by snapshots and saves. |
+/// | `tracked` | Has row stamps, for `Changed` and `Added`. |
+/// | `save`, `save = "name"` | Is saved, under its own name in kebab-case or the one given. |
+/// | `version = 2` | The version of its saved form. The default is 1. |
+/// | `renamed_from = "old"` | An earlier save name. It may be given several times. |
+/// | `clone` | For a generic type, whose `Clone` cannot be noticed. |
+///
+/// Fields marked `#[entity]` follow their entities to new ids. A generic type that is saved gives
+/// each instance its own name, with any expression: `save = T::NAME`.
+#[proc_macro_derive(Component, attributes(component, entity, shoal))]
+pub fn derive_component(input: TokenStream) -> TokenStream {
+    expand(input, component::expand)
+}
+
+/// Makes a struct whose fields are all bundles a bundle.
+#[proc_macro_derive(Bundle, attributes(shoal))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    expand(input, bundle::expand)
+}
+
+/// Stores each field of a struct in a column of its own.
+///
+/// For `Particle` it also makes `ParticleRef` and `ParticleMut`, which queries yield per entity,
+/// and `ParticleSlices` and `ParticleSlicesMut`, which they yield per chunk. It takes `save`,
+/// `version` and `renamed_from` in `#[component(..)]`; a field is saved as `particle.x`.
+#[proc_macro_derive(Fields, attributes(component, entity, shoal))]
+pub fn derive_fields(input: TokenStream) -> TokenStream {
+    expand(input, fields::expand)
+}
+
+/// Lets a query yield a struct, whose one lifetime is that of its borrows.
+///
+/// Each field has the type that its term yields, so write access to a tracked type is `Mut<'a, T>`.
+/// For a `Mover` that writes, it also makes `MoverRef`, which reading yields. If only a nested
+/// struct writes, add `#[query_data(mutable)]`.
+#[proc_macro_derive(QueryData, attributes(query_data, shoal))]
+pub fn derive_query_data(input: TokenStream) -> TokenStream {
+    expand(input, query_data::expand)
+}
+
+/// Implements `MapEntities` by mapping each field that is marked `#[entity]`.
+#[proc_macro_derive(MapEntities, attributes(entity, shoal))]
+pub fn derive_map_entities(input: TokenStream) -> TokenStream {
+    expand(input, map_entities::expand)
+}
+
+fn expand(
+    input: TokenStream,
+    derive: fn(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    syn::parse(input)
+        .and_then(|input| derive(&input))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

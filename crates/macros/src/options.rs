@@ -1,0 +1,99 @@
+//! The options of `#[component(..)]`, and the descriptor code that follows from them.
+
+use heck::ToKebabCase;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{DeriveInput, LitInt, LitStr, Token};
+
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) sparse: bool,
+    pub(crate) transient: bool,
+    pub(crate) tracked: bool,
+    pub(crate) clone: bool,
+    /// An expression for the save name.
+    pub(crate) save: Option<TokenStream>,
+    pub(crate) version: Option<u32>,
+    pub(crate) renamed_from: Vec<LitStr>,
+}
+
+impl Options {
+    /// Reads `#[attribute(..)]`, refusing any option that is not `allowed`.
+    pub(crate) fn parse(
+        input: &DeriveInput,
+        attribute: &str,
+        allowed: &[&str],
+    ) -> syn::Result<Self> {
+        let mut options = Self::default();
+        for attribute in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
+            attribute.parse_nested_meta(|meta| {
+                match allowed.iter().copied().find(|option| meta.path.is_ident(option)) {
+                    Some("sparse") => options.sparse = true,
+                    Some("transient") => options.transient = true,
+                    Some("tracked") => options.tracked = true,
+                    Some("clone") => options.clone = true,
+                    Some("save") if meta.input.peek(Token![=]) => {
+                        options.save =
+                            Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
+                    }
+                    Some("save") if input.generics.params.is_empty() => {
+                        options.save = Some(
+                            input.ident.unraw().to_string().to_kebab_case().into_token_stream(),
+                        );
+                    }
+                    Some("save") => {
+                        return Err(meta.error(
+                            "each instance of a generic type needs its own name: `save = T::NAME`",
+                        ));
+                    }
+                    Some("version") => match meta.value()?.parse::<LitInt>()?.base10_parse()? {
+                        0 => return Err(meta.error("versions count from 1")),
+                        version => options.version = Some(version),
+                    },
+                    Some("renamed_from") => options.renamed_from.push(meta.value()?.parse()?),
+                    _ => {
+                        return Err(
+                            meta.error(format!("expected one of `{}`", allowed.join("`, `")))
+                        );
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        let refuse = |message| Err(syn::Error::new_spanned(&input.ident, message));
+        if options.save.is_some() && options.transient {
+            return refuse("a `transient` type is never saved; remove `save` or `transient`");
+        }
+        if options.save.is_none() && (options.version.is_some() || !options.renamed_from.is_empty())
+        {
+            return refuse("`version` and `renamed_from` describe a saved form; add `save`");
+        }
+        Ok(options)
+    }
+
+    /// An expression that adds the abilities of `ty` to the `Describe` named `describe`.
+    ///
+    /// `suffix` follows the save name, as for one field of a struct.
+    pub(crate) fn describe(
+        &self,
+        root: &TokenStream,
+        ty: &TokenStream,
+        maps_entities: bool,
+        suffix: &str,
+    ) -> TokenStream {
+        let clone = self.clone.then(|| quote!(.cloneable()));
+        let maps_entities = maps_entities.then(|| quote!(.maps_entities()));
+        let name = self.save.as_ref().map(|name| match suffix {
+            "" => quote!(.saved_as(#name)),
+            _ => quote!(.saved_as([#name, #suffix].concat())),
+        });
+        quote!({
+            #[allow(unused_imports)]
+            use #root::Lacks as _;
+            let describe = #root::Probe::<#ty>::cloneable(describe);
+            let describe = #root::Probe::<#ty>::copyable(describe);
+            #root::Probe::<#ty>::debuggable(describe) #clone #maps_entities #name
+        })
+    }
+}

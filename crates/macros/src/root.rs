@@ -1,0 +1,37 @@
+//! The path by which derived code reaches Shoal.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{DeriveInput, Path};
+
+/// The plumbing module of the facade, or else of the crate `layer`.
+pub(crate) fn plumbing(input: &DeriveInput, layer: &str) -> syn::Result<TokenStream> {
+    let mut given: Option<Path> = None;
+    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("shoal")) {
+        attribute.parse_nested_meta(|meta| {
+            if !meta.path.is_ident("crate") {
+                return Err(meta.error("expected `crate = path`"));
+            }
+            given = Some(meta.value()?.parse()?);
+            Ok(())
+        })?;
+    }
+    if let Some(path) = given {
+        return Ok(quote!(#path::__private));
+    }
+    let name = format_ident!("{}", if uses_facade() { "shoal_ecs" } else { layer });
+    Ok(quote!(::#name::__private))
+}
+
+/// A search of the text, because a TOML parser would add seconds to every user's clean build.
+fn uses_facade() -> bool {
+    let manifest = std::env::var_os("CARGO_MANIFEST_DIR").and_then(|folder| {
+        std::fs::read_to_string(std::path::Path::new(&folder).join("Cargo.toml")).ok()
+    });
+    manifest.is_none_or(|manifest| {
+        manifest
+            .lines()
+            .filter_map(|line| line.split('#').next())
+            .any(|line| line.contains("shoal-ecs"))
+    })
+}

@@ -1,0 +1,110 @@
+//! The terms that compare write ticks with a reader's cursor.
+
+use core::marker::PhantomData;
+
+use shoal_chunk::{Chunk, Page};
+use shoal_comp::storage::Storage;
+use shoal_comp::{Component, ComponentKey};
+use shoal_ids::{ComponentId, Entity};
+
+use super::component::{Source, no_slices, requires_component};
+use super::sealed::Sealed;
+use super::{ChunkTerm, Lends, ReadOnlyTerm, Term, View};
+use crate::shape::{Need, Shape};
+use crate::walk::Lead;
+
+/// `ChunkChanged<T>`.
+pub struct PageWritten<T>(PhantomData<T>);
+
+/// `Added<T>` if `ADDED`, else `Changed<T>`.
+pub struct RowStamped<T, const ADDED: bool>(PhantomData<T>);
+
+impl<T> Sealed for PageWritten<T> {}
+impl<T> Lends<'_, '_> for PageWritten<T> {}
+impl<T: Component> ReadOnlyTerm for PageWritten<T> {}
+no_slices!(PageWritten);
+
+impl<T: Component> Term for PageWritten<T> {
+    type Item<'a> = ();
+    type ReadOnly = Self;
+    const READS_CHANGES: bool = true;
+    requires_component!(watched_pages);
+
+    #[inline(always)]
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
+        let source = Source::new(id, view, chunk)?;
+        source.page().is_none_or(|page| is_written(chunk, page, view)).then_some(source)
+    }
+
+    #[inline(always)]
+    fn accepts(source: Source<'_, T>, view: View<'_>, entity: Entity, _: usize) -> bool {
+        source.set().is_none_or(|set| {
+            let chunk = set.locate(entity).map(|at| &view.store.rows().arena()[at.chunk()]);
+            chunk.is_some_and(|chunk| is_written(chunk, &chunk.pages()[1], view))
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+}
+
+/// A row that arrives may bring a changed value, so arrivals count as writes.
+#[inline(always)]
+fn is_written(chunk: &Chunk, page: &Page, view: View<'_>) -> bool {
+    page.written().max(chunk.moved()) > view.since
+}
+
+impl<T, const ADDED: bool> Sealed for RowStamped<T, ADDED> {}
+impl<T, const ADDED: bool> Lends<'_, '_> for RowStamped<T, ADDED> {}
+impl<T: Component, const ADDED: bool> ReadOnlyTerm for RowStamped<T, ADDED> {}
+
+impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
+    type Ids = ComponentId;
+    type Cursor<'w> = Source<'w, T>;
+    type Item<'a> = ();
+    type ReadOnly = Self;
+
+    const BY_ROW: bool = true;
+    const LEADS: bool = Source::<T>::SPARSE;
+    const READS_CHANGES: bool = true;
+
+    #[inline(always)]
+    fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
+        id_of(ComponentKey::of::<T>())
+    }
+
+    fn describe(id: ComponentId, shape: &mut Shape) {
+        shape.required.push(Need { component: id, sparse: Source::<T>::SPARSE });
+        shape.watched_rows.push(id);
+    }
+
+    fn lead(id: ComponentId, lead: &mut Lead<'_>) {
+        lead.require(id, T::Storage::KIND);
+    }
+
+    #[inline(always)]
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
+        let source = Source::new(id, view, chunk)?;
+        source.page().is_none_or(|page| page.written() > view.since).then_some(source)
+    }
+
+    #[inline(always)]
+    fn candidates(source: Source<'_, T>, view: View<'_>, group: usize) -> u64 {
+        // An addition is also a change, so this serves both.
+        source
+            .page()
+            .and_then(Page::stamps)
+            .map_or(u64::MAX, |stamps| stamps.changed_since(group, view.since))
+    }
+
+    #[inline(always)]
+    fn accepts(source: Source<'_, T>, view: View<'_>, entity: Entity, row: usize) -> bool {
+        let stamp = source.find(view, entity, row).and_then(|(page, row)| {
+            page.stamps().map(|stamps| if ADDED { stamps.added(row) } else { stamps.changed(row) })
+        });
+        stamp.is_some_and(|stamp| stamp > view.since)
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+}

@@ -1,0 +1,344 @@
+//! The terms that name one component.
+
+use core::any::{TypeId, type_name};
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+use core::slice;
+
+use shoal_chunk::{Chunk, Page};
+use shoal_colstore::{Mut, SparseSet};
+use shoal_comp::storage::{Storage, Table};
+use shoal_comp::tracking::Tracking;
+use shoal_comp::{Component, ComponentKey};
+use shoal_ent::WriteAccess;
+use shoal_ids::{ComponentId, Entity};
+
+use super::sealed::Sealed;
+use super::{Borrow, ChunkTerm, Lends, ReadOnlyTerm, Structural, Term, View};
+use crate::shape::{Need, Shape};
+use crate::walk::Lead;
+
+/// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
+///
+/// Which of the two is known at compile time, so it is not stored.
+pub struct Source<'w, T> {
+    values: *mut T,
+    owner: NonNull<()>,
+    borrow: PhantomData<&'w ()>,
+}
+
+impl<T> Clone for Source<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Source<'_, T> {}
+
+impl<'w, T: Component> Source<'w, T> {
+    pub(super) const SPARSE: bool = !T::Storage::KIND.is_table();
+
+    #[inline(always)]
+    pub(super) fn new(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self> {
+        let (values, owner) = if Self::SPARSE {
+            (core::ptr::null_mut(), NonNull::from(view.store.sparse_sets().get(id)?).cast())
+        } else {
+            let page = chunk.page(id)?;
+            (page.data().cast(), NonNull::from(page).cast())
+        };
+        Some(Self { values, owner, borrow: PhantomData })
+    }
+
+    /// The chunk's page, unless `T` is sparse.
+    #[inline(always)]
+    pub(super) fn page(self) -> Option<&'w Page> {
+        // SAFETY: for a table component, `new` stored a `&'w Page`.
+        (!Self::SPARSE).then(|| unsafe { self.owner.cast().as_ref() })
+    }
+
+    /// The set, if `T` is sparse.
+    #[inline(always)]
+    pub(super) fn set(self) -> Option<&'w SparseSet> {
+        // SAFETY: for a sparse component, `new` stored a `&'w SparseSet`.
+        Self::SPARSE.then(|| unsafe { self.owner.cast().as_ref() })
+    }
+
+    #[inline(always)]
+    fn has(self, entity: Entity) -> bool {
+        self.set().is_none_or(|set| set.locate(entity).is_some())
+    }
+
+    /// The page, and the row within it, of the `T` of the entity at the chunk's `row`.
+    #[inline(always)]
+    pub(super) fn find(
+        self,
+        view: View<'w>,
+        entity: Entity,
+        row: usize,
+    ) -> Option<(&'w Page, usize)> {
+        match self.set() {
+            Some(set) => set.find(view.store.rows().arena(), entity),
+            None => Some((self.page()?, row)),
+        }
+    }
+
+    /// # Safety
+    /// The entity at the chunk's `row` is `entity`, and has a `T`.
+    #[inline(always)]
+    unsafe fn value(self, view: View<'w>, entity: Entity, row: usize) -> (*mut T, &'w Page, usize) {
+        // SAFETY: the entity has a `T`, so it is found, in a row in use of a page of `T`s.
+        unsafe {
+            let (page, row) = self.find(view, entity, row).unwrap_unchecked();
+            debug_assert!(row < page.capacity() && page.kind().size() == size_of::<T>());
+            let values = if Self::SPARSE { page.data().cast() } else { self.values };
+            (values.add(row), page, row)
+        }
+    }
+}
+
+/// The items of [`Term`] that all terms which require a `T` have in common.
+macro_rules! requires_component {
+    ($($access:ident)?) => {
+        type Ids = ComponentId;
+        type Cursor<'w> = Source<'w, T>;
+
+        const BY_ROW: bool = Source::<T>::SPARSE;
+        const LEADS: bool = Source::<T>::SPARSE;
+
+        #[inline(always)]
+        fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
+            id_of(ComponentKey::of::<T>())
+        }
+
+        fn describe(id: ComponentId, shape: &mut Shape) {
+            shape.required.push(Need { component: id, sparse: Source::<T>::SPARSE });
+            $(shape.$access.push(id);)?
+        }
+
+        #[inline]
+        fn lead(id: ComponentId, lead: &mut Lead<'_>) {
+            lead.require(id, T::Storage::KIND);
+        }
+    };
+}
+pub(super) use requires_component;
+
+/// The items of [`Term`] that the terms which ask nothing more of a `T` have in common.
+macro_rules! accepts_any_value {
+    () => {
+        #[inline(always)]
+        fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
+            Source::new(id, view, chunk)
+        }
+
+        #[inline(always)]
+        fn accepts(source: Source<'_, T>, _: View<'_>, entity: Entity, _: usize) -> bool {
+            source.has(entity)
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($(#[$doc:meta])* $name:ident where [$($lends:tt)*];)*) => {$(
+        $(#[$doc])*
+        pub struct $name<T>(PhantomData<T>);
+        impl<T> Sealed for $name<T> {}
+        impl<T: Component> Structural for $name<T> {}
+        impl<'q, 'a, T> Lends<'q, 'a> for $name<T> where $($lends)* {}
+    )*};
+}
+
+declare! {
+    /// `&T`.
+    Read where [];
+    /// `&mut T`.
+    Write where ['q: 'a];
+    /// `Mut<T>`.
+    Guard where ['q: 'a];
+    /// `With<T>`.
+    Present where [];
+    /// `Without<T>`.
+    Absent where [];
+}
+
+impl<T: Component> ReadOnlyTerm for Read<T> {}
+impl<T: Component> ReadOnlyTerm for Present<T> {}
+impl<T: Component> ReadOnlyTerm for Absent<T> {}
+
+impl<T: Component> Term for Read<T> {
+    type Item<'a> = &'a T;
+    type ReadOnly = Self;
+    requires_component!(reads);
+    accepts_any_value!();
+
+    fn borrows(report: &mut dyn FnMut(Borrow)) {
+        report((TypeId::of::<T>(), type_name::<T>(), false));
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(
+        source: Source<'a, T>,
+        view: View<'a>,
+        entity: Entity,
+        row: usize,
+    ) -> &'a T {
+        // SAFETY: the row is accepted, so it has a `T`, and the caller rules out writers.
+        unsafe { &*source.value(view, entity, row).0 }
+    }
+}
+
+impl<T: Component> Term for Write<T> {
+    type Item<'a> = WriteAccess<'a, T>;
+    type ReadOnly = Read<T>;
+    const WRITES: bool = true;
+    requires_component!(writes);
+    accepts_any_value!();
+
+    fn borrows(report: &mut dyn FnMut(Borrow)) {
+        report((TypeId::of::<T>(), type_name::<T>(), true));
+    }
+
+    #[inline(always)]
+    fn touch(source: Source<'_, T>, view: View<'_>) {
+        if let Some(page) = source.page().filter(|_| !T::Tracking::TRACKED) {
+            page.touch(view.now);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(
+        source: Source<'a, T>,
+        view: View<'a>,
+        entity: Entity,
+        row: usize,
+    ) -> WriteAccess<'a, T> {
+        // SAFETY: the row is accepted, so it has a `T`.
+        let (value, page, row) = unsafe { source.value(view, entity, row) };
+        if Source::<T>::SPARSE && !T::Tracking::TRACKED {
+            page.touch(view.now);
+        }
+        // SAFETY: the caller vouches for sole access.
+        T::Tracking::access(unsafe { &mut *value }, |value| Mut::new(value, page, row, view.now))
+    }
+}
+
+impl<T: Component> Term for Guard<T> {
+    type Item<'a> = Mut<'a, T>;
+    type ReadOnly = Read<T>;
+    const WRITES: bool = true;
+    requires_component!(writes);
+    accepts_any_value!();
+
+    fn borrows(report: &mut dyn FnMut(Borrow)) {
+        Write::<T>::borrows(report);
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(
+        source: Source<'a, T>,
+        view: View<'a>,
+        entity: Entity,
+        row: usize,
+    ) -> Mut<'a, T> {
+        // SAFETY: the row is accepted, so it has a `T`, and the caller vouches for sole access.
+        unsafe {
+            let (value, page, row) = source.value(view, entity, row);
+            Mut::new(&mut *value, page, row, view.now)
+        }
+    }
+}
+
+impl<T: Component> Term for Present<T> {
+    type Item<'a> = ();
+    type ReadOnly = Self;
+    requires_component!();
+    accepts_any_value!();
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+}
+
+impl<T: Component> Term for Absent<T> {
+    type Ids = ComponentId;
+    type Cursor<'w> = Option<Source<'w, T>>;
+    type Item<'a> = ();
+    type ReadOnly = Self;
+
+    const BY_ROW: bool = Source::<T>::SPARSE;
+
+    #[inline(always)]
+    fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
+        id_of(ComponentKey::of::<T>())
+    }
+
+    fn describe(id: ComponentId, shape: &mut Shape) {
+        shape.excluded.push(Need { component: id, sparse: Source::<T>::SPARSE });
+    }
+
+    #[inline(always)]
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
+        let source = Source::new(id, view, chunk);
+        (Source::<T>::SPARSE || source.is_none()).then_some(source)
+    }
+
+    #[inline(always)]
+    fn accepts(source: Self::Cursor<'_>, _: View<'_>, entity: Entity, _: usize) -> bool {
+        !Source::<T>::SPARSE || source.is_none_or(|source| !source.has(entity))
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(_: Self::Cursor<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+}
+
+/// Holds for table storage alone, and says what to do where it does not.
+#[diagnostic::on_unimplemented(
+    message = "a chunk loop cannot take sparse components",
+    note = "loop per entity with `for_each`, or store the component in tables"
+)]
+pub trait InTable {}
+
+impl InTable for Table {}
+
+impl<T: Component<Storage: InTable>> ChunkTerm for Read<T> {
+    type Slices<'a> = &'a [T];
+
+    #[inline(always)]
+    unsafe fn slices<'a>(source: Source<'a, T>, _: View<'a>, chunk: &'a Chunk) -> &'a [T] {
+        // SAFETY: the page holds a `T` for each of the chunk's rows, and has no writers.
+        unsafe { slice::from_raw_parts(source.values, chunk.len()) }
+    }
+}
+
+macro_rules! written_slices {
+    ($($name:ident)*) => {$(
+        impl<T: Component<Storage: InTable>> ChunkTerm for $name<T> {
+            type Slices<'a> = &'a mut [T];
+
+            #[inline(always)]
+            unsafe fn slices<'a>(source: Source<'a, T>, view: View<'a>, chunk: &'a Chunk) -> &'a mut [T] {
+                // A slice cannot tell which rows are written, so all count as changed.
+                match source.page() {
+                    Some(page) if T::Tracking::TRACKED => page.mark_all_changed(0..chunk.len(), view.now),
+                    Some(page) => page.touch(view.now),
+                    None => {}
+                }
+                // SAFETY: the page holds a `T` for each of the chunk's rows, and is the caller's alone.
+                unsafe { slice::from_raw_parts_mut(source.values, chunk.len()) }
+            }
+        }
+    )*};
+}
+written_slices!(Write Guard);
+
+macro_rules! no_slices {
+    ($($name:ident)*) => {$(
+        impl<T: Component<Storage: super::component::InTable>> ChunkTerm for $name<T> {
+            type Slices<'a> = ();
+
+            #[inline(always)]
+            unsafe fn slices<'a>(_: Self::Cursor<'a>, _: View<'a>, _: &'a Chunk) -> Self::Slices<'a> {}
+        }
+    )*};
+}
+pub(super) use no_slices;
+no_slices!(Present Absent);

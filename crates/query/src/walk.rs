@@ -1,0 +1,169 @@
+//! Which chunks a query walks, and how it visits the rows of one.
+
+use core::ops::Range;
+use core::slice;
+
+use shoal_chunk::Chunk;
+use shoal_colstore::{SparseSet, Table};
+use shoal_comp::StorageKind;
+use shoal_ent::Store;
+use shoal_ids::{ChunkId, ComponentId, TableId};
+
+use crate::seek::seek;
+use crate::simd::{SimdLevel, dispatch};
+use crate::term::{Term, View};
+
+/// The chunks of a list of tables, or of one sparse set.
+#[derive(Clone)]
+pub(crate) struct Chunks<'w, 's> {
+    all_chunks: &'w [Chunk],
+    all_tables: &'w [Table],
+    tables: slice::Iter<'s, TableId>,
+    current: slice::Iter<'w, ChunkId>,
+}
+
+impl<'w, 's> Chunks<'w, 's> {
+    #[inline(always)]
+    pub(crate) fn of_tables(store: &'w Store, tables: &'s [TableId]) -> Self {
+        let (all_chunks, all_tables) =
+            (store.rows().arena().chunks(), store.rows().catalog().tables());
+        Self { all_chunks, all_tables, tables: tables.iter(), current: [].iter() }
+    }
+}
+
+impl<'w> Iterator for Chunks<'w, '_> {
+    type Item = (ChunkId, &'w Chunk);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(&id) = self.current.next() {
+                return Some((id, &self.all_chunks[id.index()]));
+            }
+            self.current = self.all_tables[self.tables.next()?.index()].chunks().iter();
+        }
+    }
+}
+
+/// Whether a chunk that `T` walks only lists entities, whose own chunks are elsewhere.
+#[inline(always)]
+pub(crate) fn is_led<T: Term>(chunk: &Chunk) -> bool {
+    T::LEADS && chunk.table() == SparseSet::TABLE
+}
+
+/// Picks the sparse set that leads a walk: the smallest, and of equals the first by name.
+///
+/// A transient set's order is not repeatable, so it leads only where nothing else is required.
+pub struct Lead<'w> {
+    store: &'w Store,
+    smallest: Option<&'w Table>,
+    transient: Option<&'w Table>,
+    required: usize,
+    /// A required set does not exist.
+    hopeless: bool,
+}
+
+impl<'w> Lead<'w> {
+    #[inline]
+    pub(crate) fn new(store: &'w Store) -> Self {
+        Self { store, smallest: None, transient: None, required: 0, hopeless: false }
+    }
+
+    pub(crate) fn require(&mut self, component: ComponentId, storage: StorageKind) {
+        self.required += 1;
+        if storage.is_table() {
+            return;
+        }
+        match self.store.sparse_sets().get(component).map(SparseSet::table) {
+            None => self.hopeless = true,
+            Some(set) if storage == StorageKind::Transient => self.transient = Some(set),
+            Some(set) => {
+                let beats = |best: &Table| {
+                    let by_name =
+                        || self.store.registry().compare(component, best.columns()[0].component());
+                    set.len().cmp(&best.len()).then_with(by_name).is_lt()
+                };
+                if self.smallest.is_none_or(beats) {
+                    self.smallest = Some(set);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn require_other(&mut self) {
+        self.required += 1;
+    }
+
+    /// The chunks to walk, or `None` to walk the tables.
+    pub(crate) fn chunks<'s>(self) -> Option<Chunks<'w, 's>> {
+        let mut chunks = Chunks::of_tables(self.store, &[]);
+        if !self.hopeless {
+            let set = self.smallest.or(self.transient.filter(|_| self.required == 1))?;
+            chunks.current = set.chunks().iter();
+        }
+        Some(chunks)
+    }
+}
+
+/// The rows of the 64-row `group` that are below `end` and may match.
+#[inline(always)]
+pub(crate) fn candidates<T: Term>(
+    cursor: T::Cursor<'_>,
+    view: View<'_>,
+    group: usize,
+    end: usize,
+) -> u64 {
+    T::candidates(cursor, view, group) & u64::MAX >> 64usize.saturating_sub(end - group * 64)
+}
+
+/// Calls `visit` for each match among `rows` of a chunk that [`Chunks`] gave.
+///
+/// # Safety
+/// As for [`Term::fetch`], for each match. `rows` are in use, and start at a multiple of 64.
+#[inline(always)]
+pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
+    ids: T::Ids,
+    view: View<'w>,
+    (chunk, rows): (&'w Chunk, Range<usize>),
+    level: SimdLevel,
+    visit: &mut V,
+) {
+    debug_assert!(rows.start.is_multiple_of(64) && rows.end <= chunk.len());
+    if is_led::<T>(chunk) {
+        for &entity in &chunk.entities()[rows] {
+            // SAFETY: a set lists each entity once, and the caller vouches for access.
+            unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);
+        }
+        return;
+    }
+    let Some(cursor) = T::enter(ids, view, chunk) else { return };
+    let entities = chunk.entities_ptr();
+    if !T::BY_ROW {
+        T::touch(cursor, view);
+        return dispatch(
+            level,
+            (cursor, view, entities, rows),
+            visit,
+            |(cursor, view, entities, rows), visit| {
+                for row in rows {
+                    // SAFETY: the row is in use, a term that is not by row accepts all, and the caller
+                    // vouches for access.
+                    visit(unsafe { T::fetch(cursor, view, entities.add(row).read(), row) });
+                }
+            },
+        );
+    }
+    for group in rows.start / 64..rows.end.div_ceil(64) {
+        let mut bits = candidates::<T>(cursor, view, group, rows.end);
+        while bits != 0 {
+            let row = group * 64 + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            let entity = chunk.entities()[row];
+            if T::accepts(cursor, view, entity, row) {
+                T::touch(cursor, view);
+                // SAFETY: the row is in use and accepted, and the caller vouches for access.
+                visit(unsafe { T::fetch(cursor, view, entity, row) });
+            }
+        }
+    }
+}

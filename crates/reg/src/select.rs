@@ -1,0 +1,117 @@
+//! Editing many entities at once.
+
+use shoal_comp::Bundle;
+use shoal_ent::{ComponentError, Selection, Store};
+use shoal_ids::{ComponentId, Entity};
+use shoal_query::__private::{insert_with, narrow};
+use shoal_query::{DynamicQuery, PickedRows, ReadOnlyQueryData, StructuralFilter};
+
+use crate::World;
+
+impl World {
+    /// Selects the entities that pass `F`, for a bulk edit.
+    pub fn select<F: StructuralFilter>(&mut self) -> Select<'_> {
+        self.queries.query::<()>(&self.store).filter::<F>().select(&mut self.selection);
+        Select { world: self }
+    }
+
+    /// Selects the listed entities. Dead and repeated handles are ignored.
+    pub fn select_entities(&mut self, entities: &[Entity]) -> Select<'_> {
+        self.store.select_entities(entities, &mut self.selection);
+        Select { world: self }
+    }
+
+    /// Selects the entities that a chunk loop picked, and that are still alive.
+    pub fn select_rows(&mut self, picked: &PickedRows) -> Select<'_> {
+        picked.select(&self.store, &mut self.selection);
+        Select { world: self }
+    }
+
+    /// Selects the matches of a query by ids.
+    ///
+    /// # Panics
+    /// If the query was made for another world.
+    #[track_caller]
+    pub fn select_dynamic(&mut self, query: &mut DynamicQuery) -> Select<'_> {
+        query.select(&self.store, &mut self.selection);
+        Select { world: self }
+    }
+}
+
+/// Entities that are chosen for one bulk edit.
+///
+/// An edit gives the number of entities selected, and leaves the same values as the steps done one
+/// by one. Chunks that are selected whole move with nothing copied. If making a value panics, or a
+/// bundle holds a type twice, no entity has changed.
+#[derive(Debug)]
+#[must_use = "a selection does nothing until it is edited"]
+pub struct Select<'w> {
+    world: &'w mut World,
+}
+
+impl Select<'_> {
+    /// Keeps the entities that have `D`, and for whose item `predicate` holds.
+    pub fn matching<D: ReadOnlyQueryData>(
+        self,
+        predicate: impl FnMut(D::Item<'_>) -> bool,
+    ) -> Self {
+        narrow::<D>(&self.world.store, &mut self.world.selection, Some(predicate));
+        self
+    }
+
+    /// The selected entities.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.world.selection.entities(&self.world.store)
+    }
+
+    /// Gives each a clone of `bundle`, overwriting what it has.
+    #[track_caller]
+    pub fn insert<B: Bundle + Clone>(self, bundle: B) -> usize {
+        self.edit(|store, selection| store.insert_selected(selection, bundle))
+    }
+
+    /// Gives each that has `D` a bundle made from its item.
+    #[track_caller]
+    pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
+        self,
+        make: impl FnMut(D::Item<'_>) -> B,
+    ) -> usize {
+        self.edit(|store, selection| insert_with::<D, B>(store, selection, make))
+    }
+
+    /// Drops whichever components of `B` each has.
+    #[track_caller]
+    pub fn remove<B: Bundle>(self) -> usize {
+        self.edit(Store::remove_selected::<B>)
+    }
+
+    /// Removes `R` from each and gives it a clone of `bundle`, in one move.
+    #[track_caller]
+    pub fn exchange<R: Bundle, B: Bundle + Clone>(self, bundle: B) -> usize {
+        self.edit(|store, selection| store.exchange_selected::<R, B>(selection, bundle))
+    }
+
+    /// Despawns them.
+    pub fn despawn(self) -> usize {
+        self.edit(Store::despawn_selected)
+    }
+
+    /// Gives each the run-time `component` with this value.
+    pub fn insert_by_id(
+        self,
+        component: ComponentId,
+        value: &[u8],
+    ) -> Result<usize, ComponentError> {
+        self.edit(|store, selection| store.insert_selected_by_id(selection, component, value))
+    }
+
+    /// Drops `component` from each that has it.
+    pub fn remove_by_id(self, component: ComponentId) -> Result<usize, ComponentError> {
+        self.edit(|store, selection| store.remove_selected_by_id(selection, component))
+    }
+
+    fn edit<R>(self, edit: impl FnOnce(&mut Store, &mut Selection) -> R) -> R {
+        let result = edit(&mut self.world.store, &mut self.world.selection);
+        self.world.edited(result)
+    }
+}

@@ -1,0 +1,86 @@
+//! The world's fields, its queries and its upkeep.
+
+use std::fmt;
+
+use shoal_ent::{Selection, Store};
+use shoal_ids::Entity;
+use shoal_query::{Host, Query, QueryCache, QueryData, ReadOnlyQueryData};
+
+/// Entities, their components, and all else that a simulation consists of.
+pub struct World {
+    pub(crate) store: Store,
+    pub(crate) queries: QueryCache,
+    /// The rows of the bulk edit that is being put together.
+    pub(crate) selection: Selection,
+    /// The handles of the last batch.
+    pub(crate) spawned: Vec<Entity>,
+}
+
+impl World {
+    /// An empty world.
+    pub fn new() -> Self {
+        Self::with_store(Store::new())
+    }
+
+    pub(crate) fn with_store(store: Store) -> Self {
+        Self {
+            queries: QueryCache::new(&store),
+            store,
+            selection: Selection::new(),
+            spawned: Vec::new(),
+        }
+    }
+
+    /// The entities that have `D`, to read. The matching archetypes are cached.
+    #[inline]
+    pub fn query<D: ReadOnlyQueryData>(&self) -> Query<'_, '_, D> {
+        self.queries.query(&self.store)
+    }
+
+    /// The entities that have `D`, to read and write. The matching archetypes are cached.
+    ///
+    /// # Panics
+    /// If `D` writes a component that it also names elsewhere.
+    #[inline]
+    #[track_caller]
+    pub fn query_mut<D: QueryData>(&mut self) -> Query<'_, '_, D> {
+        self.queries.query_mut(&mut self.store)
+    }
+
+    /// Returns spare memory and forgets empty archetypes, changing no order and no future id.
+    pub fn shrink(&mut self) {
+        self.store.shrink();
+        self.selection = Selection::new();
+        self.spawned = Vec::new();
+    }
+
+    /// Ends a structural edit. Every one passes its result through here.
+    #[inline(always)]
+    pub(crate) fn edited<R>(&mut self, result: R) -> R {
+        result
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Host for World {
+    #[inline(always)]
+    fn host_store(&self) -> &Store {
+        &self.store
+    }
+
+    #[inline(always)]
+    fn host_store_mut(&mut self) -> &mut Store {
+        &mut self.store
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,3 @@
+//! Storage, queries and bulk edits, through the facade.
+
+mod spellings;
