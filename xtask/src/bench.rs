@@ -12,7 +12,7 @@ const PEERS: [&str; 5] = ["bevy", "hecs", "flecs", "legion", "shipyard"];
 pub(crate) struct Bench {
     /// Run only the rows whose id contains this, such as `spawn` or `move-10k`.
     filter: Option<String>,
-    /// Take fewer and shorter samples: about two minutes, once built.
+    /// Take fewer and shorter samples: two to three minutes, once built.
     #[arg(long)]
     quick: bool,
     /// Build everything for this processor, with `-C target-cpu=native`.
