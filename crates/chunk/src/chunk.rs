@@ -1,7 +1,8 @@
 //! Up to 4,096 rows, as one page per column.
 
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::{Acquire, Release};
 
 use shoal_ids::{CHUNK_ROWS, ComponentId, Entity, TableId, Tick};
 
@@ -121,10 +122,12 @@ impl Chunk {
 
     /// Clears the pages' links if rows have moved since the last call.
     ///
-    /// Call it before reading or setting a link, and not from two threads at once.
+    /// Call it before reading or setting a link.
     pub fn settle_links(&self) {
-        if self.links_stale.swap(false, Relaxed) {
+        // The flag falls last, so that no other thread can see it down and a stale link.
+        if self.links_stale.load(Acquire) {
             self.pages.iter().for_each(|page| page.set_link(0));
+            self.links_stale.store(false, Release);
         }
     }
 

@@ -43,6 +43,11 @@ impl PageKind {
         self.component
     }
 
+    /// The same layout, for another component.
+    pub fn with_component(self, component: ComponentId) -> Self {
+        Self { component, ..self }
+    }
+
     /// The bytes in one value.
     #[inline(always)]
     pub fn size(self) -> usize {
@@ -190,6 +195,11 @@ impl Page {
     #[inline]
     pub fn set_link(&self, link: u64) {
         self.link.store(link, Relaxed);
+    }
+
+    /// Says that the values are of `component`, as when they go to another store.
+    pub fn set_component(&mut self, component: ComponentId) {
+        self.kind = self.kind.with_component(component);
     }
 
     /// Sets the last-write tick, even to an earlier one, as when a page is restored.

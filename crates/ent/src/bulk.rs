@@ -6,7 +6,7 @@ use shoal_colstore::Staged;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{ChunkId, Entity, Tick};
 
-use crate::edit::Values;
+use crate::edit::Leftovers;
 use crate::{EditKind, Selection, Store};
 
 /// Lists shorter than this are not worth selecting.
@@ -318,7 +318,7 @@ impl Store {
             }
             for row in pick.mask().iter() {
                 let entity = self.rows.arena()[pick.chunk()].entities()[row];
-                self.remove_sparse(entity, component, Values::Discard, now);
+                self.remove_sparse(entity, component, Leftovers::Discard, now);
             }
         }
     }

@@ -3,7 +3,7 @@
 use shoal_comp::{BundleId, Descriptor};
 use shoal_ids::{ComponentId, Entity};
 
-use crate::edit::Values;
+use crate::edit::Leftovers;
 use crate::{ComponentError, Selection, Store};
 
 /// Any component can be tested for and removed by id. Only those defined at run time can be read
@@ -64,7 +64,7 @@ impl Store {
         component: ComponentId,
     ) -> Result<(), ComponentError> {
         let bundle = self.bundle_of(component)?;
-        Ok(self.remove_bundle(entity, bundle, Values::Discard)?)
+        Ok(self.remove_bundle(entity, bundle, Leftovers::Discard)?)
     }
 
     /// Gives each selected entity the `component` with this value, and tells how many there were.

@@ -62,12 +62,12 @@ impl Store {
             let component = self.only_component::<B::Parts>();
             self.locate(entity)?;
             let now = self.begin_change();
-            self.remove_sparse(entity, component, Values::Discard, now);
+            self.remove_sparse(entity, component, Leftovers::Discard, now);
             self.outbox.trash.empty();
             return Ok(());
         }
         let id = self.registry.register_bundle::<B>();
-        self.remove_bundle(entity, id, Values::Discard)
+        self.remove_bundle(entity, id, Leftovers::Discard)
     }
 
     /// Removes the components of `B` and returns them. If any is missing, nothing changes.
@@ -91,7 +91,7 @@ impl Store {
             B::Parts::columns(&mut || values.next().and_then(Result::ok).expect("checked"));
         // SAFETY: each pointer is to the entity's value of that part, which storage forgets next.
         let taken = ManuallyDrop::new(unsafe { B::Parts::read(columns, 0) });
-        self.remove_bundle(entity, id, Values::Forget)?;
+        self.remove_bundle(entity, id, Leftovers::Forget)?;
         Ok(B::from_parts(ManuallyDrop::into_inner(taken)))
     }
 
@@ -111,7 +111,7 @@ impl Store {
             }
         }
         for index in 0..self.sparse.components().len() {
-            self.remove_sparse(entity, self.sparse.components()[index], Values::Discard, now);
+            self.remove_sparse(entity, self.sparse.components()[index], Leftovers::Discard, now);
         }
         // SAFETY: `at` is the entity's address.
         unsafe { self.rows.remove_row(entity, at, now) };
@@ -161,7 +161,7 @@ impl Store {
         &mut self,
         entity: Entity,
         bundle: BundleId,
-        values: Values,
+        values: Leftovers,
     ) -> Result<(), NoSuchEntity> {
         let at = self.locate(entity)?;
         let now = self.begin_change();
@@ -175,10 +175,12 @@ impl Store {
                 let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
                 match values {
                     // SAFETY: the page is the column's, and the move below leaves the value behind.
-                    Values::Discard => unsafe {
+                    Leftovers::Discard => unsafe {
                         outbox.discard(&self.registry, kind, column, entity, value)
                     },
-                    Values::Forget => outbox.note(&self.registry, kind, column.component(), entity),
+                    Leftovers::Forget => {
+                        outbox.note(&self.registry, kind, column.component(), entity)
+                    }
                 }
             }
         }
@@ -196,7 +198,7 @@ impl Store {
         &mut self,
         entity: Entity,
         bundle: BundleId,
-        values: Values,
+        values: Leftovers,
         now: Tick,
     ) {
         for index in 0..self.registry.bundle(bundle).parts.len() {
@@ -215,7 +217,7 @@ impl Store {
         &mut self,
         entity: Entity,
         component: ComponentId,
-        values: Values,
+        values: Leftovers,
         now: Tick,
     ) {
         let Some(set) = self.sparse.get_mut(component) else { return };
@@ -224,12 +226,12 @@ impl Store {
         // SAFETY: the set's index names a written row of its one column, which is removed next.
         unsafe {
             match values {
-                Values::Forget => outbox.note(&self.registry, kind, component, entity),
-                Values::Discard if set.column().needs_drop() || outbox.watches_any() => {
+                Leftovers::Forget => outbox.note(&self.registry, kind, component, entity),
+                Leftovers::Discard if set.column().needs_drop() || outbox.watches_any() => {
                     let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row());
                     outbox.discard(&self.registry, kind, set.column(), entity, value);
                 }
-                Values::Discard => {}
+                Leftovers::Discard => {}
             }
             set.remove(self.rows.arena_mut(), entity, at, now);
         }
@@ -349,7 +351,7 @@ impl Store {
 
 /// What becomes of the values that a removal leaves behind.
 #[derive(Clone, Copy)]
-pub(crate) enum Values {
+pub(crate) enum Leftovers {
     Discard,
     /// The caller has moved them out.
     Forget,

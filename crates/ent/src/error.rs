@@ -65,3 +65,47 @@ pub enum ComponentError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there are not enough ids or memory for {0} more entities; ask for fewer")]
 pub struct CapacityError(pub(crate) usize);
+
+/// A snapshot could not be taken or restored. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// A stored type cannot be copied.
+    #[error("`{name}` cannot be in a snapshot; derive `Clone` for it, or mark it `transient`")]
+    #[non_exhaustive]
+    NotClone {
+        /// The type's name.
+        name: String,
+    },
+    /// The snapshot was taken elsewhere.
+    #[error("this snapshot is of another world; restore it there, or move state with a save")]
+    OtherWorld,
+}
+
+impl SnapshotError {
+    /// The error for the type `name`, for layers that keep state of their own.
+    pub fn not_clone(name: impl Into<String>) -> Self {
+        Self::NotClone { name: name.into() }
+    }
+}
+
+/// Entities or columns that cannot be a store's. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ContentsError {
+    /// Two handles, live, free or reserved, have one slot; or a sparse set lists one twice.
+    #[error("the slot of entity {0} is listed twice")]
+    Repeated(Entity),
+    /// A handle's slot is not among those that the id pool has used.
+    #[error("entity {0} is beyond the id pool's last slot")]
+    Unissued(Entity),
+    /// A value belongs to an entity that is not alive.
+    #[error("entity {0} has a component but is not alive")]
+    Dead(Entity),
+    /// A chunk is empty, has more than 4,096 rows, or has columns of other lengths.
+    #[error("a chunk has {0} entities, which is out of range or differs from its columns")]
+    Rows(usize),
+    /// A column is repeated, of the wrong type or storage, or not registered.
+    #[error("the column of {0:?} is repeated, misplaced, or not of its registered type")]
+    Column(ComponentId),
+}

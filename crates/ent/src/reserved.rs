@@ -8,7 +8,7 @@ use shoal_ids::{Entity, IdPool};
 
 use crate::Store;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct IdState {
     pub(crate) pool: IdPool,
     /// Issued, but with no row yet.

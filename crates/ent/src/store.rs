@@ -122,6 +122,11 @@ impl Store {
         Tick::new(self.tick.fetch_add(1, Relaxed))
     }
 
+    /// Moves the clock on to `tick`, if it is not there yet, as before loading stamps up to it.
+    pub fn raise_tick(&mut self, tick: Tick) {
+        self.tick.fetch_max(tick.get(), Relaxed);
+    }
+
     /// From now on, puts edits of this `kind` to `component` in the journal.
     ///
     /// # Panics

@@ -1,0 +1,189 @@
+//! Replacing all of a store's rows with those of another moment, with no user code in between.
+
+use alloc::vec::Vec;
+
+use shoal_chunk::{Page, PageKind};
+use shoal_colstore::SparseSet;
+use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
+
+use crate::reserved::IdState;
+use crate::{Store, Values};
+
+/// One chunk of the new contents.
+pub(crate) struct Planned {
+    /// A live chunk that has the same rows, and so needs no addresses rewritten.
+    pub(crate) kept: Option<ChunkId>,
+    pub(crate) len: usize,
+    pub(crate) moved: Tick,
+    /// The ids, then the columns in any order, each with the link to give it.
+    pub(crate) pages: Vec<(PlannedPage, u64)>,
+}
+
+pub(crate) enum PlannedPage {
+    /// The kept chunk's page of this component.
+    Kept(ComponentId),
+    Fresh(Values),
+}
+
+impl PlannedPage {
+    fn component(&self) -> ComponentId {
+        match self {
+            Self::Kept(component) => *component,
+            Self::Fresh(values) => values.component(),
+        }
+    }
+}
+
+impl Store {
+    /// Makes `plan` the contents. Transient values stay on surviving entities if `keep_transient`.
+    ///
+    /// # Safety
+    /// The plan and `ids` are consistent, as [`Store::load`] checks, and of this store's registry.
+    /// No chunk is kept twice, and each keeps its ids page.
+    pub(crate) unsafe fn install(
+        &mut self,
+        plan: Vec<Planned>,
+        ids: IdState,
+        keep_transient: bool,
+    ) {
+        let now = self.begin_change();
+        self.epoch += 1;
+        *self.ids.get_mut() = ids;
+        // Dropped last, when the store is whole again.
+        let mut garbage = Vec::new();
+        let mut kept = alloc::vec![false; self.rows.arena().chunks().len()];
+        plan.iter().filter_map(|planned| planned.kept).for_each(|id| kept[id.index()] = true);
+
+        let mut loose = Vec::new();
+        for id in self.unlist_chunks(keep_transient).into_iter().filter(|id| !kept[id.index()]) {
+            let (book, arena, _) = self.rows.parts_mut();
+            let len = arena[id].len();
+            if arena[id].table() != SparseSet::TABLE {
+                arena[id].entities().iter().for_each(|&entity| book.remove(entity));
+            }
+            // SAFETY: the ids page stays, and the others' rows are written and now in no table.
+            unsafe {
+                arena[id].edit_pages(|pages| loose.extend(pages.drain(1..)));
+                arena.release(id);
+                self.discard_pages(&mut loose, len, &mut garbage);
+            }
+        }
+        for planned in plan {
+            // SAFETY: the caller vouches for the plan.
+            unsafe { self.install_chunk(planned, &mut loose, &mut garbage) };
+        }
+        self.len = self.rows.catalog().tables().iter().map(|table| table.len()).sum();
+        self.drop_orphaned_transients(now);
+        self.outbox.trash.empty();
+    }
+
+    fn unlist_chunks(&mut self, keep_transient: bool) -> Vec<ChunkId> {
+        let mut chunks = Vec::new();
+        // By name, since values are dropped in this order.
+        for table in self.rows.catalog().occupied(&self.registry) {
+            chunks.extend(self.rows.catalog_mut()[table].take_chunks());
+        }
+        for component in self.sparse.components().to_vec() {
+            if !(keep_transient && self.is_transient(component)) {
+                chunks.extend(
+                    self.sparse.open(&self.registry, component).take_chunks(self.rows.arena()),
+                );
+            }
+        }
+        chunks
+    }
+
+    /// # Safety
+    /// As for [`Self::install`], for one chunk, with every other live chunk out of the way.
+    unsafe fn install_chunk(
+        &mut self,
+        mut planned: Planned,
+        loose: &mut Vec<Page>,
+        garbage: &mut Vec<Values>,
+    ) {
+        let components: Vec<_> =
+            planned.pages[1..].iter().map(|(page, _)| page.component()).collect();
+        let sparse = components
+            .first()
+            .copied()
+            .filter(|&id| !self.registry.descriptor(id).storage().is_table());
+        let (book, arena, catalog) = self.rows.parts_mut();
+        let table = sparse.is_none().then(|| catalog.table_of(&self.registry, components));
+        if let Some(table) = table {
+            planned.pages[1..].sort_by_key(|(page, _)| catalog[table].page_of(page.component()));
+        }
+        let links: Vec<u64> = planned.pages.iter().map(|&(_, link)| link).collect();
+        let id = planned.kept.unwrap_or_else(|| arena.allocate());
+        let chunk = &mut arena[id];
+        let old_len = chunk.len();
+        // SAFETY: the ids come first, and every page holds the planned rows, which are those in
+        // use if the chunk is kept. Kept pages are there to be found, so nothing unwinds.
+        unsafe {
+            chunk.edit_pages(|pages| {
+                loose.append(pages);
+                pages.extend(planned.pages.into_iter().filter_map(|(page, _)| match page {
+                    PlannedPage::Fresh(values) => Some(values.into_page()),
+                    PlannedPage::Kept(component) => {
+                        let place =
+                            loose.iter().position(|page| page.kind().component() == component);
+                        place.map(|place| loose.remove(place))
+                    }
+                }));
+            });
+            chunk.set_len(planned.len, planned.moved);
+        }
+        chunk.settle_links();
+        chunk.pages().iter().zip(links).for_each(|(page, link)| page.set_link(link));
+        if let Some(table) = table {
+            if planned.kept.is_none() {
+                book.insert_run(chunk.entities(), id, 0);
+            }
+            catalog[table].adopt(arena, id);
+        } else if let Some(component) = sparse {
+            self.sparse.open(&self.registry, component).adopt(arena, id);
+        }
+        // SAFETY: the pages left over held the chunk's old rows, and are in no table.
+        unsafe { self.discard_pages(loose, old_len, garbage) };
+    }
+
+    /// # Safety
+    /// Each page holds `len` values, which the caller gives up.
+    unsafe fn discard_pages(
+        &mut self,
+        pages: &mut Vec<Page>,
+        len: usize,
+        garbage: &mut Vec<Values>,
+    ) {
+        for page in pages.drain(..) {
+            let descriptor = (page.kind() != PageKind::IDS)
+                .then(|| self.registry.descriptor(page.kind().component()));
+            match descriptor.filter(|descriptor| descriptor.drop_fn().is_some()) {
+                // SAFETY: the page is that component's, and the caller gives up its values.
+                Some(descriptor) => garbage.push(unsafe { Values::own(page, len, descriptor) }),
+                None => self.rows.arena_mut().pool_mut().give(page),
+            }
+        }
+    }
+
+    fn drop_orphaned_transients(&mut self, now: Tick) {
+        for component in self.sparse.components().to_vec() {
+            if !self.is_transient(component) {
+                continue;
+            }
+            let set = self.sparse.open(&self.registry, component);
+            let owners =
+                set.table().chunks().iter().flat_map(|&id| self.rows.arena()[id].entities());
+            let orphans: Vec<Entity> =
+                owners.copied().filter(|&owner| self.rows.book().get(owner).is_none()).collect();
+            for orphan in orphans {
+                let Some(at) = set.locate(orphan) else { continue };
+                let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row()).cast_const();
+                // SAFETY: the set's index names a written row, which is removed next.
+                unsafe {
+                    self.outbox.trash.take(set.column(), 1, core::iter::once(value));
+                    set.remove(self.rows.arena_mut(), orphan, at, now);
+                }
+            }
+        }
+    }
+}

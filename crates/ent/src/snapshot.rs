@@ -1,0 +1,227 @@
+//! Copies of a store that share the pages which did not change.
+
+use alloc::sync::{Arc, Weak};
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use hashbrown::HashMap;
+use shoal_chunk::{Chunk, PageKind, PagePool};
+use shoal_colstore::Table;
+use shoal_comp::Registry;
+use shoal_ids::{ChunkId, Tick};
+
+use crate::install::{Planned, PlannedPage};
+use crate::reserved::IdState;
+use crate::{ChunkView, ColumnView, Contents, SnapshotError, Store, TableView, Values};
+
+/// A store's entities, components, stamps and id pool at one moment. Clones share everything.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    store: u64,
+    registry: Arc<Registry>,
+    ids: Arc<IdState>,
+    /// The archetypes, then the sparse sets.
+    tables: Arc<[Vec<ChunkCopy>]>,
+    archetypes: usize,
+}
+
+#[derive(Debug)]
+struct ChunkCopy {
+    moved: Tick,
+    /// The ids, then the columns. Each page's link is its own, and never changes.
+    pages: Vec<Arc<Values>>,
+}
+
+/// The copies that a store's next snapshot can share. It keeps none of the pages alive.
+#[derive(Debug, Default)]
+pub struct SnapshotLinks {
+    copies: HashMap<u64, Weak<Values>>,
+    ids: Weak<IdState>,
+    /// The store that the registry was cloned from.
+    registry: Option<(u64, Arc<Registry>)>,
+}
+
+impl Snapshot {
+    /// A view of what it holds.
+    pub fn contents(&self) -> Contents<'_> {
+        let mut views = self
+            .tables
+            .iter()
+            .map(|table| TableView::new(table.iter().map(|chunk| self.view(chunk)).collect()));
+        Contents {
+            registry: &self.registry,
+            id_pool: &self.ids.pool,
+            reserved: &self.ids.reserved,
+            tables: views.by_ref().take(self.archetypes).collect(),
+            sparse_sets: views.collect(),
+        }
+    }
+
+    /// Whether it was taken of `store`, and so can be restored there.
+    pub fn is_of(&self, store: &Store) -> bool {
+        self.store == store.id()
+    }
+
+    /// The bytes of the pages that it holds and `other` does not share.
+    pub fn bytes_apart_from(&self, other: Option<&Snapshot>) -> usize {
+        let shared: hashbrown::HashSet<u64> =
+            other.iter().flat_map(|other| other.pages()).map(|copy| copy.page.link()).collect();
+        self.pages()
+            .filter(|copy| !shared.contains(&copy.page.link()))
+            .map(|copy| copy.page.bytes())
+            .sum()
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Arc<Values>> {
+        self.tables.iter().flatten().flat_map(|chunk| &chunk.pages)
+    }
+
+    fn view<'a>(&'a self, chunk: &'a ChunkCopy) -> ChunkView<'a> {
+        let pages = chunk.pages.iter().map(|copy| &copy.page);
+        // SAFETY: the copies are whole, are of this registry's components, and are never written.
+        unsafe { ChunkView::new(&self.registry, pages, chunk.pages[0].len, chunk.moved) }
+    }
+}
+
+impl SnapshotLinks {
+    /// Links to nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn follow(&mut self, snapshot: &Snapshot) {
+        self.copies.clear();
+        self.copies.extend(snapshot.pages().map(|copy| (copy.page.link(), Arc::downgrade(copy))));
+        self.ids = Arc::downgrade(&snapshot.ids);
+    }
+}
+
+impl Store {
+    /// Copies the store, but for its transient components. Pages that were not written since the
+    /// last snapshot or restore with these `links` are shared with that snapshot.
+    pub fn snapshot(&self, links: &mut SnapshotLinks) -> Result<Snapshot, SnapshotError> {
+        let catalog = self.rows.catalog();
+        let archetypes = catalog.occupied(&self.registry);
+        let copy_table = |table: &Table| -> Result<Vec<_>, _> {
+            table
+                .chunks()
+                .iter()
+                .map(|&id| self.copy_chunk(&self.rows.arena()[id], links))
+                .collect()
+        };
+        let tables = archetypes.iter().map(|&id| &catalog[id]).chain(self.lasting_sets());
+        let tables = tables.map(copy_table).collect::<Result<_, SnapshotError>>()?;
+
+        let ids = links.ids.upgrade().filter(|ids| **ids == *self.ids.get());
+        let known = links.registry.take().filter(|(store, registry)| {
+            *store == self.id() && registry.iter().len() == self.registry.iter().len()
+        });
+        let known = known.unwrap_or_else(|| (self.id(), Arc::new(self.registry.clone())));
+        let snapshot = Snapshot {
+            store: self.id(),
+            registry: links.registry.insert(known).1.clone(),
+            ids: ids.unwrap_or_else(|| Arc::new(self.ids.get().clone())),
+            tables,
+            archetypes: archetypes.len(),
+        };
+        links.follow(&snapshot);
+        Ok(snapshot)
+    }
+
+    /// Goes back to a snapshot of this store, copying only the pages that differ.
+    ///
+    /// Transient values stay on the entities that are alive before and after. Nothing goes in the
+    /// journal. If a `Clone` panics, nothing has changed.
+    pub fn restore(
+        &mut self,
+        snapshot: &Snapshot,
+        links: &mut SnapshotLinks,
+    ) -> Result<(), SnapshotError> {
+        if !snapshot.is_of(self) {
+            return Err(SnapshotError::OtherWorld);
+        }
+        let mut by_ids: HashMap<u64, ChunkId> = HashMap::new();
+        for &id in
+            self.rows.catalog().tables().iter().chain(self.lasting_sets()).flat_map(Table::chunks)
+        {
+            self.rows.arena()[id].settle_links();
+            by_ids.insert(self.rows.arena()[id].pages()[0].link(), id);
+        }
+        let mut plan = Vec::new();
+        for chunk in snapshot.tables.iter().flatten() {
+            let kept = by_ids.remove(&chunk.pages[0].page.link());
+            plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
+        }
+        links.follow(snapshot);
+        // SAFETY: the plan is of a past state of this store. A chunk is kept once, and only with
+        // an ids page that is unchanged since.
+        unsafe { self.install(plan, IdState::clone(&snapshot.ids), true) };
+        Ok(())
+    }
+
+    /// An independent store with the same entities, ids, order and stamps, but for transient
+    /// components. It watches nothing.
+    pub fn fork(&self) -> Result<Store, SnapshotError> {
+        let mut fork = Store::with_registry(self.registry.clone());
+        fork.raise_tick(self.tick());
+        let contents = self.contents();
+        let chunks =
+            contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks);
+        let plan = chunks.map(|chunk| fork.plan_chunk(chunk, None)).collect::<Result<_, _>>()?;
+        // SAFETY: the plan is of a whole store with the same registry, and keeps nothing.
+        unsafe { fork.install(plan, self.ids.get().clone(), false) };
+        Ok(fork)
+    }
+
+    fn copy_chunk(&self, chunk: &Chunk, links: &SnapshotLinks) -> Result<ChunkCopy, SnapshotError> {
+        // One count for all stores, so that a link can never name the wrong copy.
+        static LINKS: AtomicU64 = AtomicU64::new(1);
+
+        chunk.settle_links();
+        let mut pages = Vec::with_capacity(chunk.pages().len());
+        for page in chunk.pages() {
+            if let Some(shared) = links.copies.get(&page.link()).and_then(Weak::upgrade) {
+                pages.push(shared);
+                continue;
+            }
+            let copy = if page.kind() == PageKind::IDS {
+                Values::of_entities(chunk.entities(), &mut PagePool::new())
+            } else {
+                let descriptor = self.registry.descriptor(page.kind().component());
+                ColumnView { page, len: chunk.len(), descriptor }.to_values()?
+            };
+            let link = LINKS.fetch_add(1, Relaxed);
+            copy.page.set_link(link);
+            page.set_link(link);
+            pages.push(Arc::new(copy));
+        }
+        Ok(ChunkCopy { moved: chunk.moved(), pages })
+    }
+
+    /// Clones whichever of the view's pages the live chunk `kept` does not have already.
+    fn plan_chunk(
+        &mut self,
+        view: &ChunkView<'_>,
+        kept: Option<ChunkId>,
+    ) -> Result<Planned, SnapshotError> {
+        let mut pages = Vec::with_capacity(view.columns.len() + 1);
+        let ids = match kept {
+            Some(_) => PlannedPage::Kept(PageKind::IDS.component()),
+            None => PlannedPage::Fresh(Values::of_entities(
+                view.entities,
+                self.rows.arena_mut().pool_mut(),
+            )),
+        };
+        pages.push((ids, view.identity.unwrap_or(0)));
+        for column in &view.columns {
+            let live = kept.and_then(|id| self.rows.arena()[id].page(column.component()));
+            let page = if live.is_some_and(|live| Some(live.link()) == column.identity()) {
+                PlannedPage::Kept(column.component())
+            } else {
+                PlannedPage::Fresh(column.clone_with(self.rows.arena_mut().pool_mut())?)
+            };
+            pages.push((page, column.identity().unwrap_or(0)));
+        }
+        Ok(Planned { kept, len: view.entities.len(), moved: view.moved, pages })
+    }
+}

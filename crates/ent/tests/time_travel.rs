@@ -1,0 +1,140 @@
+//! Snapshots, exact rebuilding, and values that move between stores.
+
+use std::sync::Arc;
+
+use shoal_ent::{ContentsError, OwnedChunk, Selection, SnapshotError, SnapshotLinks, Store};
+use shoal_ids::Entity;
+use shoal_macros::Component;
+
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+struct Pos(u32);
+#[derive(Component, Clone)]
+#[component(tracked)]
+struct Owner(#[expect(dead_code)] Arc<()>);
+#[derive(Component, Clone, Debug, PartialEq)]
+#[component(sparse)]
+struct Mark(u32);
+#[derive(Component)]
+#[component(transient)]
+struct Sprite(#[expect(dead_code)] Arc<()>);
+#[derive(Component, Clone)]
+struct Tag;
+
+fn populated(token: &Arc<()>) -> (Store, Vec<Entity>) {
+    let (mut store, mut ids) = (Store::new(), Vec::new());
+    store.spawn_batch((0..9000).map(|n| (Pos(n), Owner(token.clone()))), &mut ids);
+    ids.iter().step_by(7).for_each(|&id| store.insert(id, Mark(id.index())).unwrap());
+    store.despawn(ids[1]).unwrap();
+    (store, ids)
+}
+
+/// Every chunk's rows in order, checked against seek, and the ids to come.
+fn state(store: &Store) -> impl PartialEq + std::fmt::Debug + use<> {
+    let contents = store.contents();
+    let tables = contents.tables.iter().chain(&contents.sparse_sets);
+    let chunks = tables.flat_map(|table| &table.chunks).map(|chunk| {
+        for column in &chunk.columns {
+            let values = column.as_slice::<Pos>().into_iter().flatten();
+            assert!(values.zip(chunk.entities).all(|(pos, &id)| store.get(id) == Some(pos)));
+        }
+        let row = |&id| (id, store.get::<Pos>(id).copied(), store.get::<Mark>(id).cloned());
+        (chunk.columns.len(), chunk.entities.iter().map(row).collect::<Vec<_>>())
+    });
+    (store.len(), store.id_pool().clone(), chunks.collect::<Vec<_>>())
+}
+
+fn churn(store: &mut Store, ids: &[Entity]) {
+    let mut selection = Selection::new();
+    store.select_entities(&ids[4096..8500], &mut selection);
+    store.insert_selected(&mut selection, Tag);
+    store.get_mut::<Pos>(ids[5000]).unwrap().0 = 0;
+    store.despawn(ids[7]).unwrap();
+    store.spawn((Pos(1), Mark(1)));
+    store.shrink();
+}
+
+#[test]
+fn a_restore_brings_back_order_values_and_ids_any_number_of_times() {
+    let token = Arc::new(());
+    let ((mut store, ids), mut links) = (populated(&token), SnapshotLinks::new());
+    let (before, snapshot) = (state(&store), store.snapshot(&mut links).unwrap());
+    for _ in 0..2 {
+        churn(&mut store, &ids);
+        store.restore(&snapshot, &mut links).unwrap();
+        assert_eq!(state(&store), before);
+    }
+    assert_eq!(state(&store.fork().unwrap()), before);
+    assert_eq!(Store::new().restore(&snapshot, &mut links), Err(SnapshotError::OtherWorld));
+    drop((store, snapshot));
+    assert_eq!(Arc::strong_count(&token), 1);
+}
+
+#[test]
+fn only_written_pages_are_copied_again() {
+    let ((mut store, ids), mut links) = (populated(&Arc::new(())), SnapshotLinks::new());
+    let first = store.snapshot(&mut links).unwrap();
+    store.get_mut::<Pos>(ids[0]).unwrap().0 = 9;
+    let second = store.snapshot(&mut links).unwrap();
+    assert_eq!(second.bytes_apart_from(Some(&first)), 4096 * size_of::<Pos>());
+    store.restore(&first, &mut links).unwrap();
+    assert_eq!(store.snapshot(&mut links).unwrap().bytes_apart_from(Some(&first)), 0);
+}
+
+#[test]
+fn transient_values_stay_only_on_entities_that_live_on() {
+    let (token, mut store, mut links) = (Arc::new(()), Store::new(), SnapshotLinks::new());
+    let [stays, dies] = [(); 2].map(|()| store.spawn(Sprite(token.clone())));
+    let snapshot = store.snapshot(&mut links).unwrap();
+    store.despawn(dies).unwrap();
+    store.spawn(Sprite(token.clone()));
+    store.restore(&snapshot, &mut links).unwrap();
+    assert!(store.has::<Sprite>(stays) && store.contains(dies) && !store.has::<Sprite>(dies));
+    assert_eq!(Arc::strong_count(&token), 2);
+}
+
+fn owned_chunks(store: &Store) -> Vec<OwnedChunk> {
+    let contents = store.contents();
+    let chunks =
+        contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks);
+    let owned = chunks.map(|chunk| {
+        let columns = chunk.columns.iter().rev().map(|column| column.to_values().unwrap());
+        OwnedChunk::new(chunk.entities.to_vec(), columns.collect(), chunk.moved)
+    });
+    owned.collect()
+}
+
+#[test]
+fn a_load_rebuilds_exactly_or_changes_nothing() {
+    let (source, ids) = populated(&Arc::new(()));
+    let mut store = Store::with_registry(source.registry().clone());
+    store.load(source.id_pool().clone(), Vec::new(), owned_chunks(&source)).unwrap();
+    assert_eq!(state(&store), state(&source));
+
+    let mut repeated = owned_chunks(&source);
+    repeated[1].entities[0] = ids[0];
+    let outcome = store.load(source.id_pool().clone(), Vec::new(), repeated);
+    assert_eq!(outcome, Err(ContentsError::Repeated(ids[0])));
+    assert_eq!(state(&store), state(&source));
+}
+
+#[test]
+fn extracted_values_move_to_another_store_without_a_clone() {
+    let token = Arc::new(());
+    let ((mut source, ids), mut selection) = (populated(&token), Selection::new());
+    let mut target = Store::with_registry(source.registry().clone());
+    let mut twins = Vec::new();
+    target.spawn_batch(ids.iter().map(|_| ()), &mut twins);
+
+    source.select_entities(&ids[4000..8200], &mut selection);
+    for chunk in source.extract_selected(&mut selection) {
+        let entities: Vec<_> = chunk.entities.iter().map(|id| twins[id.index() as usize]).collect();
+        target.insert_values(&entities, chunk.columns).unwrap();
+    }
+    assert_eq!((source.len(), Arc::strong_count(&token)), (4799, 9000));
+    assert_eq!(
+        (target.get(twins[4200]), target.get(twins[4200])),
+        (Some(&Pos(4200)), Some(&Mark(4200)))
+    );
+    drop((source, target));
+    assert_eq!(Arc::strong_count(&token), 1);
+}
