@@ -94,6 +94,15 @@ impl Descriptor {
         self.type_id
     }
 
+    /// The Rust type with its name, for keys that outlive the descriptor.
+    #[doc(hidden)]
+    pub fn rust_type(&self) -> Option<(TypeId, &'static str)> {
+        match self.type_name {
+            Cow::Borrowed(name) => Some((self.type_id?, name)),
+            Cow::Owned(_) => None,
+        }
+    }
+
     /// The size and alignment of one value.
     #[inline]
     pub fn layout(&self) -> Layout {

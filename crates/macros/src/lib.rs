@@ -24,8 +24,11 @@ mod fields;
 mod map_entities;
 mod options;
 mod query_data;
+mod resource;
 mod root;
 mod shape;
+mod system_param;
+mod system_set;
 
 use proc_macro::TokenStream;
 use syn::DeriveInput;
@@ -79,6 +82,37 @@ pub fn derive_query_data(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(MapEntities, attributes(entity, shoal))]
 pub fn derive_map_entities(input: TokenStream) -> TokenStream {
     expand(input, map_entities::expand)
+}
+
+/// Makes a type a resource. It notices `Clone`, `Copy` and `Debug` by itself.
+///
+/// `#[resource(..)]` takes `transient`, `save`, `version`, `renamed_from` and `clone` as
+/// `#[component(..)]` does. With `init`, the first run of a system that asks for the resource
+/// builds it by `FromWorld` or `Default`, if it is absent.
+#[proc_macro_derive(Resource, attributes(resource, entity, shoal))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    expand(input, resource::expand_resource)
+}
+
+/// Makes a type an event. `#[event(..)]` takes the options of `#[resource(..)]`, except `init`.
+#[proc_macro_derive(Event, attributes(event, entity, shoal))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    expand(input, resource::expand_event)
+}
+
+/// Makes a unit struct, or each variant of a plain enum, the name of a set of systems.
+#[proc_macro_derive(SystemSet, attributes(shoal))]
+pub fn derive_system_set(input: TokenStream) -> TokenStream {
+    expand(input, system_set::expand)
+}
+
+/// Makes a struct whose fields are all system parameters a system parameter.
+///
+/// Lifetimes within a query's terms or a `ParamSet`'s members are `'static`, as in
+/// `Query<'w, 'w, &'static Pos>`.
+#[proc_macro_derive(SystemParam, attributes(shoal))]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    expand(input, system_param::expand)
 }
 
 fn expand(

@@ -12,6 +12,7 @@ pub(crate) struct Options {
     pub(crate) transient: bool,
     pub(crate) tracked: bool,
     pub(crate) clone: bool,
+    pub(crate) init: bool,
     /// An expression for the save name.
     pub(crate) save: Option<TokenStream>,
     pub(crate) version: Option<u32>,
@@ -32,6 +33,7 @@ impl Options {
                     Some("sparse") => options.sparse = true,
                     Some("transient") => options.transient = true,
                     Some("tracked") => options.tracked = true,
+                    Some("init") => options.init = true,
                     Some("clone") => options.clone = true,
                     Some("save") if meta.input.peek(Token![=]) => {
                         options.save =

@@ -90,7 +90,8 @@ impl Setup {
             let both_write = [&self.access, &access].iter().all(|a| a.writes().any(|k| k == key));
             let (system, role, name) = (&self.name, key.role(), key.name());
             let fault = if both_write { "twice writes" } else { "both reads and writes" };
-            let filtered = access.uses.iter().any(|used| used.key == key && !used.filter.is_any());
+            let mut uses = self.access.uses.iter().chain(&access.uses);
+            let filtered = uses.any(|used| used.key == key && !used.filter.is_any());
             let fix = if filtered { "add `Without<..>` to one query" } else { "ask for it once" };
             panic!("system `{system}` {fault} {role} `{name}`; {fix}, or use a `ParamSet`");
         }
@@ -114,6 +115,11 @@ impl Setup {
     pub fn key(&mut self) -> Option<String> {
         self.keys_issued += 1;
         Some(format!("{}/{}", self.key.as_ref()?, self.keys_issued - 1))
+    }
+
+    /// Whether the system must leave no trace in the state, and so gets no [key](Self::key).
+    pub fn is_presentation(&self) -> bool {
+        self.key.is_none()
     }
 
     /// The value given to [`in_scope`](crate::IntoSystems::in_scope).

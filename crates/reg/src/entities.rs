@@ -54,8 +54,8 @@ impl World {
     /// Removes the components of `B` and returns them. If any is missing, nothing changes.
     #[track_caller]
     pub fn take<B: Bundle>(&mut self, entity: Entity) -> Result<B, ComponentError> {
-        let result = self.store.take(entity);
-        self.edited(result)
+        let taken = self.store.take(entity)?;
+        Ok(if self.store.has_edits() { self.report_edits_with(taken) } else { taken })
     }
 
     /// Removes `entity` and drops its components. Its handle stays dead.

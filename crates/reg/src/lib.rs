@@ -14,11 +14,46 @@
 //! ```
 
 mod batch;
+mod buffer;
 mod by_id;
+mod commands;
+mod cursors;
+mod deferred;
 mod entities;
+mod events;
+mod observers;
+mod per_entity;
+mod pool;
+mod query_param;
+mod queue;
+mod reader;
+mod remote;
+mod res;
+mod resources;
 mod select;
+mod systems;
 mod world;
 
 pub use batch::{Factory, Spawned};
+pub use buffer::CommandBuffer;
+pub use commands::CommandReport;
+pub use deferred::DeferredSelect;
+pub use events::{Event, EventReader, EventWriter, Removed};
+pub use per_entity::{PerEntity, per_entity};
+pub use pool::Pool;
+pub use query_param::Single;
+pub use remote::{RemoteCommands, WorldDropped};
+pub use res::{Res, ResMut, ResRef, resource_changed, resource_exists};
+pub use resources::{FromWorld, Resource};
 pub use select::Select;
+pub use systems::{Commands, ParamSet, Plan, Runner, Schedule, Spawner, Systems};
 pub use world::World;
+
+/// Plumbing for the derives. It is not on offer.
+#[doc(hidden)]
+pub mod __private {
+    pub use shoal_orch::{Context, ParamError, Setup, SystemParam, SystemSet};
+    pub use shoal_query::__private::*;
+
+    pub use crate::{Event, FromWorld, Resource, World};
+}

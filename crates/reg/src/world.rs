@@ -2,9 +2,17 @@
 
 use std::fmt;
 
+use hashbrown::HashMap;
 use shoal_ent::{Selection, Store};
 use shoal_ids::Entity;
 use shoal_query::{Host, Query, QueryCache, QueryData, ReadOnlyQueryData};
+
+use crate::CommandReport;
+use crate::cursors::Cursors;
+use crate::observers::Observers;
+use crate::queue::Queues;
+use crate::remote::Inbox;
+use crate::resources::Resources;
 
 /// Entities, their components, and all else that a simulation consists of.
 pub struct World {
@@ -14,6 +22,15 @@ pub struct World {
     pub(crate) selection: Selection,
     /// The handles of the last batch.
     pub(crate) spawned: Vec<Entity>,
+    pub(crate) resources: Resources,
+    /// Events and removal logs.
+    pub(crate) queues: Queues,
+    pub(crate) cursors: Cursors,
+    pub(crate) observers: Observers,
+    /// How many simulation schedules of each name have run here. It never rewinds.
+    pub(crate) schedules: HashMap<String, u32>,
+    pub(crate) inbox: Option<Inbox>,
+    pub(crate) report: CommandReport,
 }
 
 impl World {
@@ -28,6 +45,13 @@ impl World {
             store,
             selection: Selection::new(),
             spawned: Vec::new(),
+            resources: Resources::default(),
+            queues: Queues::default(),
+            cursors: Cursors::default(),
+            observers: Observers::default(),
+            schedules: HashMap::new(),
+            inbox: None,
+            report: CommandReport::default(),
         }
     }
 
@@ -57,6 +81,9 @@ impl World {
     /// Ends a structural edit. Every one passes its result through here.
     #[inline(always)]
     pub(crate) fn edited<R>(&mut self, result: R) -> R {
+        if self.store.has_edits() {
+            self.report_edits();
+        }
         result
     }
 }

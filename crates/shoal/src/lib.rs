@@ -28,27 +28,42 @@ pub use shoal_comp::{
 };
 pub use shoal_ent::{BundleBuilder, CapacityError, ComponentError, NoSuchEntity, WriteAccess};
 pub use shoal_ids::{ComponentId, Entity};
-pub use shoal_macros::{Bundle, Component, Fields, MapEntities, QueryData};
+pub use shoal_macros::{
+    Bundle, Component, Event, Fields, MapEntities, QueryData, Resource, SystemParam, SystemSet,
+};
+pub use shoal_orch::{
+    Access, Arg, ArgMut, IntoLabel, IntoSystem, IntoSystems, Key, Local, Module, ModuleId, Outcome,
+    ParamError, ParamItem, RunError, RunErrorKind, System, SystemId, SystemInfo, SystemParam,
+    SystemSet,
+};
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
     Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState, ReadOnlyQueryData,
     ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter, With, Without,
 };
-pub use shoal_reg::{Factory, Select, Spawned, World};
+pub use shoal_reg::{
+    CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader, EventWriter,
+    Factory, FromWorld, ParamSet, PerEntity, Plan, Pool, RemoteCommands, Removed, Res, ResMut,
+    ResRef, Resource, Runner, Schedule, Select, Single, Spawned, Spawner, Systems, World,
+    WorldDropped, per_entity, resource_changed, resource_exists,
+};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Added, Bundle, BundleBuilder, Changed, ChunkChanged, Component, Entity, Fields, Has,
-        MapEntities, Mut, Or, PickedRows, Query, QueryData, QueryState, ReadQuery, With, Without,
-        World,
+        Added, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChunkChanged, CommandBuffer, Commands,
+        Component, Entity, Event, EventReader, EventWriter, Fields, FromWorld, Has, IntoSystems,
+        Local, MapEntities, Module, Mut, Or, ParamSet, PickedRows, Plan, Pool, Query, QueryData,
+        QueryState, ReadQuery, Removed, Res, ResMut, ResRef, Resource, Runner, Schedule, Single,
+        Spawner, System, SystemParam, SystemSet, With, Without, World, per_entity,
+        resource_changed, resource_exists,
     };
 }
 
 /// Plumbing for the derives. It is not on offer.
 #[doc(hidden)]
 pub mod __private {
-    pub use shoal_query::__private::*;
+    pub use shoal_reg::__private::*;
 }
 
 /// Runs the code in the manual's pages as doctests.
@@ -61,5 +76,8 @@ mod manual {
         )*};
     }
 
-    pages! {}
+    pages! {
+        systems: "docs/systems.md",
+        changes_and_events: "docs/changes-and-events.md",
+    }
 }

@@ -1,0 +1,98 @@
+//! How far each reader of changes, events and removals has got.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use shoal_ids::Tick;
+use shoal_orch::Setup;
+
+use crate::World;
+
+/// The subject of the cursors that hold a tick. The others hold a place in a queue.
+pub(crate) const TICK: &str = "tick";
+
+/// The cursors of simulation systems, keyed `subject|system key`.
+///
+/// Whoever replaces the table must bump the world's epoch, so that systems find their slots again.
+#[derive(Debug, Default)]
+pub(crate) struct Cursors {
+    /// Shared, since every snapshot clones it and it seldom changes.
+    slots: Arc<BTreeMap<String, usize>>,
+    values: Vec<AtomicU64>,
+}
+
+impl Cursors {
+    /// The slot of `key`, which starts at `start` if it is new.
+    pub(crate) fn slot(&mut self, key: &str, start: u64) -> usize {
+        self.slots.get(key).copied().unwrap_or_else(|| {
+            Arc::make_mut(&mut self.slots).insert(key.to_owned(), self.values.len());
+            self.values.push(AtomicU64::new(start));
+            self.values.len() - 1
+        })
+    }
+
+    /// The keys that start with `prefix`, in order, with their values.
+    pub(crate) fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
+        let from = self.slots.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let found = from.take_while(move |(key, _)| key.starts_with(prefix));
+        found.map(|(key, &slot)| (key.as_str(), self.values[slot].load(Relaxed)))
+    }
+}
+
+impl Clone for Cursors {
+    fn clone(&self) -> Self {
+        let values = self.values.iter().map(|value| AtomicU64::new(value.load(Relaxed)));
+        Self { slots: self.slots.clone(), values: values.collect() }
+    }
+}
+
+/// One parameter's cursor: in the world for a simulation system, else its own.
+#[derive(Debug)]
+pub struct Cursor {
+    key: Option<String>,
+    /// The slot if there is a key, else the value.
+    place: u64,
+}
+
+impl Cursor {
+    pub(crate) fn new(cursors: &mut Cursors, setup: &mut Setup, subject: &str, start: u64) -> Self {
+        let mut cursor = Self { key: setup.key().map(|key| format!("{subject}|{key}")), place: 0 };
+        cursor.refresh(cursors, start);
+        cursor
+    }
+
+    /// After a restore or load: finds the slot again, or goes back to `start`.
+    pub(crate) fn refresh(&mut self, cursors: &mut Cursors, start: u64) {
+        self.place = self.key.as_ref().map_or(start, |key| cursors.slot(key, start) as u64);
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, cursors: &Cursors) -> u64 {
+        match self.key {
+            Some(_) => cursors.values[self.place as usize].load(Relaxed),
+            None => self.place,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, cursors: &Cursors, value: u64) {
+        match self.key {
+            Some(_) => cursors.values[self.place as usize].store(value, Relaxed),
+            None => self.place = value,
+        }
+    }
+
+    /// For a tick cursor: writes stamped later than this are new to the reader.
+    #[inline]
+    pub(crate) fn since(&self, world: &World) -> Tick {
+        Tick::new(self.get(&world.cursors))
+    }
+
+    /// For a tick cursor: marks every write so far as seen, the system's own included.
+    #[inline]
+    pub(crate) fn catch_up(&mut self, world: &World) {
+        self.set(&world.cursors, world.store.advance_tick().get());
+    }
+}
