@@ -19,6 +19,8 @@ pub fn routes() -> Vec<Route> {
         direct(&rows::ORBIT, "for_each", orbit_each),
         direct(&rows::SEEK_10K, "Query::get", seek),
         direct(&rows::SEEK_1M, "Query::get", seek),
+        direct(&rows::SEEK_10K, "Seeker::get", seek_remembering),
+        direct(&rows::SEEK_1M, "Seeker::get", seek_remembering),
         direct(&rows::GET, "World::get", get),
     ];
     for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
@@ -60,6 +62,11 @@ fn orbit_each(f: &mut Fixture) {
 fn seek(f: &mut Fixture) {
     let query = f.store.0.query::<&Pos>();
     f.found = f.ids.iter().fold(0, |sum, &id| tally(sum, &query.get(id).unwrap().0));
+}
+
+fn seek_remembering(f: &mut Fixture) {
+    let mut seeker = f.store.0.query::<&Pos>().into_seeker();
+    f.found = f.ids.iter().fold(0, |sum, &id| tally(sum, &seeker.get(id).unwrap().0));
 }
 
 fn get(f: &mut Fixture) {

@@ -42,6 +42,19 @@ struct Address {
     generation: u32,
 }
 
+/// A borrowed [`Book`].
+#[derive(Clone, Copy, Debug)]
+pub struct Addresses<'a>(&'a [Address]);
+
+impl Addresses<'_> {
+    /// See [`Book::get`].
+    #[inline]
+    pub fn get(self, entity: Entity) -> Option<Location> {
+        let address = self.0.get(entity.index() as usize)?;
+        (address.generation == entity.generation()).then_some(address.location)
+    }
+}
+
 const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
 
 impl Book {
@@ -53,8 +66,13 @@ impl Book {
     /// Where `entity` is, if it is alive. Any handle may be asked for.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Location> {
-        let address = self.addresses.get(entity.index() as usize)?;
-        (address.generation == entity.generation()).then_some(address.location)
+        self.view().get(entity)
+    }
+
+    /// A view for lookups, which a loop can hold in registers.
+    #[inline]
+    pub fn view(&self) -> Addresses<'_> {
+        Addresses(&self.addresses)
     }
 
     /// The live entity in slot `index`.
@@ -75,8 +93,29 @@ impl Book {
 
     /// Records that `entities` live in consecutive rows of `chunk`, from `first_row` on.
     pub fn insert_run(&mut self, entities: &[Entity], chunk: ChunkId, first_row: usize) {
-        for (offset, &entity) in entities.iter().enumerate() {
-            self.insert(entity, Location::new(chunk, first_row + offset));
+        let mut done = 0;
+        while let Some(&entity) = entities.get(done) {
+            self.insert(entity, Location::new(chunk, first_row + done));
+            // Growth is kept out of the inner loop, which can then hold the book in registers.
+            let addresses = self.addresses.as_mut_slice();
+            done += 1;
+            while let Some(entity) = entities.get(done)
+                && let Some(slot) = addresses.get_mut(entity.index() as usize)
+            {
+                let location = Location::new(chunk, first_row + done);
+                *slot = Address { location, generation: entity.generation() };
+                done += 1;
+            }
+        }
+    }
+
+    /// Empties the slots of `entities`.
+    pub fn remove_all(&mut self, entities: &[Entity]) {
+        let addresses = self.addresses.as_mut_slice();
+        for entity in entities {
+            if let Some(slot) = addresses.get_mut(entity.index() as usize) {
+                *slot = VACANT;
+            }
         }
     }
 

@@ -13,7 +13,10 @@ use shoal_ids::{ComponentId, TableId};
 
 use crate::Transition;
 
-const NO_EDGE: (u64, u32) = (u64::MAX, u32::MAX);
+/// A source table, the bundle removed and the bundle added.
+type EdgeKey = (u32, u32, u32);
+
+const NO_EDGE: EdgeKey = (u32::MAX, u32::MAX, u32::MAX);
 
 /// One table for each set of components that has been used. Use it with one registry only.
 ///
@@ -22,7 +25,10 @@ const NO_EDGE: (u64, u32) = (u64::MAX, u32::MAX);
 #[derive(Debug)]
 pub struct Catalog {
     tables: Vec<Table>,
-    edges: FlatMap<(u64, u32)>,
+    edges: FlatMap<EdgeKey>,
+    /// The last edge that removed something, and the last that did not. A hit is only a predicted
+    /// branch, so the move can start before the entity's address has even been loaded.
+    recent: [(EdgeKey, u32); 2],
     transitions: Vec<Transition>,
     /// Keyed by the components in the order of their ids.
     by_components: HashMap<Box<[ComponentId]>, TableId>,
@@ -114,10 +120,14 @@ impl Catalog {
         remove: BundleId,
         add: BundleId,
     ) -> EdgeId {
-        let key = ((source.index() as u64) << 32 | add.index() as u64, remove.index() as u32);
-        EdgeId(
-            self.edges.get(key).unwrap_or_else(|| self.connect(registry, key, source, remove, add)),
-        )
+        let key = (source.index() as u32, remove.index() as u32, add.index() as u32);
+        let slot = usize::from(remove == BundleId::EMPTY);
+        if self.recent[slot].0 != key {
+            let known = self.edges.get(key);
+            let edge = known.unwrap_or_else(|| self.connect(registry, key, source, remove, add));
+            self.recent[slot] = (key, edge);
+        }
+        EdgeId(self.recent[slot].1)
     }
 
     /// What an edge does.
@@ -148,6 +158,7 @@ impl Catalog {
         Self {
             tables: Vec::new(),
             edges: FlatMap::new(NO_EDGE),
+            recent: [(NO_EDGE, 0); 2],
             transitions: Vec::new(),
             by_components: HashMap::new(),
             with_component: Vec::new(),
@@ -175,7 +186,7 @@ impl Catalog {
     fn connect(
         &mut self,
         registry: &Registry,
-        key: (u64, u32),
+        key: EdgeKey,
         source: TableId,
         remove: BundleId,
         add: BundleId,

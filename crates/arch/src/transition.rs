@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use shoal_colstore::Table;
+use shoal_colstore::{Column, Table};
 use shoal_comp::{BundleId, Registry};
 use shoal_ids::{ComponentId, TableId};
 
@@ -12,8 +12,7 @@ pub struct Transition {
     source: TableId,
     target: TableId,
     simple: bool,
-    kept: Box<[(u32, u32)]>,
-    removed: Box<[u32]>,
+    destinations: Box<[u32]>,
     placements: Box<[Placement]>,
     origins: Box<[Origin]>,
 }
@@ -62,14 +61,7 @@ impl Transition {
                 Origin::Part(part.expect("a new column comes from the bundle") as u32)
             }
         };
-        let (mut kept, mut removed) = (alloc::vec![], alloc::vec![]);
-        for (page, column) in (1..).zip(source.columns()) {
-            match target.page_of(column.component()) {
-                Some(_) if column.kind().is_bare() => {}
-                Some(to) => kept.push((page, to as u32)),
-                None => removed.push(page),
-            }
-        }
+        let destination = |column: &Column| target.page_of(column.component()).unwrap_or(0) as u32;
         let simple = placements.iter().all(|placement| {
             let tracked = registry.descriptor(placement.component).is_tracked();
             placement.page.is_some() && !placement.replaces && !tracked
@@ -78,8 +70,7 @@ impl Transition {
             source: source.id(),
             target: target.id(),
             simple,
-            kept: kept.into(),
-            removed: removed.into(),
+            destinations: source.columns().iter().map(destination).collect(),
             placements,
             origins: target.columns().iter().map(|column| origin(column.component())).collect(),
         }
@@ -103,16 +94,16 @@ impl Transition {
         self.simple
     }
 
-    /// The source and target page of each column that both have, tags aside.
+    /// For each column of the source, its page in the target, or zero if it is removed.
     #[inline(always)]
-    pub fn kept(&self) -> &[(u32, u32)] {
-        &self.kept
+    pub fn destinations(&self) -> &[u32] {
+        &self.destinations
     }
 
     /// The source's pages that the target lacks.
-    #[inline(always)]
-    pub fn removed(&self) -> &[u32] {
-        &self.removed
+    #[inline]
+    pub fn removed(&self) -> impl Iterator<Item = usize> {
+        (1..).zip(&self.destinations).filter(|&(_, &to)| to == 0).map(|(page, _)| page)
     }
 
     /// Where each component of the added bundle goes, in the bundle's order.

@@ -49,8 +49,11 @@ impl Rows {
             // SAFETY: the chunks are of the transition's two tables, the target has room for the
             // rows, and the ids are copied before they count.
             unsafe {
-                for &(page, to) in [(0, 0)].iter().chain(transition.kept()) {
-                    self.moves.apply(&from.pages()[page as usize], &into.pages()[to as usize]);
+                self.moves.apply(&from.pages()[0], &into.pages()[0]);
+                for (page, &to) in from.pages()[1..].iter().zip(transition.destinations()) {
+                    if to != 0 && !page.kind().is_bare() {
+                        self.moves.apply(page, &into.pages()[to as usize]);
+                    }
                 }
                 copy_added(transition, added, done..done + count, into, now);
                 self.arena[id].set_len(start + count, now);
@@ -72,7 +75,7 @@ impl Rows {
         self.untidy.push(chunk.table());
         self.catalog[chunk.table()].count_rows(-(pick.count() as isize));
         if pick.count() == chunk.len() {
-            chunk.entities().iter().for_each(|&entity| self.book.remove(entity));
+            self.book.remove_all(chunk.entities());
             // SAFETY: the length only falls.
             unsafe { chunk.set_len(0, now) };
         } else {

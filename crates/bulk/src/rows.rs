@@ -99,23 +99,18 @@ impl Rows {
         if transition.source() == transition.target() {
             return at;
         }
-        // SAFETY: the chunks are of the transition's two tables, so they have the pages that it
-        // names, of matching kinds. The rows are in different chunks, and both are in use.
-        unsafe {
-            let to = tables[transition.target().index()].push_row(&mut self.arena, entity, now);
-            let source = self.arena.chunks().get_unchecked(at.chunk().index()).pages();
-            let target = self.arena.chunks().get_unchecked(to.chunk().index()).pages();
-            for &(from, into) in transition.kept() {
-                let from = source.get_unchecked(from as usize);
-                target.get_unchecked(into as usize).copy_row(to.row(), from, at.row());
-            }
-            let table = &mut tables[transition.source().index()];
-            if let Some(moved) = table.remove_row(&mut self.arena, at, now) {
-                self.book.insert(moved, at);
-            }
-            self.book.insert(entity, to);
-            to
+        let ends = [transition.source().index(), transition.target().index()];
+        // SAFETY: a transition's tables exist, and differ here. Its destinations are the target's
+        // pages of the source's columns. `at` is a row of the source.
+        let (to, moved) = unsafe {
+            let [source, target] = tables.get_disjoint_unchecked_mut(ends);
+            source.move_row(&mut self.arena, at, target, transition.destinations(), now)
+        };
+        if let Some(moved) = moved {
+            self.book.insert(moved, at);
         }
+        self.book.insert(entity, to);
+        to
     }
 
     /// Removes the row and address of `entity`.

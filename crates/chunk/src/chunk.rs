@@ -96,7 +96,9 @@ impl Chunk {
         if hinted.kind().component() == component {
             Some(hinted)
         } else if self.directory.is_shared(component) {
-            self.search(component)
+            // In line, since a call would keep a caller's loop from holding anything in registers.
+            core::hint::cold_path();
+            self.pages.iter().skip(1).find(|page| page.kind().component() == component)
         } else {
             None
         }
@@ -165,11 +167,6 @@ impl Chunk {
         self.pages.drain(1..).for_each(|page| pool.give(page));
         let ids = core::mem::replace(&mut self.pages[0], pool.take(PageKind::IDS, 0));
         pool.give(ids);
-    }
-
-    #[inline(never)]
-    fn search(&self, component: ComponentId) -> Option<&Page> {
-        self.pages[1..].iter().find(|page| page.kind().component() == component)
     }
 }
 

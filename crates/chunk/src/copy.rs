@@ -1,6 +1,7 @@
 //! Copying values whose size is known only at run time.
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 use core::ptr::copy_nonoverlapping;
 
 use crate::{Page, RowMask};
@@ -12,24 +13,28 @@ use crate::{Page, RowMask};
 #[inline(always)]
 pub unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     macro_rules! both_ends {
-        ($width:literal) => {{
-            copy_nonoverlapping(from, to, $width);
-            copy_nonoverlapping(from.add(size - $width), to.add(size - $width), $width);
+        ($word:ty) => {{
+            // Both loads come first, so that neither waits for a store.
+            let last = size - size_of::<$word>();
+            let head = from.cast::<MaybeUninit<$word>>().read_unaligned();
+            let tail = from.add(last).cast::<MaybeUninit<$word>>().read_unaligned();
+            to.cast::<MaybeUninit<$word>>().write_unaligned(head);
+            to.add(last).cast::<MaybeUninit<$word>>().write_unaligned(tail);
         }};
     }
     // SAFETY: each arm's width is at most `size`, so it stays within the caller's ranges.
     unsafe {
         if size.wrapping_sub(8) <= 8 {
-            both_ends!(8)
+            both_ends!(u64)
         } else if size < 8 {
             match size {
-                4.. => both_ends!(4),
-                2.. => both_ends!(2),
+                4.. => both_ends!(u32),
+                2.. => both_ends!(u16),
                 1 => copy_nonoverlapping(from, to, 1),
                 0 => {}
             }
         } else if size <= 32 {
-            both_ends!(16)
+            both_ends!(u128)
         } else {
             copy_nonoverlapping(from, to, size);
         }

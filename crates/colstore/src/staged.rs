@@ -61,12 +61,14 @@ impl Staged {
 
         let columns = self.starts::<B::Parts>(group);
         let mut count = Count(0, &mut self.lens[group]);
-        while count.0 < limit {
-            let Some(value) = values.next() else { break };
+        // Pushed rather than pulled: an `Option` of the bundle would be copied through the stack.
+        values.take(limit).for_each(|value| {
+            // An iterator's own `try_fold` could go on past the limit.
+            assert!(count.0 < limit);
             // SAFETY: the pages are `B`'s, in its order, with room for `limit` rows.
             unsafe { value.into_parts().write(columns, count.0) };
             count.0 += 1;
-        }
+        });
         count.0
     }
 

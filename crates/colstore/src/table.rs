@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use shoal_chunk::copy_value;
 use shoal_ids::{CHUNK_ROWS, ChunkId, ComponentId, Entity, Location, TableId, Tick};
 use smallvec::SmallVec;
 
@@ -153,6 +154,73 @@ impl Table {
             self.retire_last(arena);
         }
         moved
+    }
+
+    /// Moves a row to the end of `target`, and closes the gap as [`remove_row`](Self::remove_row)
+    /// does. It gives the row's new location, and the entity that took its place.
+    ///
+    /// # Safety
+    /// As for that and [`push_row`](Self::push_row). `destinations` has, for each column, the
+    /// target's page of the same kind, or zero to forget the value.
+    #[inline(always)]
+    pub unsafe fn move_row(
+        &mut self,
+        arena: &mut Arena,
+        at: Location,
+        target: &mut Table,
+        destinations: &[u32],
+        now: Tick,
+    ) -> (Location, Option<Entity>) {
+        debug_assert!(self.chunks.contains(&at.chunk()) && at.row() < arena[at.chunk()].len());
+        debug_assert_eq!(destinations.len(), self.columns.len());
+        let into_id = target.open_chunk(arena, 1);
+        // SAFETY: the table has a row, so it has a last chunk, and all three are in the arena.
+        // `into` has room, and is of another table, so its row is distinct from the other two.
+        // Every page indexed is one that the chunk's table has.
+        unsafe {
+            let last_id = *self.chunks.last().unwrap_unchecked();
+            let chunk = |id: ChunkId| arena.chunks().get_unchecked(id.index());
+            let (hole, last, into) = (chunk(at.chunk()), chunk(last_id), chunk(into_id));
+            let (hole_len, last_row, new_row) = (hole.len(), last.len() - 1, into.len());
+            let fills = at != Location::new(last_id, last_row);
+            let hole_id = hole.entities_ptr().add(at.row());
+            let (entity, filler) = (hole_id.read(), last.entities_ptr().add(last_row).read());
+            let (hole_pages, last_pages, into_pages) = (hole.pages(), last.pages(), into.pages());
+            into.entities_ptr().add(new_row).write(entity);
+            hole_id.write(filler);
+
+            // One pass for both copies, with every address worked out before the first store.
+            for number in 1..self.moved_pages as usize {
+                let (page, filling) =
+                    (hole_pages.get_unchecked(number), last_pages.get_unchecked(number));
+                let to = *destinations.get_unchecked(number - 1) as usize;
+                let (kept, size) = (into_pages.get_unchecked(to), page.kind().size());
+                let stamped = page.kind().is_stamped();
+                let (gap, tail) =
+                    (page.data().add(at.row() * size), filling.data().add(last_row * size));
+                if to != 0 {
+                    copy_value(gap, kept.data().add(new_row * size), size);
+                }
+                if fills {
+                    copy_value(tail, gap, size);
+                }
+                if stamped {
+                    core::hint::cold_path();
+                    kept.copy_stamps(new_row, page, at.row());
+                    page.copy_stamps(at.row(), filling, last_row);
+                }
+            }
+
+            arena.get_unchecked_mut(into_id).set_len(new_row + 1, now);
+            arena.get_unchecked_mut(at.chunk()).set_len(hole_len, now);
+            arena.get_unchecked_mut(last_id).set_len(last_row, now);
+            target.len += 1;
+            self.len -= 1;
+            if last_row == 0 {
+                self.retire_last(arena);
+            }
+            (Location::new(into_id, new_row), fills.then_some(filler))
+        }
     }
 
     /// The last chunk, with room for `rows` more or as many as a chunk can take.

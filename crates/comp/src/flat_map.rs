@@ -10,7 +10,7 @@ use core::hash::{Hash, Hasher};
 /// An insert-only map from small keys to indexes.
 #[derive(Clone, Debug)]
 pub struct FlatMap<K> {
-    /// A power of two of slots, at most a quarter of them in use.
+    /// A power of two of slots, at most half of them in use.
     slots: Vec<(K, u32)>,
     len: usize,
     vacant: K,
@@ -25,15 +25,26 @@ impl<K: Copy + Eq + Hash> FlatMap<K> {
     /// The index stored under `key`.
     #[inline(always)]
     pub fn get(&self, key: K) -> Option<u32> {
-        let home = hash(key) & (self.slots.len() - 1);
-        // SAFETY: `slots` is never empty, so the masked index is below its length.
-        let &(found, value) = unsafe { self.slots.get_unchecked(home) };
-        if found == key { Some(value) } else { self.get_displaced(key) }
+        let mask = self.slots.len() - 1;
+        let mut slot = hash(key) & mask;
+        loop {
+            // SAFETY: `slots` is never empty, so the masked index is below its length.
+            let (found, value) = unsafe { self.slots.get_unchecked(slot) };
+            if *found == key {
+                return Some(*value);
+            }
+            core::hint::cold_path();
+            if *found == self.vacant {
+                return None;
+            }
+            slot = (slot + 1) & mask;
+        }
     }
 
     /// Stores `value` under `key`.
     pub fn insert(&mut self, key: K, value: u32) {
-        if (self.len + 1) * 4 > self.slots.len() {
+        // Small maps are kept emptier, as they are the ones that stay in cache.
+        if (self.len + 1) * if self.len < 1024 { 4 } else { 2 } > self.slots.len() {
             let grown = vec![(self.vacant, 0); self.slots.len() * 2];
             for entry in core::mem::replace(&mut self.slots, grown) {
                 if entry.0 != self.vacant {
@@ -45,13 +56,6 @@ impl<K: Copy + Eq + Hash> FlatMap<K> {
         let slot = self.probe(key);
         self.len += usize::from(self.slots[slot].0 != key);
         self.slots[slot] = (key, value);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn get_displaced(&self, key: K) -> Option<u32> {
-        let (found, value) = self.slots[self.probe(key)];
-        (found == key).then_some(value)
     }
 
     fn probe(&self, key: K) -> usize {

@@ -234,10 +234,10 @@ impl Store {
     ) {
         let table = self.rows.arena()[pick.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, remove, add);
-        for &page in self.rows.catalog().transition(edge).removed() {
+        for page in self.rows.catalog().transition(edge).removed() {
             let chunk = &self.rows.arena()[pick.chunk()];
-            let column = &self.rows.catalog()[table].columns()[page as usize - 1];
-            let place = (chunk, &chunk.pages()[page as usize]);
+            let column = &self.rows.catalog()[table].columns()[page - 1];
+            let place = (chunk, &chunk.pages()[page]);
             // SAFETY: the page is the column's, and the move below leaves the values behind.
             unsafe {
                 self.outbox.discard_pick(&self.registry, EditKind::Removed, column, place, pick)

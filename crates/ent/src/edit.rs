@@ -169,9 +169,9 @@ impl Store {
         let edge = self.rows.catalog_mut().edge(&self.registry, table, bundle, BundleId::EMPTY);
         let table = &self.rows.catalog()[table];
         if table.needs_drop() || self.outbox.watches_any() {
-            for &page in self.rows.catalog().transition(edge).removed() {
-                let column = &table.columns()[page as usize - 1];
-                let value = self.rows.arena()[at.chunk()].pages()[page as usize].row(at.row());
+            for page in self.rows.catalog().transition(edge).removed() {
+                let column = &table.columns()[page - 1];
+                let value = self.rows.arena()[at.chunk()].pages()[page].row(at.row());
                 let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
                 match values {
                     // SAFETY: the page is the column's, and the move below leaves the value behind.

@@ -59,7 +59,7 @@ impl Store {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
             if arena[id].table() != SparseSet::TABLE {
-                arena[id].entities().iter().for_each(|&entity| book.remove(entity));
+                book.remove_all(arena[id].entities());
             }
             // SAFETY: the ids page stays, and the others' rows are written and now in no table.
             unsafe {

@@ -72,17 +72,13 @@ impl IdPool {
 
     /// Takes back each handle in turn.
     pub fn release_many(&mut self, entities: &[Entity]) {
-        // Retirement is so rare that a second look is cheaper than a branch per handle.
-        let mut retires = false;
-        let start = self.free.len();
-        self.free.extend(entities.iter().map(|&entity| {
-            retires |= entity.generation() == u32::MAX;
-            Entity::from_bits(entity.to_bits().wrapping_add(1 << 32)).unwrap_or(entity)
-        }));
-        if retires {
-            self.free.truncate(start);
-            entities.iter().for_each(|&entity| self.release(entity));
+        // Retirement is so rare that it gets a pass of its own, and both passes vectorise.
+        let all_bits = entities.iter().fold(0, |bits, entity| bits | entity.generation());
+        if all_bits == u32::MAX {
+            return entities.iter().for_each(|&entity| self.release(entity));
         }
+        let next = |entity: &Entity| Entity::from_bits(entity.to_bits() + (1 << 32));
+        self.free.extend(entities.iter().map(|entity| next(entity).unwrap_or(Entity::PLACEHOLDER)));
     }
 
     /// How many more handles can be issued with none released.

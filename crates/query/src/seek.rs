@@ -1,7 +1,9 @@
 //! Reaching single entities through a query.
 
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 
+use shoal_addr::Addresses;
 use shoal_chunk::Chunk;
 use shoal_ent::NoSuchEntity;
 use shoal_ids::{ChunkId, Entity, Location};
@@ -114,10 +116,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
             .filter_map(move |entity| unsafe { query.get_unchecked(*entity.borrow()) }.ok())
     }
 
-    /// A way to seek many entities that is faster where neighbours in the list share a chunk.
+    /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.
     #[inline]
     pub fn into_seeker(self) -> Seeker<'w, 's, D, F> {
-        Seeker { query: self, chunk: ChunkId::new(u32::MAX), cursor: None }
+        Seeker { book: self.view.store.rows().book().view(), query: self, cursors: Vec::new() }
     }
 
     /// [`into_seeker`](Self::into_seeker), for as long as the query is borrowed.
@@ -148,36 +150,54 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     }
 }
 
-/// Seeks entities through a query, remembering the last chunk.
+/// Seeks entities through a query, remembering where the columns of each chunk are.
 pub struct Seeker<'w, 's, D: QueryData, F: QueryFilter = ()> {
     query: Query<'w, 's, D, F>,
-    chunk: ChunkId,
-    /// `None` if that chunk does not match.
-    cursor: Option<<Whole<D, F> as Term>::Cursor<'w>>,
+    book: Addresses<'w>,
+    /// By chunk id, for the matching chunks that were entered.
+    cursors: Vec<Option<Cursor<'w, D, F>>>,
 }
+
+type Cursor<'w, D, F> = <Whole<D, F> as Term>::Cursor<'w>;
 
 impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
     /// The item of `entity`, until the next call.
-    #[inline]
+    #[inline(always)]
     pub fn get<'q>(&'q mut self, entity: Entity) -> Result<D::Item<'q>, QueryError> {
         let view = self.query.view;
-        let found = locate(view, entity).and_then(|(at, chunk)| {
-            if self.chunk != at.chunk() {
-                (self.chunk, self.cursor) =
-                    (at.chunk(), <Whole<D, F>>::enter(self.query.ids, view, chunk));
+        let Some(at) = self.book.get(entity) else { return Err(self.query.miss(entity)) };
+        let cursor = match self.cursors.get(at.chunk().index()) {
+            Some(&Some(cursor)) => cursor,
+            _ => self.enter(at.chunk()).ok_or_else(|| self.query.miss(entity))?,
+        };
+        if <Whole<D, F>>::BY_ROW {
+            if !<Whole<D, F>>::accepts(cursor, view, entity, at.row()) {
+                return Err(self.query.miss(entity));
             }
-            let cursor = core::ptr::from_ref(self.cursor.as_ref()?);
-            // SAFETY: every cursor is made of pointers and shared borrows, so its lifetime can be
-            // shortened. It is of the entity's chunk, and the item keeps the seeker borrowed.
-            unsafe {
-                fetch_if_accepted::<Whole<D, F>>(
-                    *cursor.cast::<<Whole<D, F> as Term>::Cursor<'q>>(),
-                    view,
-                    entity,
-                    at,
-                )
-            }
-        });
-        found.map(|(item, _)| D::item(item)).ok_or_else(|| self.query.miss(entity))
+            <Whole<D, F>>::touch(cursor, view);
+        }
+        // SAFETY: every cursor is made of pointers and shared borrows, so its lifetime can be
+        // shortened. It is of the entity's chunk, the row is accepted, and the item keeps the
+        // seeker borrowed.
+        Ok(D::item(unsafe {
+            let cursor = *(&raw const cursor).cast::<Cursor<'q, D, F>>();
+            D::Term::fetch(cursor.0, view, entity, at.row())
+        }))
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, id: ChunkId) -> Option<Cursor<'w, D, F>> {
+        core::hint::cold_path();
+        let (view, chunks) = (self.query.view, self.query.view.store.rows().arena().chunks());
+        let cursor = <Whole<D, F>>::enter(self.query.ids, view, &chunks[id.index()])?;
+        if !<Whole<D, F>>::BY_ROW {
+            <Whole<D, F>>::touch(cursor, view);
+        }
+        if self.cursors.is_empty() {
+            // Replaced rather than grown, so that the seeker can live in registers.
+            self.cursors = alloc::vec![None; chunks.len()];
+        }
+        self.cursors[id.index()] = Some(cursor);
+        Some(cursor)
     }
 }
