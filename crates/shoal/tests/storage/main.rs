@@ -1,3 +1,23 @@
 //! Storage, queries and bulk edits, through the facade.
 
+mod bad_input;
+mod bulk;
+mod by_id;
+mod changes;
+mod layers;
+mod layout;
+mod model;
+mod panics;
+mod queries;
+mod random_edits;
 mod spellings;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The message with which `action` panics.
+#[track_caller]
+fn panic_message<R>(action: impl FnOnce() -> R) -> String {
+    let payload = catch_unwind(AssertUnwindSafe(action)).err().expect("it should have panicked");
+    let fixed = payload.downcast_ref::<&str>().map(|&message| message.to_owned());
+    fixed.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
+}

@@ -1,0 +1,129 @@
+//! Where values lie in memory: alignment, odd sizes and very many columns.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use shoal_ecs::prelude::*;
+
+use crate::model::{Plain, Tag};
+
+#[test]
+fn over_aligned_components_are_aligned_on_every_route() {
+    macro_rules! check {
+        ($($align:literal $($storage:ident)?),*) => {$({
+            #[derive(Component, Clone, Default)]
+            $(#[component($storage)])?
+            #[repr(align($align))]
+            struct Wide(u8);
+            impl Drop for Wide {
+                fn drop(&mut self) {
+                    assert!(std::ptr::from_ref(self).is_aligned());
+                }
+            }
+
+            let mut world = World::new();
+            let e = world.spawn((Plain(0), Wide(7)));
+            world.spawn_batch((0..70).map(|_| Wide(7)));
+            world.factory::<Wide>().spawn(9, |_, wide| wide.fill(Wide(7)));
+            world.spawn_built(BundleBuilder::new().add(Plain(1)).add(Wide(7))).unwrap();
+            world.insert(e, (Tag, Wide(7))).unwrap();
+            world.select::<With<Plain>>().insert(Wide(7));
+            world.shrink();
+            let whole = |wide: &&Wide| std::ptr::from_ref(*wide).is_aligned() && wide.0 == 7;
+            assert_eq!(world.query::<&Wide>().iter().filter(whole).count(), 81);
+            world.clear();
+        })*};
+    }
+    check!(32, 256, 4096, 256 sparse);
+}
+
+#[test]
+fn a_component_of_a_megabyte_moves_intact() {
+    #[derive(Component, Clone)]
+    struct Huge([u8; 1 << 20]);
+
+    // A debug build copies the value on the stack several times.
+    let roomy = std::thread::Builder::new().stack_size(64 << 20);
+    let test = roomy.spawn(|| {
+        let mut world = World::new();
+        let ids = [1, 2, 3, 4, 5].map(|n| world.spawn(Huge([n; 1 << 20])));
+        world.insert(ids[1], Tag).unwrap();
+        world.despawn(ids[0]).unwrap();
+        world.select_entities(&ids[2..4]).insert(Plain(0));
+        for (n, &entity) in (2..).zip(&ids[1..]) {
+            assert!(world.get::<Huge>(entity).unwrap().0 == [n; 1 << 20]);
+        }
+    });
+    test.unwrap().join().unwrap();
+}
+
+#[test]
+fn values_of_odd_sizes_survive_single_and_bulk_moves() {
+    #[derive(Component)]
+    struct Bytes<const N: usize>([u8; N]);
+
+    fn check<const N: usize>() {
+        let value = |n: usize| std::array::from_fn(|at| (n * 7 + at) as u8);
+        let mut world = World::new();
+        let ids: Vec<_> = world.spawn_batch((0..200).map(|n| Bytes::<N>(value(n)))).collect();
+        ids.iter().step_by(7).for_each(|&entity| world.insert(entity, Plain(0)).unwrap());
+        world.select::<()>().matching::<Entity>(|entity| entity.index() % 3 == 0).insert(Tag);
+        assert!((0..200).all(|n| world.get::<Bytes<N>>(ids[n]).unwrap().0 == value(n)));
+    }
+    for check in [check::<1>, check::<3>, check::<7>, check::<12>, check::<17>, check::<33>] {
+        check();
+    }
+}
+
+#[test]
+fn a_tag_with_a_destructor_is_dropped_once_for_each_entity() {
+    static DROPS: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Component)]
+    struct Noisy;
+    impl Drop for Noisy {
+        fn drop(&mut self) {
+            DROPS.fetch_add(1, Relaxed);
+        }
+    }
+
+    let mut world = World::new();
+    let ids: Vec<_> = world.spawn_batch((0..10).map(|_| Noisy)).collect();
+    world.insert(ids[0], Plain(0)).unwrap();
+    assert_eq!(DROPS.load(Relaxed), 0);
+    world.remove::<Noisy>(ids[0]).unwrap();
+    world.despawn(ids[1]).unwrap();
+    world.select_entities(&ids[2..5]).remove::<Noisy>();
+    assert_eq!(DROPS.load(Relaxed), 5);
+    drop(world);
+    assert_eq!(DROPS.load(Relaxed), 10);
+}
+
+#[test]
+fn chunk_slices_start_on_64_bytes_and_hold_at_most_4096_rows() {
+    #[derive(Component)]
+    struct Byte(#[expect(dead_code)] u8);
+
+    let mut world = World::new();
+    world.spawn_batch((0..9_000).map(|n| (Plain(n), Byte(0))));
+    world.spawn((Plain(0), Byte(0), Tag));
+    world.shrink();
+    let mut lens = Vec::new();
+    world.query_mut::<(Entity, &mut Plain, &Byte)>().for_each_chunk(|(ids, plain, bytes)| {
+        let starts = [ids.as_ptr().addr(), plain.as_ptr().addr(), bytes.as_ptr().addr()];
+        assert_eq!(starts.map(|start| start % 64), [0; 3]);
+        assert_eq!([plain.len(), bytes.len()], [ids.len(); 2]);
+        lens.push(ids.len());
+    });
+    assert_eq!(lens, [4096, 4096, 808, 1]);
+}
+
+#[test]
+fn growth_moves_no_full_chunk_and_reserved_room_moves_nothing() {
+    for (reserved, before, after) in [(0, 4_096, 9_000), (3_000, 1, 2_999)] {
+        let mut world = World::new();
+        world.reserve::<Plain>(reserved).unwrap();
+        let first = world.spawn_batch((0..before).map(Plain)).next().unwrap();
+        let address = std::ptr::from_ref(world.get::<Plain>(first).unwrap());
+        (0..after).for_each(|n| _ = world.spawn(Plain(n)));
+        assert!(std::ptr::eq(address, world.get::<Plain>(first).unwrap()));
+    }
+}

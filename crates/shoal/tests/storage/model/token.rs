@@ -1,0 +1,87 @@
+//! A value that knows whether it was dropped, and a fuse that makes user code panic.
+
+use std::cell::{Cell, RefCell};
+
+/// A number whose every copy is in its thread's ledger. It owns no memory, so it can be leaked.
+#[derive(Debug)]
+pub(crate) struct Token {
+    value: u32,
+    line: usize,
+    serial: u64,
+}
+
+#[derive(Default)]
+struct Ledger {
+    /// The serial of the live token on each line, or zero.
+    lines: Vec<u64>,
+    free: Vec<usize>,
+    issued: u64,
+}
+
+thread_local! {
+    static LEDGER: RefCell<Ledger> = RefCell::default();
+    static FUSE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The payload of the fuse's panic.
+pub(crate) struct Blown;
+
+/// Makes the `nth` piece of user code from now panic, or none for zero.
+pub(crate) fn light_fuse(nth: usize) {
+    FUSE.set(nth);
+}
+
+/// Marks a piece of user code.
+pub(crate) fn burn_fuse() {
+    if FUSE.replace(FUSE.get().saturating_sub(1)) == 1 {
+        std::panic::resume_unwind(Box::new(Blown));
+    }
+}
+
+impl Token {
+    pub(crate) fn new(value: u32) -> Self {
+        burn_fuse();
+        LEDGER.with_borrow_mut(|ledger| {
+            let line = ledger.free.pop().unwrap_or(ledger.lines.len());
+            ledger.lines.resize(ledger.lines.len().max(line + 1), 0);
+            ledger.issued += 1;
+            ledger.lines[line] = ledger.issued;
+            Self { value, line, serial: ledger.issued }
+        })
+    }
+
+    /// How many tokens this thread has made and not dropped.
+    pub(crate) fn live() -> usize {
+        LEDGER.with_borrow(|ledger| ledger.lines.len() - ledger.free.len())
+    }
+
+    /// Panics if this is a token that was dropped, or bytes that never were one.
+    pub(crate) fn value(&self) -> u32 {
+        let serial = LEDGER.with_borrow(|ledger| ledger.lines.get(self.line).copied());
+        assert!(self.serial != 0 && serial == Some(self.serial), "{self:?} is not alive");
+        self.value
+    }
+}
+
+impl Clone for Token {
+    fn clone(&self) -> Self {
+        Self::new(self.value())
+    }
+}
+
+impl Default for Token {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.value();
+        LEDGER.with_borrow_mut(|ledger| {
+            ledger.lines[self.line] = 0;
+            ledger.free.push(self.line);
+        });
+        burn_fuse();
+    }
+}
