@@ -55,6 +55,10 @@ impl Addresses<'_> {
     }
 }
 
+/// Runs of handles are loaded this many at a time, before any of their addresses is stored. Where
+/// the processor does not let loads pass stores, one at a time is much slower.
+const BLOCK: usize = 4;
+
 const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
 
 impl Book {
@@ -84,39 +88,46 @@ impl Book {
     /// Records that `entity` lives at `location`, in place of any other occupant of its slot.
     #[inline]
     pub fn insert(&mut self, entity: Entity, location: Location) {
-        let address = Address { location, generation: entity.generation() };
-        match self.addresses.get_mut(entity.index() as usize) {
-            Some(slot) => *slot = address,
-            None => self.insert_beyond(entity.index() as usize, address),
+        let index = entity.index() as usize;
+        if index >= self.addresses.len() {
+            self.cover(index);
         }
+        self.addresses[index] = Address { location, generation: entity.generation() };
     }
 
     /// Records that `entities` live in consecutive rows of `chunk`, from `first_row` on.
     pub fn insert_run(&mut self, entities: &[Entity], chunk: ChunkId, first_row: usize) {
         let mut done = 0;
-        while let Some(&entity) = entities.get(done) {
-            self.insert(entity, Location::new(chunk, first_row + done));
-            // Growth is kept out of the inner loop, which can then hold the book in registers.
-            let addresses = self.addresses.as_mut_slice();
+        while done < entities.len() {
+            // The book grows only here, so that the inner loop can hold it in registers.
+            self.insert(entities[done], Location::new(chunk, first_row + done));
             done += 1;
-            while let Some(entity) = entities.get(done)
-                && let Some(slot) = addresses.get_mut(entity.index() as usize)
-            {
-                let location = Location::new(chunk, first_row + done);
-                *slot = Address { location, generation: entity.generation() };
-                done += 1;
+            let addresses = self.addresses.as_mut_slice();
+            'covered: for block in entities[done..].as_chunks::<BLOCK>().0 {
+                for bits in block.map(Entity::to_bits) {
+                    let Some(slot) = addresses.get_mut(bits as u32 as usize) else {
+                        break 'covered;
+                    };
+                    let location = Location::new(chunk, first_row + done);
+                    *slot = Address { location, generation: (bits >> 32) as u32 };
+                    done += 1;
+                }
             }
         }
     }
 
     /// Empties the slots of `entities`.
     pub fn remove_all(&mut self, entities: &[Entity]) {
+        let (blocks, rest) = entities.as_chunks::<BLOCK>();
         let addresses = self.addresses.as_mut_slice();
-        for entity in entities {
-            if let Some(slot) = addresses.get_mut(entity.index() as usize) {
-                *slot = VACANT;
+        for block in blocks {
+            for index in block.map(Entity::index) {
+                if let Some(slot) = addresses.get_mut(index as usize) {
+                    *slot = VACANT;
+                }
             }
         }
+        rest.iter().for_each(|&entity| self.remove(entity));
     }
 
     /// Empties the slot of `entity`.
@@ -142,10 +153,9 @@ impl Book {
     }
 
     #[cold]
-    fn insert_beyond(&mut self, index: usize, address: Address) {
+    fn cover(&mut self, index: usize) {
         // A stretch at a time, so that fresh ids take the cold path rarely.
         self.reserve((index + 1).next_multiple_of(256));
-        self.addresses[index] = address;
     }
 }
 

@@ -39,13 +39,13 @@ impl Rows {
             return target.adopt(&mut self.arena, pick.chunk());
         }
 
-        let (mut picked, mut done) = (pick.mask().iter(), 0);
+        let mut done = 0;
         while done < pick.count() {
             let id = target.open_chunk(&mut self.arena, pick.count() - done);
             let (from, into) = (&self.arena[pick.chunk()], &self.arena[id]);
             let start = into.len();
             let count = (pick.count() - done).min(into.capacity() - start);
-            self.moves.plan(picked.by_ref().take(count).zip(start..));
+            self.moves.plan_gather(pick.mask(), done, count, start);
             // SAFETY: the chunks are of the transition's two tables, the target has room for the
             // rows, and the ids are copied before they count.
             unsafe {

@@ -81,6 +81,21 @@ impl Selection {
         new
     }
 
+    /// Selects each of these rows. It is fastest where they come in storage order.
+    #[inline]
+    pub fn extend(&mut self, rows: impl IntoIterator<Item = Location>) {
+        // The bits of one group gather in a register.
+        let (mut group, mut bits) = ((ChunkId::new(0), 0), 0);
+        for at in rows {
+            if (at.chunk(), at.row() / 64) != group {
+                self.insert_group(group, bits);
+                (group, bits) = ((at.chunk(), at.row() / 64), 0);
+            }
+            bits |= 1 << (at.row() % 64);
+        }
+        self.insert_group(group, bits);
+    }
+
     /// Selects the first `len` rows of `chunk`.
     pub fn insert_first(&mut self, chunk: ChunkId, len: usize) {
         self.insert_mask(chunk, &RowMask::range(0..len));
@@ -115,6 +130,14 @@ impl Selection {
     pub fn clear(&mut self) {
         self.picks.iter().for_each(|pick| self.places[pick.chunk.index()] = 0);
         self.picks.clear();
+    }
+
+    #[inline]
+    fn insert_group(&mut self, (chunk, group): (ChunkId, usize), bits: u64) {
+        if bits != 0 {
+            let pick = self.pick(chunk);
+            pick.count += pick.mask.insert_group(group, bits) as u32;
+        }
     }
 
     #[inline]

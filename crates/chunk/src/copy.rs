@@ -47,23 +47,22 @@ const LONG_RUN: usize = 16;
 /// A list of row moves, worked out once and applied to each column.
 #[derive(Debug, Default)]
 pub struct Moves {
-    pairs: Vec<(u16, u16)>,
+    from: Vec<u16>,
+    to: Vec<u16>,
     /// Start, destination and length of each run; empty where the runs are short.
     runs: Vec<(u16, u16, u16)>,
 }
 
 impl Moves {
-    /// Plans to move each row to the place that it is paired with.
-    pub fn plan(&mut self, pairs: impl Iterator<Item = (usize, usize)>) {
-        self.pairs.clear();
-        pairs.for_each(|(from, to)| self.pairs.push((from as u16, to as u16)));
-        let follows = |a: &(u16, u16), b: &(u16, u16)| (b.0 == a.0 + 1) & (b.1 == a.1 + 1);
-        let breaks = self.pairs.windows(2).filter(|pair| !follows(&pair[0], &pair[1])).count();
-        self.runs.clear();
-        if (breaks + 1) * LONG_RUN <= self.pairs.len() {
-            let runs = self.pairs.chunk_by(follows);
-            self.runs.extend(runs.map(|run| (run[0].0, run[0].1, run.len() as u16)));
-        }
+    /// Plans to move the `picked` rows, after the first `skip` and up to `count` of them, to
+    /// consecutive rows from `start` on.
+    pub fn plan_gather(&mut self, picked: &RowMask, skip: usize, count: usize, start: usize) {
+        picked.list(&mut self.from);
+        self.from.drain(..skip);
+        self.from.truncate(count);
+        self.to.clear();
+        self.to.extend(start as u16..(start + self.from.len()) as u16);
+        self.find_runs();
     }
 
     /// Plans to close the `holes` among `len` rows with the last rows that stay.
@@ -71,12 +70,35 @@ impl Moves {
         let kept = len - holes.count();
         let mut fillers = RowMask::range(kept..len);
         fillers.subtract(holes);
-        self.plan(fillers.iter().zip(holes.iter()));
+        fillers.list(&mut self.from);
+        let mut gaps = RowMask::range(0..kept);
+        gaps.intersect(holes);
+        gaps.list(&mut self.to);
+        self.find_runs();
     }
 
     /// The planned moves, as source and destination rows.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, usize)> {
-        self.pairs.iter().map(|&(from, to)| (usize::from(from), usize::from(to)))
+        self.from.iter().zip(&self.to).map(|(&from, &to)| (usize::from(from), usize::from(to)))
+    }
+
+    fn find_runs(&mut self) {
+        self.runs.clear();
+        let breaks = |rows: &[u16]| -> u16 {
+            rows.iter().zip(rows.iter().skip(1)).map(|(&a, &b)| u16::from(b != a + 1)).sum()
+        };
+        if usize::from(breaks(&self.from).max(breaks(&self.to)) + 1) * LONG_RUN > self.from.len() {
+            return;
+        }
+        let mut run = (self.from[0], self.to[0], 0);
+        for (&from, &to) in self.from.iter().zip(&self.to) {
+            if (from, to) != (run.0 + run.2, run.1 + run.2) {
+                self.runs.push(core::mem::replace(&mut run, (from, to, 0)));
+            }
+            run.2 += 1;
+        }
+        self.runs.push(run);
     }
 
     /// Copies the planned rows, with their stamps, from `source` to `target`.

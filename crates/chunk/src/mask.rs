@@ -1,5 +1,6 @@
 //! A set of rows within one chunk.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
@@ -73,6 +74,26 @@ impl RowMask {
                 left &= left - 1;
             }
             *word = kept;
+        }
+    }
+
+    /// Adds the rows of the 64-row `group` whose bits are set, and tells how many were new.
+    #[inline]
+    pub fn insert_group(&mut self, group: usize, bits: u64) -> usize {
+        let new = bits & !self.0[group];
+        self.0[group] |= bits;
+        new.count_ones() as usize
+    }
+
+    /// Replaces `rows` with the rows of the set, in rising order.
+    pub(crate) fn list(&self, rows: &mut Vec<u16>) {
+        rows.clear();
+        for (first, mut bits) in (0..).step_by(64).zip(self.0).filter(|&(_, bits)| bits != 0) {
+            rows.extend((0..bits.count_ones()).map(move |_| {
+                let row = first + bits.trailing_zeros() as u16;
+                bits &= bits.wrapping_sub(1);
+                row
+            }));
         }
     }
 

@@ -87,9 +87,8 @@ impl Store {
     #[track_caller]
     pub fn select_more(&self, entities: &[Entity], selection: &mut Selection) {
         selection.picks(self);
-        for at in entities.iter().filter_map(|&entity| self.rows.book().get(entity)) {
-            selection.rows.insert(at);
-        }
+        let book = self.rows.book().view();
+        selection.rows.extend(entities.iter().filter_map(|&entity| book.get(entity)));
     }
 
     /// Adds the entities of one current selection to another.

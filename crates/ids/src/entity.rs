@@ -29,6 +29,12 @@ impl Entity {
         Some(Self { index: self.index, generation: self.generation.checked_add(1)? })
     }
 
+    /// [`Self::successor`] with no branch, for handles that are known to have one.
+    #[inline]
+    pub(crate) fn saturating_successor(self) -> Self {
+        Self { index: self.index, generation: self.generation.saturating_add(1) }
+    }
+
     /// The slot. No two live entities share one, but a dead entity's slot is reused.
     #[inline]
     pub const fn index(self) -> u32 {

@@ -72,13 +72,16 @@ impl IdPool {
 
     /// Takes back each handle in turn.
     pub fn release_many(&mut self, entities: &[Entity]) {
-        // Retirement is so rare that it gets a pass of its own, and both passes vectorise.
-        let all_bits = entities.iter().fold(0, |bits, entity| bits | entity.generation());
+        // Retirement is so rare that it is only looked for, which lets the copy vectorise.
+        let (start, mut all_bits) = (self.free.len(), 0);
+        self.free.extend(entities.iter().map(|entity| {
+            all_bits |= entity.generation();
+            entity.saturating_successor()
+        }));
         if all_bits == u32::MAX {
-            return entities.iter().for_each(|&entity| self.release(entity));
+            self.free.truncate(start);
+            entities.iter().for_each(|&entity| self.release(entity));
         }
-        let next = |entity: &Entity| Entity::from_bits(entity.to_bits() + (1 << 32));
-        self.free.extend(entities.iter().map(|entity| next(entity).unwrap_or(Entity::PLACEHOLDER)));
     }
 
     /// How many more handles can be issued with none released.
