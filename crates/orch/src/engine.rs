@@ -1,6 +1,7 @@
 //! The systems of a schedule or plan, and what keeps them valid for the state that they run on.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::cost::{Sampler, Stopwatch};
 use crate::node::{Keys, Node};
@@ -20,6 +21,7 @@ pub(crate) struct Engine<S> {
     /// The start of every key, for each state met so far.
     prefixes: HashMap<u64, String>,
     occurrences: HashMap<String, u32>,
+    alive: Arc<()>,
 }
 
 impl<S: State> Engine<S> {
@@ -33,6 +35,7 @@ impl<S: State> Engine<S> {
             bound: None,
             prefixes: HashMap::new(),
             occurrences: HashMap::new(),
+            alive: Arc::new(()),
         }
     }
 
@@ -58,7 +61,8 @@ impl<S: State> Engine<S> {
         let first = self.nodes.iter().find(|node| node.is_system).map(|node| &node.name);
         let name = self.name.as_ref().or(first).filter(|_| !self.presentation);
         let prefix = name.map(|name| {
-            let enrol = || format!("{name}#{}", state.enrol(name));
+            let lease = self.name.is_some().then(|| Arc::downgrade(&self.alive));
+            let enrol = || format!("{name}#{}", state.enrol(name, lease));
             self.prefixes.entry(id).or_insert_with(enrol).as_str()
         });
         let mut issue = |name: &str, scope: Option<u64>| {

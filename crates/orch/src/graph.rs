@@ -3,7 +3,8 @@
 //! Every node, system or set, is two vertices: its start, where it runs, and its end. Ordering two
 //! sets is then one edge, however many members they have.
 
-use std::collections::BTreeSet;
+use std::collections::btree_set::Range;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::node::Node;
 use crate::{RunError, RunErrorKind};
@@ -81,6 +82,7 @@ impl Graph {
         let mut unplaced: BTreeSet<Rank> = self.ranks.iter().flatten().copied().collect();
         let mut ready = BTreeSet::new();
         let mut blockers = vec![None; nodes.len()];
+        let mut followers = HashMap::new();
         let mut order = Vec::with_capacity(waiting.len());
         loop {
             let vertex = if let Some(vertex) = freed.pop() {
@@ -91,9 +93,13 @@ impl Graph {
                 vertex
             } else {
                 let mut is_free = |rank: &&Rank| {
+                    if ready.len() == 1 {
+                        return true;
+                    }
                     let blocker = &mut blockers[rank.2];
                     if blocker.is_none_or(|blocker| !unplaced.contains(&blocker)) {
-                        *blocker = self.blocker(nodes, &unplaced, **rank);
+                        let from = self.skip_followers(&mut followers, &unplaced, **rank);
+                        *blocker = self.blocker(nodes, unplaced.range(from..**rank), **rank);
                     }
                     blocker.is_none()
                 };
@@ -112,12 +118,36 @@ impl Graph {
         if order.len() == waiting.len() { Ok(order) } else { Err(self.cycle(nodes, &waiting)) }
     }
 
-    /// The latest unplaced node that was added before `rank`, conflicts with it, and is not
-    /// ordered after it.
-    fn blocker<S>(&self, nodes: &[Node<S>], unplaced: &BTreeSet<Rank>, rank: Rank) -> Option<Rank> {
+    /// A rank below which every unplaced node is ordered after one of the sets around `rank`.
+    ///
+    /// `followers` has, for each set, what is ordered after it and the answer so far. Without it,
+    /// every member of a set would search again through a large set that was added earlier.
+    fn skip_followers(
+        &self,
+        followers: &mut HashMap<usize, (BTreeSet<usize>, Rank)>,
+        unplaced: &BTreeSet<Rank>,
+        rank: Rank,
+    ) -> Rank {
+        if unplaced.first() == Some(&rank) {
+            return rank;
+        }
+        let leads = |set: &usize| self.successors[2 * set + 1].iter().any(|v| v.is_multiple_of(2));
+        let skipped = self.sets_around(rank.2).filter(leads).map(|set| {
+            let search = || (reach(&self.successors, 2 * set + 1), Rank::default());
+            let (after, from) = followers.entry(set).or_insert_with(search);
+            let mut others =
+                unplaced.range(*from..).filter(|other| !after.contains(&(2 * other.2)));
+            *from = others.next().map_or(rank, |&other| other);
+            *from
+        });
+        skipped.max().unwrap_or_default().min(rank)
+    }
+
+    /// The last of `earlier` that conflicts with `rank` and is not ordered after it.
+    fn blocker<S>(&self, nodes: &[Node<S>], earlier: Range<'_, Rank>, rank: Rank) -> Option<Rank> {
         let node = &nodes[rank.2];
         let mut later = None;
-        unplaced.range(..rank).rev().copied().find(|&(.., other)| {
+        earlier.rev().copied().find(|&(.., other)| {
             let conflicts = node.exclusive
                 || nodes[other].exclusive
                 || node.access.conflict(&nodes[other].access).is_some();

@@ -43,6 +43,8 @@ impl<S: State> Schedule<S> {
     }
 
     /// An empty schedule whose systems keep their cursors under `name`.
+    ///
+    /// If it takes the place of a dropped schedule of that name, it goes on with those cursors.
     pub fn named(name: impl Into<String>) -> Self {
         Self { engine: Engine::new(Some(name.into())), ..Self::new() }
     }

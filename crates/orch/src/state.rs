@@ -1,5 +1,7 @@
 //! What the executor needs to know about the value that systems run on.
 
+use std::sync::Weak;
+
 /// The value that systems run on. Every method has a default, which suits a plain struct.
 pub trait State: Send + Sync + 'static {
     /// Tells this value from every other one that parameters' caches are not valid for.
@@ -15,9 +17,12 @@ pub trait State: Send + Sync + 'static {
         0
     }
 
-    /// Counts a simulation schedule or plan at its first run, and returns how many of that name
-    /// came before it. The number goes into its systems' [keys](crate::Setup::key).
-    fn enrol(&mut self, _name: &str) -> u32 {
+    /// Gives a simulation schedule or plan, at its first run, a number that no other of that name
+    /// holds. The number goes into its systems' [keys](crate::Setup::key).
+    ///
+    /// One that was given its name has a `lease`, which ends when it is dropped. Its number is then
+    /// free, so that a schedule built in its place goes on with its cursors.
+    fn enrol(&mut self, _name: &str, _lease: Option<Weak<()>>) -> u32 {
         0
     }
 

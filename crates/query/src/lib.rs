@@ -33,6 +33,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod bare;
 #[cfg(feature = "std")]
 mod cache;
 mod data;
@@ -77,9 +78,10 @@ pub mod __private {
     pub use shoal_comp::__private::*;
     pub use shoal_ent::Store;
 
+    pub use crate::bare::Bare;
     pub use crate::select::{insert_with, narrow};
     pub use crate::shape::{Need, Shape};
     pub use crate::stored::{fetch, fetch_mut};
-    pub use crate::term::{ChunkTerm, Lends, Term};
+    pub use crate::term::{ChunkTerm, Lends, ReadOnlyTerm, Term};
     pub use crate::{ChunkData, QueryData, Stored};
 }

@@ -52,6 +52,17 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         Query { view: self.view, ids, tables: self.tables }
     }
 
+    /// The same query under another spelling of its terms.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn respell<E, G>(self) -> Query<'w, 's, E, G>
+    where
+        E: QueryData<Term = D::Term>,
+        G: QueryFilter<Term = F::Term>,
+    {
+        Query { view: self.view, ids: self.ids, tables: self.tables }
+    }
+
     /// The same query for a shorter time, to pass on by value.
     #[inline(always)]
     pub fn reborrow(&mut self) -> Query<'_, 's, D, F> {

@@ -6,28 +6,26 @@ use std::ops::{Deref, DerefMut};
 use shoal_comp::Registry;
 use shoal_ids::{ComponentId, Tick};
 use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, SystemParam};
-use shoal_query::__private::{Need, Shape};
+use shoal_query::__private::{Bare, Need, ReadOnlyTerm, Shape, Term};
 use shoal_query::{Query, QueryData, QueryFilter, QueryState};
 
 use crate::World;
 use crate::cursors::{Cursor, TICK};
 
 /// What a system keeps for one query. Only one with a change filter has a cursor.
-pub struct KeptQuery<D: QueryData, F: QueryFilter> {
-    state: QueryState<D, F>,
+pub struct KeptQuery<D: Term, F: ReadOnlyTerm> {
+    state: QueryState<Bare<D>, Bare<F>>,
     cursor: Option<Cursor>,
 }
 
 // SAFETY: it declares every component that the query reads, writes or watches, with a filter that
 // all of its matches pass.
-unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<World>
-    for Query<'_, '_, D, F>
-{
-    type Cache = KeptQuery<D, F>;
+unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D, F> {
+    type Cache = KeptQuery<D::Term, F::Term>;
     type Item<'w> = Query<'w, 'w, D, F>;
 
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
-        let state = QueryState::<D, F>::new(world);
+        let state = QueryState::new(world);
         setup.declare(access(state.shape(), world.store.registry()));
         let cursor = || Cursor::new(&mut world.cursors, setup, TICK, 0);
         KeptQuery { state, cursor: QueryState::<D, F>::READS_CHANGES.then(cursor) }
@@ -43,7 +41,7 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<World>
         let cursor = kept.cursor.as_ref().filter(|_| QueryState::<D, F>::READS_CHANGES);
         let since = cursor.map_or(Tick::ZERO, |cursor| cursor.since(world));
         // SAFETY: the query's access is declared, so nothing that conflicts with it is in use.
-        unsafe { kept.state.query_unchecked(&world.store, since, world.store.tick()) }
+        unsafe { kept.state.query_unchecked(&world.store, since, world.store.tick()) }.respell()
     }
 
     #[inline]
@@ -120,16 +118,16 @@ impl<D: QueryData, F: QueryFilter> DerefMut for Single<'_, D, F> {
 macro_rules! single {
     ($param:ty => $item:ty, |$found:ident| $make:expr $(, $check:ident)?) => {
         // SAFETY: it does only what its query does.
-        unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<World> for $param {
-            type Cache = KeptQuery<D, F>;
+        unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for $param {
+            type Cache = KeptQuery<D::Term, F::Term>;
             type Item<'w> = $item;
 
             fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
-                Query::init(world, setup)
+                Query::<D, F>::init(world, setup)
             }
 
             fn refresh(kept: &mut Self::Cache, world: &mut World) {
-                Query::refresh(kept, world);
+                Query::<D, F>::refresh(kept, world);
             }
 
             $(unsafe fn $check(
@@ -137,20 +135,20 @@ macro_rules! single {
                 context: Context<'_, World>,
             ) -> Result<(), ParamError> {
                 // SAFETY: passed on from the caller.
-                let query = unsafe { Query::fetch(kept, context) };
+                let query = unsafe { Query::<D, F>::fetch(kept, context) };
                 query.single().map(drop).map_err(|error| ParamError::new(format_args!("{error}")))
             })?
 
             unsafe fn fetch<'w>(kept: &'w mut Self::Cache, context: Context<'w, World>) -> $item {
                 // SAFETY: passed on from the caller.
-                let found = unsafe { Query::fetch(kept, context) }.into_single();
+                let found = unsafe { Query::<D, F>::fetch(kept, context) }.into_single();
                 let $found = found.map(|item| Single(item, PhantomData));
                 $make
             }
 
             unsafe fn finish(kept: &mut Self::Cache, context: Context<'_, World>) {
                 // SAFETY: passed on from the caller.
-                unsafe { Query::finish(kept, context) }
+                unsafe { Query::<D, F>::finish(kept, context) }
             }
         }
     };

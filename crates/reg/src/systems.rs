@@ -2,8 +2,9 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use hashbrown::HashMap;
 use shoal_ent::Store;
 use shoal_ids::{Entity, IdPool};
 use shoal_orch::{Access, Context, Filter, IntoSystem, Key, RunError, Setup, State, SystemParam};
@@ -20,7 +21,36 @@ pub type Runner<'a> = shoal_orch::Runner<'a, World>;
 /// Systems or sets with their constraints, ready for a [`Schedule`].
 pub type Systems = shoal_orch::Systems<World>;
 /// A tuple of up to eight parameters that may conflict, lent one at a time by `p0`, `p1` and so on.
+///
+/// ```
+/// # use shoal_query::Query;
+/// # use shoal_reg::{ParamSet, World};
+/// #[derive(shoal_macros::Component)]
+/// struct Hp(u32);
+///
+/// fn level(mut set: ParamSet<(Query<&Hp>, Query<&mut Hp>)>) {
+///     let best = set.p0().iter().map(|hp| hp.0).max();
+///     set.p1().for_each(|hp| hp.0 = best.unwrap());
+/// }
+/// World::new().run_system(level).unwrap();
+/// ```
+///
+/// What one member yields cannot be kept while another is lent:
+///
+/// ```compile_fail,E0499
+/// # use shoal_query::Query;
+/// # use shoal_reg::ParamSet;
+/// # #[derive(shoal_macros::Component)]
+/// # struct Hp(u32);
+/// fn level(mut set: ParamSet<(Query<&Hp>, Query<&mut Hp>)>) {
+///     let best = set.p0().iter().max_by_key(|hp| hp.0);
+///     set.p1().for_each(|hp| hp.0 = best.unwrap().0);
+/// }
+/// ```
 pub type ParamSet<'w, P> = shoal_orch::ParamSet<'w, P, World>;
+
+/// For each schedule name: how many numbers were given out, and those that can come back.
+pub(crate) type Enrolments = HashMap<String, (u32, Vec<(u32, Weak<()>)>)>;
 
 impl State for World {
     #[inline]
@@ -33,8 +63,14 @@ impl State for World {
         self.store.epoch()
     }
 
-    fn enrol(&mut self, name: &str) -> u32 {
-        let count = self.schedules.entry_ref(name).or_default();
+    fn enrol(&mut self, name: &str, lease: Option<Weak<()>>) -> u32 {
+        let (count, leases) = self.schedules.entry_ref(name).or_default();
+        let mut ended = leases.iter_mut().filter(|(_, held)| held.strong_count() == 0);
+        if let Some(((number, held), lease)) = ended.next().zip(lease.as_ref()) {
+            held.clone_from(lease);
+            return *number;
+        }
+        leases.extend(lease.map(|lease| (*count, lease)));
         std::mem::replace(count, *count + 1)
     }
 
@@ -50,6 +86,14 @@ impl World {
     /// Runs one system now, applies its commands, and returns what it returned.
     ///
     /// It keeps nothing between calls: it sees everything as changed, and every buffered event.
+    ///
+    /// Nothing borrowed from the world can leave it:
+    ///
+    /// ```compile_fail
+    /// # use shoal_reg::World;
+    /// let mut world = World::new();
+    /// let escaped: &World = world.run_system(|world: &World| world).unwrap();
+    /// ```
     ///
     /// # Errors
     /// If a parameter, such as a resource, is not available.

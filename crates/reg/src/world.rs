@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use hashbrown::HashMap;
 use shoal_ent::{Selection, Store};
 use shoal_ids::Entity;
 use shoal_query::{Host, Query, QueryCache, QueryData, ReadOnlyQueryData};
@@ -13,6 +12,7 @@ use crate::observers::Observers;
 use crate::queue::Queues;
 use crate::remote::Inbox;
 use crate::resources::Resources;
+use crate::systems::Enrolments;
 
 /// Entities, their components, and all else that a simulation consists of.
 pub struct World {
@@ -27,8 +27,8 @@ pub struct World {
     pub(crate) queues: Queues,
     pub(crate) cursors: Cursors,
     pub(crate) observers: Observers,
-    /// How many simulation schedules of each name have run here. It never rewinds.
-    pub(crate) schedules: HashMap<String, u32>,
+    /// The simulation schedules that have run here. It never rewinds.
+    pub(crate) schedules: Enrolments,
     pub(crate) inbox: Option<Inbox>,
     pub(crate) report: CommandReport,
 }
@@ -49,7 +49,7 @@ impl World {
             queues: Queues::default(),
             cursors: Cursors::default(),
             observers: Observers::default(),
-            schedules: HashMap::new(),
+            schedules: Enrolments::new(),
             inbox: None,
             report: CommandReport::default(),
         }

@@ -11,6 +11,7 @@ use shoal_orch::{Access, Context, Filter, Key, Setup, State, SystemParam};
 #[derive(Default)]
 struct Board {
     id: u64,
+    epoch: u64,
     cells: [Mutex<Vec<u32>>; 3],
     applied: Vec<u32>,
     keys: Vec<Option<String>>,
@@ -20,6 +21,10 @@ impl State for Board {
     fn id(&self) -> u64 {
         self.id
     }
+
+    fn epoch(&self) -> u64 {
+        self.epoch
+    }
 }
 
 impl Board {
@@ -27,6 +32,8 @@ impl Board {
         self.cells[index].lock().unwrap().clone()
     }
 }
+
+const REFRESHED: u32 = u32::MAX;
 
 /// Writes one cell. Two that overlapped in time would fail to take its lock.
 struct Cell<'a, const N: usize>(MutexGuard<'a, Vec<u32>>);
@@ -39,6 +46,10 @@ unsafe impl<const N: usize> SystemParam<Board> for Cell<'_, N> {
     fn init(board: &mut Board, setup: &mut Setup) {
         board.keys.push(setup.key());
         setup.declare(Access::new().write(Key::of::<Cell<N>>("cell"), &Filter::any()));
+    }
+
+    fn refresh(_: &mut (), board: &mut Board) {
+        board.cells[N].get_mut().unwrap().push(REFRESHED);
     }
 
     unsafe fn fetch<'a>(_: &'a mut (), context: Context<'a, Board>) -> Cell<'a, N> {

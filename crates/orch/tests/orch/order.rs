@@ -33,6 +33,16 @@ fn conflicting_systems_keep_their_order_around_an_unrelated_constraint() {
 }
 
 #[test]
+fn sets_that_are_added_out_of_order_keep_their_members_in_order() {
+    let mut board = Board::default();
+    let mut schedule = Schedule::new();
+    schedule.add_systems((push::<0, 3>.in_set(Late), push::<0, 1>.in_set(Early).after(defer::<0>)));
+    schedule.add_systems((push::<0, 4>.in_set(Late), push::<0, 2>.in_set(Early), defer::<0>));
+    schedule.configure_sets((Early, Late).chain()).run(&mut board).unwrap();
+    assert_eq!(board.cell(0), [1, 2, 3, 4]);
+}
+
+#[test]
 fn only_an_ordered_system_sees_deferred_work() {
     assert_eq!(ran((defer::<1>, copy_applied)).cell(0), []);
     assert_eq!(ran((defer::<1>, push::<1, 0>, copy_applied).chain()).cell(0), [1]);

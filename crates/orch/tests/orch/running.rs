@@ -86,6 +86,25 @@ fn another_state_starts_afresh_and_a_swap_stops_the_run() {
 }
 
 #[test]
+fn a_new_epoch_refreshes_parameters_even_within_a_run() {
+    let mut board = Board::default();
+    let load = |board: &mut Board| board.epoch += 1;
+    Schedule::new().add_systems((load, push::<0, 1>)).run(&mut board).unwrap();
+    assert_eq!(board.cell(0), [REFRESHED, 1]);
+}
+
+#[test]
+fn light_systems_stay_on_the_calling_thread() {
+    let (caller, visits) = (thread::current().id(), std::sync::Arc::new(Mutex::new(Vec::new())));
+    let (mut board, mut schedule) = (Board::default(), Schedule::new());
+    let note = visits.clone();
+    schedule.add_systems((|| {}, move || note.lock().unwrap().push(thread::current().id())));
+    (0..500).for_each(|_| schedule.run(&mut board).unwrap());
+    // A busy machine can make one sample look heavy, but not most of them.
+    assert!(visits.lock().unwrap().iter().filter(|&&id| id == caller).count() > 250);
+}
+
+#[test]
 fn pinned_systems_stay_on_the_calling_thread_among_heavy_ones() {
     let caller = thread::current().id();
     let here = move || assert_eq!(thread::current().id(), caller);

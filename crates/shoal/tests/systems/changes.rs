@@ -32,6 +32,49 @@ fn a_change_is_seen_once_by_each_reader_and_survives_moves() {
 }
 
 #[test]
+fn a_rare_reader_is_exact_past_four_billion_ticks() {
+    let mut world = World::new();
+    let ids = [world.spawn(Hp(1)), world.spawn(Hp(2))];
+    let mut rare = schedule(log_changed);
+    assert_eq!(logged(&mut rare, &mut world), [1, 2]);
+    for id in ids {
+        world.get_mut::<Hp>(id).unwrap().0 = 7;
+        for expected in [&[7][..], &[]] {
+            let store = shoal_query::Host::host_store_mut(&mut world);
+            store.raise_tick(shoal_ids::Tick::new(store.tick().get() + u64::from(u32::MAX)));
+            assert_eq!(logged(&mut rare, &mut world), expected);
+        }
+    }
+}
+
+#[test]
+fn a_named_schedule_takes_over_the_cursors_of_a_dropped_one_only() {
+    let named = || {
+        let mut schedule = Schedule::named("tick");
+        schedule.add_systems(log_changed);
+        schedule
+    };
+    let mut world = World::new();
+    world.spawn(Hp(1));
+    let mut first = named();
+    assert_eq!(logged(&mut first, &mut world), [1]);
+    assert_eq!(logged(&mut named(), &mut world), [1]);
+    drop(first);
+    assert_eq!(logged(&mut named(), &mut world), []);
+}
+
+#[test]
+fn a_presentation_reader_of_removals_leaves_no_trace() {
+    let count = |removed: Removed<Hp>, mut log: ResMut<Log>| log.0.push(removed.len() as u32);
+    let (mut world, mut shown) = (World::new(), Schedule::presentation());
+    assert_eq!(logged(shown.add_systems(count), &mut world), [0]);
+    world.spawn(Hp(0));
+    world.clear();
+    assert_eq!(logged(&mut schedule(count), &mut world), [0]);
+    assert_eq!(logged(&mut shown, &mut world), [1]);
+}
+
+#[test]
 fn added_ignores_writes_and_overwrites() {
     let mut world = World::new();
     let mut added = schedule(|query: Query<&Hp, Added<Hp>>, mut log: ResMut<Log>| {

@@ -55,6 +55,20 @@ fn single_needs_exactly_one_match() {
 }
 
 #[test]
+fn a_param_set_takes_queries_as_they_are_usually_spelled() {
+    fn copy(mut set: ParamSet<(Single<&A, With<Frozen>>, Query<&mut A>, Option<Res<Step>>)>) {
+        let value = **set.p0();
+        set.p1().for_each(|a| *a = value);
+    }
+    let mut world = World::new();
+    let [_, other] = [world.spawn((A(3), Frozen)), world.spawn(A(0))];
+    schedule((copy, |mut set: ParamSet<(Query<&mut A>, &World)>| set.p0().for_each(|a| a.0 += 1)))
+        .run(&mut world)
+        .unwrap();
+    assert_eq!(world.get::<A>(other), Some(&A(4)));
+}
+
+#[test]
 fn derived_parameters_nest_and_may_be_generic() {
     #[derive(SystemParam)]
     struct Totals<'w, 's, F: QueryFilter + 'static> {
