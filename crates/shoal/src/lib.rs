@@ -77,6 +77,9 @@ mod manual {
     }
 
     pages! {
+        readme: "README.md",
+        getting_started: "docs/getting-started.md",
+        coming_from: "docs/coming-from.md",
         systems: "docs/systems.md",
         changes_and_events: "docs/changes-and-events.md",
     }
