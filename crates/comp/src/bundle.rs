@@ -20,6 +20,9 @@ pub trait Bundle: Send + Sync + Sized + 'static {
     fn from_parts(parts: Self::Parts) -> Self;
 }
 
+/// A bundle that is neither a component nor a tuple.
+pub trait DerivedBundle: Bundle {}
+
 impl<C: Component> Bundle for C {
     type Parts = One<C>;
 

@@ -107,6 +107,16 @@ impl<T: Send + Sync + 'static> Default for Describe<T> {
     }
 }
 
+/// What a saved type must be in a build that has no saves: anything.
+pub trait Saveable {}
+
+impl<T> Saveable for T {}
+
+/// Stands in for the function that adds serde's, in a build that has no saves.
+pub fn saveable<T>(describe: Describe<T>, _version: u32, _renamed_from: &[&str]) -> Describe<T> {
+    describe
+}
+
 /// Notices a concrete type's traits: an inherent function, where its bound holds, wins over
 /// the one of [`Lacks`].
 #[derive(Debug)]

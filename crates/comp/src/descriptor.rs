@@ -160,6 +160,18 @@ impl Descriptor {
         unsafe { clone(from, to, count) }
     }
 
+    /// A clone of `value`, if this describes `T` and that [is cloneable](Self::is_cloneable).
+    pub fn clone_value<T: 'static>(&self, value: &T) -> Option<T> {
+        (self.type_id == Some(TypeId::of::<T>()) && self.is_cloneable()).then(|| {
+            let mut clone = core::mem::MaybeUninit::<T>::uninit();
+            // SAFETY: both are of the described type, and the call writes the clone.
+            unsafe {
+                self.clone_values(core::ptr::from_ref(value).cast(), clone.as_mut_ptr().cast(), 1);
+                clone.assume_init()
+            }
+        })
+    }
+
     /// Passes each entity handle within the value through `map`.
     ///
     /// # Safety

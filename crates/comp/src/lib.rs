@@ -50,7 +50,8 @@ pub use storage::StorageKind;
 pub mod __private {
     pub use shoal_ids::Entity;
 
-    pub use crate::describe::{Lacks, Probe};
+    pub use crate::bundle::DerivedBundle;
+    pub use crate::describe::{Lacks, Probe, Saveable, saveable, saveable as saveable_field};
     pub use crate::descriptor::DropFn;
     pub use crate::field::{Field, HasField};
     pub use crate::flat_map::FlatMap;

@@ -34,6 +34,9 @@ pub(crate) fn implement(
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     quote! {
         #[automatically_derived]
+        impl #parameters #root::DerivedBundle for #name #arguments #bounds {}
+
+        #[automatically_derived]
         impl #parameters #root::Bundle for #name #arguments #bounds {
             type Parts = <#tuple as #root::Bundle>::Parts;
 

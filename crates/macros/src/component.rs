@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{DeriveInput, parse_quote};
+use syn::DeriveInput;
 
 use crate::options::Options;
 use crate::{map_entities, root, shape};
@@ -24,9 +24,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
 
     let mut generics = shape::storable(input);
-    if options.clone {
-        generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone));
-    }
+    options.bound(&root, &mut generics);
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {
         #[automatically_derived]

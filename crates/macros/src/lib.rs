@@ -26,6 +26,7 @@ mod options;
 mod query_data;
 mod resource;
 mod root;
+mod serde_rules;
 mod shape;
 mod system_param;
 mod system_set;

@@ -4,7 +4,9 @@ use heck::ToKebabCase;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{DeriveInput, LitInt, LitStr, Token};
+use syn::{DeriveInput, Generics, LitInt, LitStr, Token, parse_quote};
+
+use crate::{root, serde_rules};
 
 #[derive(Default)]
 pub(crate) struct Options {
@@ -71,7 +73,23 @@ impl Options {
         {
             return refuse("`version` and `renamed_from` describe a saved form; add `save`");
         }
+        if options.save.is_some() {
+            serde_rules::check(input)?;
+        }
         Ok(options)
+    }
+
+    /// Adds the bounds that the options need of a generic type.
+    pub(crate) fn bound(&self, root: &TokenStream, generics: &mut Generics) {
+        let saved = self.save.is_some() && !generics.params.is_empty();
+        let bounds = &mut generics.make_where_clause().predicates;
+        if self.clone {
+            bounds.push(parse_quote!(Self: ::core::clone::Clone));
+        }
+        if saved {
+            let saving = root::saving(root);
+            bounds.push(parse_quote!(Self: #saving::Saveable));
+        }
     }
 
     /// An expression that adds the abilities of `ty` to the `Describe` named `describe`.
@@ -90,7 +108,14 @@ impl Options {
             "" => quote!(.saved_as(#name)),
             _ => quote!(.saved_as([#name, #suffix].concat())),
         });
+        let codec = self.save.is_some().then(|| {
+            let (saving, version) = (root::saving(root), self.version.unwrap_or(1));
+            let hook = if suffix.is_empty() { quote!(saveable) } else { quote!(saveable_field) };
+            let former = self.renamed_from.iter().map(|name| name.value() + suffix);
+            quote!(let describe = #saving::#hook(describe, #version, &[#(#former),*]);)
+        });
         quote!({
+            #codec
             #[allow(unused_imports)]
             use #root::Lacks as _;
             let describe = #root::Probe::<#ty>::cloneable(describe);

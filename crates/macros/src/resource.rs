@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{DeriveInput, parse_quote};
+use syn::DeriveInput;
 
 use crate::options::Options;
 use crate::{map_entities, root, shape};
@@ -30,8 +30,7 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
     });
 
     let mut generics = shape::storable(input);
-    let clone = options.clone.then(|| parse_quote!(Self: ::core::clone::Clone));
-    generics.make_where_clause().predicates.extend::<Option<syn::WherePredicate>>(clone);
+    options.bound(&root, &mut generics);
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {
         #[automatically_derived]

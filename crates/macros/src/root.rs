@@ -19,12 +19,20 @@ pub(crate) fn plumbing(input: &DeriveInput, layer: &str) -> syn::Result<TokenStr
     if let Some(path) = given {
         return Ok(quote!(#path::__private));
     }
-    let name = format_ident!("{}", if uses_facade() { "shoal_ecs" } else { layer });
+    let name = format_ident!("{}", if depends_on("shoal-ecs") { "shoal_ecs" } else { layer });
     Ok(quote!(::#name::__private))
 }
 
+/// Where the hooks of saved types are: under `root`, unless `shoal-persist` is used directly.
+pub(crate) fn saving(root: &TokenStream) -> TokenStream {
+    if !depends_on("shoal-ecs") && depends_on("shoal-persist") {
+        return quote!(::shoal_persist::__private);
+    }
+    root.clone()
+}
+
 /// A search of the text, because a TOML parser would add seconds to every user's clean build.
-fn uses_facade() -> bool {
+fn depends_on(package: &str) -> bool {
     let manifest = std::env::var_os("CARGO_MANIFEST_DIR").and_then(|folder| {
         std::fs::read_to_string(std::path::Path::new(&folder).join("Cargo.toml")).ok()
     });
@@ -32,6 +40,6 @@ fn uses_facade() -> bool {
         manifest
             .lines()
             .filter_map(|line| line.split('#').next())
-            .any(|line| line.contains("shoal-ecs"))
+            .any(|line| line.contains(package))
     })
 }

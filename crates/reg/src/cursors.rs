@@ -1,17 +1,30 @@
 //! How far each reader of changes, events and removals has got.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use shoal_comp::Descriptor;
 use shoal_ids::Tick;
 use shoal_orch::Setup;
 
 use crate::World;
 
-/// The subject of the cursors that hold a tick. The others hold a place in a queue.
-pub(crate) const TICK: &str = "tick";
+/// How the keys of the cursors that hold a tick start. The others hold a place in a queue.
+pub(crate) const TICK: &str = "tick\n";
+
+/// The subject of a tick cursor. It lists what is watched, a line each, since a save can keep the
+/// cursor's order only against those stamps.
+pub(crate) fn watching<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: BTreeSet<&str> = names.into_iter().collect();
+    names.into_iter().fold(TICK.to_owned(), |subject, name| subject + name + "\n")
+}
+
+/// The name by which a resource is watched.
+pub(crate) fn resource_subject(descriptor: &Descriptor) -> String {
+    format!("resource:{}", descriptor.name())
+}
 
 /// The cursors of simulation systems, keyed `subject|system key`.
 ///
@@ -31,6 +44,11 @@ impl Cursors {
             self.values.push(AtomicU64::new(start));
             self.values.len() - 1
         })
+    }
+
+    pub(crate) fn set(&mut self, key: &str, value: u64) {
+        let slot = self.slot(key, value);
+        *self.values[slot].get_mut() = value;
     }
 
     /// The keys that start with `prefix`, in order, with their values.

@@ -27,10 +27,14 @@ mod pool;
 mod query_param;
 mod queue;
 mod reader;
+mod register;
 mod remote;
 mod res;
 mod resources;
+#[cfg(feature = "persist")]
+mod saves;
 mod select;
+mod snapshot;
 mod systems;
 mod world;
 
@@ -42,10 +46,14 @@ pub use events::{Event, EventReader, EventWriter, Removed};
 pub use per_entity::{PerEntity, per_entity};
 pub use pool::Pool;
 pub use query_param::Single;
+pub use register::{Register, Registrable};
 pub use remote::{RemoteCommands, WorldDropped};
 pub use res::{Res, ResMut, ResRef, resource_changed, resource_exists};
 pub use resources::{FromWorld, Resource};
+#[cfg(feature = "persist")]
+pub use saves::{BackgroundSave, Section};
 pub use select::Select;
+pub use snapshot::Snapshot;
 pub use systems::{Commands, ParamSet, Plan, Runner, Schedule, Spawner, Systems};
 pub use world::World;
 
@@ -53,6 +61,8 @@ pub use world::World;
 #[doc(hidden)]
 pub mod __private {
     pub use shoal_orch::{Context, ParamError, Setup, SystemParam, SystemSet};
+    #[cfg(feature = "persist")]
+    pub use shoal_persist::__private::{Saveable, saveable, saveable_field};
     pub use shoal_query::__private::*;
 
     pub use crate::{Event, FromWorld, Resource, World};

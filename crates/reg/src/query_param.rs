@@ -10,7 +10,7 @@ use shoal_query::__private::{Bare, Need, ReadOnlyTerm, Shape, Term};
 use shoal_query::{Query, QueryData, QueryFilter, QueryState};
 
 use crate::World;
-use crate::cursors::{Cursor, TICK};
+use crate::cursors::{Cursor, watching};
 
 /// What a system keeps for one query. Only one with a change filter has a cursor.
 pub struct KeptQuery<D: Term, F: ReadOnlyTerm> {
@@ -27,8 +27,14 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
         let state = QueryState::new(world);
         setup.declare(access(state.shape(), world.store.registry()));
-        let cursor = || Cursor::new(&mut world.cursors, setup, TICK, 0);
-        KeptQuery { state, cursor: QueryState::<D, F>::READS_CHANGES.then(cursor) }
+        let cursor = || {
+            let (shape, registry) = (state.shape(), world.store.registry());
+            let watched = shape.watched_rows.iter().chain(&shape.watched_pages);
+            let subject = watching(watched.map(|&id| registry.descriptor(id).name()));
+            Cursor::new(&mut world.cursors, setup, &subject, 0)
+        };
+        let cursor = QueryState::<D, F>::READS_CHANGES.then(cursor);
+        KeptQuery { state, cursor }
     }
 
     fn refresh(kept: &mut Self::Cache, world: &mut World) {

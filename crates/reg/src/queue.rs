@@ -3,11 +3,13 @@
 use std::any::{Any, TypeId};
 use std::cell::UnsafeCell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use shoal_comp::Descriptor;
-use shoal_ids::ComponentId;
+use shoal_ids::{ComponentId, Entity};
 
+use crate::World;
 use crate::cursors::Cursors;
 
 /// An entry that every simulation reader has read stays this many runs, for other readers.
@@ -15,7 +17,7 @@ const MIN_RUNS: u64 = 8;
 /// An unread entry stays this many runs.
 const MAX_RUNS: u64 = 1024;
 /// A queue holds at most this many entries.
-const MAX_LEN: usize = 1 << 20;
+pub(crate) const MAX_LEN: usize = 1 << 20;
 
 /// Entries in the order sent, numbered from the start of the world.
 #[derive(Clone, Debug)]
@@ -54,9 +56,42 @@ impl<T> Queue<T> {
 pub(crate) trait AnyQueue: Any + Send + Sync {
     /// Drops what has expired by the start of `run`. `read` gives the slowest reader's place.
     fn expire(&mut self, run: u64, read: &dyn Fn() -> u64);
+
+    /// A copy, unless there are events that `descriptor` cannot clone.
+    fn copy(&self, descriptor: &Descriptor) -> Option<Box<dyn AnyQueue>>;
+
+    /// Another queue of this type, to which all of `items` belong.
+    fn with(&self, items: Vec<Box<dyn Any + Send + Sync>>, ages: Ages) -> Box<dyn AnyQueue>;
+
+    fn ages_mut(&mut self) -> &mut Ages;
+
+    #[cfg(feature = "persist")]
+    fn parts(&self) -> (Vec<&dyn Any>, &Ages);
 }
 
 impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
+    fn copy(&self, descriptor: &Descriptor) -> Option<Box<dyn AnyQueue>> {
+        if let Some(removals) = (self as &dyn Any).downcast_ref::<Queue<Entity>>() {
+            return Some(Box::new(removals.clone()));
+        }
+        let items = self.items.iter().map(|item| descriptor.clone_value(item));
+        Some(Box::new(Self { items: items.collect::<Option<_>>()?, ages: self.ages.clone() }))
+    }
+
+    fn with(&self, items: Vec<Box<dyn Any + Send + Sync>>, ages: Ages) -> Box<dyn AnyQueue> {
+        let items = items.into_iter().map(|item| *item.downcast().expect("a slot keeps its type"));
+        Box::new(Self { items: items.collect(), ages })
+    }
+
+    fn ages_mut(&mut self) -> &mut Ages {
+        &mut self.ages
+    }
+
+    #[cfg(feature = "persist")]
+    fn parts(&self) -> (Vec<&dyn Any>, &Ages) {
+        (self.items.iter().map(|item| item as &dyn Any).collect(), &self.ages)
+    }
+
     fn expire(&mut self, run: u64, read: &dyn Fn() -> u64) {
         let end = self.end();
         let Ages { first, marks } = &mut self.ages;
@@ -79,7 +114,7 @@ impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
 #[derive(Default)]
 pub(crate) struct Queues {
     pub(crate) slots: Vec<QueueSlot>,
-    by_subject: HashMap<Subject, usize>,
+    pub(crate) by_subject: HashMap<Subject, usize>,
     /// How many runs of simulation schedules have begun.
     pub(crate) runs: u64,
 }
@@ -91,10 +126,9 @@ pub(crate) enum Subject {
     Removed(ComponentId),
 }
 
-#[allow(dead_code, reason = "the descriptor and the flag are for snapshots and saves")]
 pub(crate) struct QueueSlot {
     /// Of the event, or of the component whose removals these are.
-    pub(crate) descriptor: Descriptor,
+    pub(crate) descriptor: Arc<Descriptor>,
     pub(crate) transient: bool,
     /// How its readers' cursor keys start: `event:NAME|` or `removed:NAME|`.
     pub(crate) prefix: String,
@@ -137,6 +171,14 @@ impl QueueSlot {
     }
 }
 
+impl World {
+    /// Each queue with its slot.
+    pub(crate) fn all_queues(&self) -> impl Iterator<Item = (&QueueSlot, &dyn AnyQueue)> {
+        // SAFETY: whoever holds `&World` runs beside no writer.
+        self.queues.slots.iter().map(|slot| (slot, unsafe { &**slot.queue.get() }))
+    }
+}
+
 impl Queues {
     /// The slot of the queue of `T`s about `subject`. `describe` also says if it is transient.
     pub(crate) fn register<T: Send + Sync + 'static>(
@@ -150,6 +192,7 @@ impl Queues {
             let prefix = format!("{role}:{}|", descriptor.name());
             let ages = Ages { first: 0, marks: VecDeque::with_capacity(2 * MIN_RUNS as usize) };
             let queue = UnsafeCell::new(Box::new(Queue::<T> { items: VecDeque::new(), ages }) as _);
+            let descriptor = Arc::new(descriptor);
             self.slots.push(QueueSlot { descriptor, transient, prefix, queue });
             self.slots.len() - 1
         })

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, State, SystemParam};
 
-use crate::cursors::{Cursor, TICK};
+use crate::cursors::{Cursor, resource_subject, watching};
 use crate::resources::{ResourceSlot, absent};
 use crate::{Resource, World};
 
@@ -49,6 +49,10 @@ pub fn resource_changed<T: Resource>(resource: Option<ResRef<T>>) -> bool {
 fn prepare<T: Resource>(world: &mut World, setup: &mut Setup, write: bool) -> usize {
     let declare = if write { Access::write } else { Access::read };
     setup.declare(declare(Access::new(), Key::of::<T>("resource"), &Filter::any()));
+    build::<T>(world)
+}
+
+fn build<T: Resource>(world: &mut World) -> usize {
     let id = world.id();
     if !world.has_resource::<T>()
         && let Some(value) = T::on_first_use(world)
@@ -57,6 +61,13 @@ fn prepare<T: Resource>(world: &mut World, setup: &mut Setup, write: bool) -> us
     }
     assert!(world.id() == id, "building `{}` swapped the world for another", type_name::<T>());
     world.resources.register::<T>()
+}
+
+/// After a restore or load: builds the value again if the world is back before its first use.
+fn rebuild<T: Resource>(world: &mut World, slot: usize) {
+    if *world.resources.slots[slot].changed.get_mut() == 0 {
+        build::<T>(world);
+    }
 }
 
 #[inline]
@@ -84,6 +95,10 @@ unsafe impl<T: Resource> SystemParam<World> for Option<Res<'_, T>> {
         prepare::<T>(world, setup, false)
     }
 
+    fn refresh(slot: &mut usize, world: &mut World) {
+        rebuild::<T>(world, *slot);
+    }
+
     #[inline]
     unsafe fn fetch<'w>(cache: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
         // SAFETY: the slot is `T`'s in this world, and the read is declared.
@@ -100,6 +115,10 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResMut<'_, T>> {
         prepare::<T>(world, setup, true)
     }
 
+    fn refresh(slot: &mut usize, world: &mut World) {
+        rebuild::<T>(world, *slot);
+    }
+
     #[inline]
     unsafe fn fetch<'w>(cache: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
         let (slot, now) = (slot(context, *cache), context.state().store.tick());
@@ -114,10 +133,13 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResRef<'_, T>> {
     type Item<'w> = Option<ResRef<'w, T>>;
 
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
-        (prepare::<T>(world, setup, false), Cursor::new(&mut world.cursors, setup, TICK, 0))
+        let slot = prepare::<T>(world, setup, false);
+        let subject = watching([&*resource_subject(&world.resources.slots[slot].descriptor)]);
+        (slot, Cursor::new(&mut world.cursors, setup, &subject, 0))
     }
 
     fn refresh(cache: &mut Self::Cache, world: &mut World) {
+        rebuild::<T>(world, cache.0);
         cache.1.refresh(&mut world.cursors, 0);
     }
 

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::cell::UnsafeCell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
@@ -47,16 +48,16 @@ impl<T: Default> FromWorld for T {
 #[derive(Default)]
 pub(crate) struct Resources {
     pub(crate) slots: Vec<ResourceSlot>,
-    by_type: HashMap<TypeId, usize>,
+    pub(crate) by_type: HashMap<TypeId, usize>,
 }
 
 pub(crate) struct ResourceSlot {
-    pub(crate) descriptor: Descriptor,
-    #[allow(dead_code, reason = "for snapshots and saves")]
+    pub(crate) descriptor: Arc<Descriptor>,
+    pub(crate) clone: fn(&Descriptor, &dyn Any) -> Option<Box<dyn Any + Send + Sync>>,
     pub(crate) transient: bool,
     /// Always of the descriptor's type.
     pub(crate) value: UnsafeCell<Option<Box<dyn Any + Send + Sync>>>,
-    /// The tick of the last write.
+    /// The tick of the last write, or zero if there has never been a value.
     pub(crate) changed: AtomicU64,
 }
 
@@ -69,7 +70,7 @@ impl ResourceSlot {
     /// The slot is `T`'s, and nothing writes the value while the result lives.
     #[inline]
     pub(crate) unsafe fn get<T: 'static>(&self) -> Option<&T> {
-        debug_assert_eq!(self.descriptor.type_id(), Some(TypeId::of::<T>()));
+        debug_assert_eq!(Descriptor::type_id(&self.descriptor), Some(TypeId::of::<T>()));
         // SAFETY: the caller vouches for the type, and that there is no writer.
         unsafe { (*self.value.get()).as_deref().map(|value| &*(&raw const *value).cast()) }
     }
@@ -79,7 +80,7 @@ impl ResourceSlot {
     #[inline]
     #[allow(clippy::mut_from_ref)]
     pub(crate) unsafe fn get_mut<T: 'static>(&self) -> Option<&mut T> {
-        debug_assert_eq!(self.descriptor.type_id(), Some(TypeId::of::<T>()));
+        debug_assert_eq!(Descriptor::type_id(&self.descriptor), Some(TypeId::of::<T>()));
         // SAFETY: the caller vouches for the type, and for sole access.
         unsafe { (*self.value.get()).as_deref_mut().map(|value| &mut *(&raw mut *value).cast()) }
     }
@@ -94,7 +95,10 @@ impl Resources {
     pub(crate) fn register<T: Resource>(&mut self) -> usize {
         *self.by_type.entry(TypeId::of::<T>()).or_insert_with(|| {
             self.slots.push(ResourceSlot {
-                descriptor: T::describe(Describe::new()).finish(),
+                descriptor: Arc::new(T::describe(Describe::new()).finish()),
+                clone: |descriptor, value| {
+                    Some(Box::new(descriptor.clone_value::<T>(value.downcast_ref()?)?))
+                },
                 transient: T::TRANSIENT,
                 value: UnsafeCell::new(None),
                 changed: AtomicU64::new(0),
@@ -110,6 +114,17 @@ impl Resources {
 }
 
 impl World {
+    /// Each resource slot, with its value unless that is absent or transient.
+    pub(crate) fn lasting_resources(
+        &self,
+    ) -> impl Iterator<Item = (&ResourceSlot, Option<&dyn Any>)> {
+        self.resources.slots.iter().map(|slot| {
+            // SAFETY: whoever holds `&World` runs beside no writer.
+            let value = unsafe { &*slot.value.get() }.as_deref().filter(|_| !slot.transient);
+            (slot, value.map(|value| value as &dyn Any))
+        })
+    }
+
     /// Stores `value`, and returns the one that it replaces.
     pub fn insert_resource<T: Resource>(&mut self, value: T) -> Option<T> {
         let slot = self.resources.register::<T>();

@@ -1,6 +1,7 @@
 //! The world's fields, its queries and its upkeep.
 
 use std::fmt;
+use std::sync::Mutex;
 
 use shoal_ent::{Selection, Store};
 use shoal_ids::Entity;
@@ -12,6 +13,7 @@ use crate::observers::Observers;
 use crate::queue::Queues;
 use crate::remote::Inbox;
 use crate::resources::Resources;
+use crate::snapshot::Links;
 use crate::systems::Enrolments;
 
 /// Entities, their components, and all else that a simulation consists of.
@@ -31,6 +33,9 @@ pub struct World {
     pub(crate) schedules: Enrolments,
     pub(crate) inbox: Option<Inbox>,
     pub(crate) report: CommandReport,
+    pub(crate) links: Mutex<Links>,
+    #[cfg(feature = "persist")]
+    pub(crate) saves: crate::saves::Setup,
 }
 
 impl World {
@@ -52,6 +57,9 @@ impl World {
             schedules: Enrolments::new(),
             inbox: None,
             report: CommandReport::default(),
+            links: Mutex::default(),
+            #[cfg(feature = "persist")]
+            saves: Default::default(),
         }
     }
 

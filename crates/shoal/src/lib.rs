@@ -26,7 +26,9 @@ pub use shoal_colstore::Mut;
 pub use shoal_comp::{
     Bundle, Component, Describe, Descriptor, MapEntities, NameTaken, StorageKind, storage, tracking,
 };
-pub use shoal_ent::{BundleBuilder, CapacityError, ComponentError, NoSuchEntity, WriteAccess};
+pub use shoal_ent::{
+    BundleBuilder, CapacityError, ComponentError, NoSuchEntity, SnapshotError, WriteAccess,
+};
 pub use shoal_ids::{ComponentId, Entity};
 pub use shoal_macros::{
     Bundle, Component, Event, Fields, MapEntities, QueryData, Resource, SystemParam, SystemSet,
@@ -36,16 +38,23 @@ pub use shoal_orch::{
     ParamError, ParamItem, RunError, RunErrorKind, System, SystemId, SystemInfo, SystemParam,
     SystemSet,
 };
+#[cfg(feature = "persist")]
+pub use shoal_persist::{
+    Difference, EntityMap, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions,
+    SaveReport, SaveSummary, Saveable, SavedType, saveable,
+};
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
     Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState, ReadOnlyQueryData,
     ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter, With, Without,
 };
+#[cfg(feature = "persist")]
+pub use shoal_reg::{BackgroundSave, Section};
 pub use shoal_reg::{
     CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader, EventWriter,
-    Factory, FromWorld, ParamSet, PerEntity, Plan, Pool, RemoteCommands, Removed, Res, ResMut,
-    ResRef, Resource, Runner, Schedule, Select, Single, Spawned, Spawner, Systems, World,
-    WorldDropped, per_entity, resource_changed, resource_exists,
+    Factory, FromWorld, ParamSet, PerEntity, Plan, Pool, Register, Registrable, RemoteCommands,
+    Removed, Res, ResMut, ResRef, Resource, Runner, Schedule, Select, Single, Snapshot, Spawned,
+    Spawner, Systems, World, WorldDropped, per_entity, resource_changed, resource_exists,
 };
 
 /// The names that most programs need.
@@ -54,9 +63,9 @@ pub mod prelude {
         Added, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChunkChanged, CommandBuffer, Commands,
         Component, Entity, Event, EventReader, EventWriter, Fields, FromWorld, Has, IntoSystems,
         Local, MapEntities, Module, Mut, Or, ParamSet, PickedRows, Plan, Pool, Query, QueryData,
-        QueryState, ReadQuery, Removed, Res, ResMut, ResRef, Resource, Runner, Schedule, Single,
-        Spawner, System, SystemParam, SystemSet, With, Without, World, per_entity,
-        resource_changed, resource_exists,
+        QueryState, ReadQuery, Register, Removed, Res, ResMut, ResRef, Resource, Runner, Schedule,
+        Single, Snapshot, Spawner, System, SystemParam, SystemSet, With, Without, World,
+        per_entity, resource_changed, resource_exists,
     };
 }
 

@@ -1,0 +1,120 @@
+//! Applying a patch: every check first, and then edits that cannot fail.
+
+use std::collections::{HashMap, HashSet};
+
+use shoal_ent::{ContentsError, Store, Values};
+use shoal_ids::{ComponentId, Entity, IdPool};
+
+use crate::checksum::state;
+use crate::{Loader, Patch, SaveError, Sections};
+
+/// A patch that is decoded, and known to fit the store that it was checked against.
+#[derive(Debug)]
+#[must_use]
+pub struct CheckedPatch<'p> {
+    patch: &'p Patch,
+    pool: IdPool,
+    /// The new occupant of each slot whose occupant changes.
+    fates: HashMap<u32, Option<Entity>>,
+    removals: Vec<(ComponentId, &'p [Entity])>,
+    writes: Vec<(&'p [Entity], Values)>,
+}
+
+impl Patch {
+    /// Decodes the values, and checks that `store` with its `sections` is the patch's base.
+    ///
+    /// This is for a bare store; a world has `apply_patch`.
+    pub fn check(
+        &self,
+        store: &Store,
+        sections: &Sections,
+        loader: &mut Loader<'_>,
+    ) -> Result<CheckedPatch<'_>, SaveError> {
+        let found = state(&store.contents(), sections)?;
+        if found != self.base {
+            return Err(SaveError::WrongBase { expected: self.base, found });
+        }
+        let old = store.id_pool();
+        let listed = self.born.len() + self.free_added.len() + self.reserved.len();
+        let kept = old.free().get(..self.free_kept);
+        let kept = kept.filter(|_| self.slots.saturating_sub(old.slots()) as usize <= listed);
+        let kept =
+            kept.ok_or_else(|| SaveError::damaged("it claims more entity slots than it lists"))?;
+        let pool = IdPool::from_parts(self.slots, [kept, &self.free_added].concat());
+        let pool = pool.map_err(SaveError::damaged)?;
+        let fates = self.fates(store, &pool).map_err(SaveError::damaged)?;
+
+        let mut checked =
+            CheckedPatch { patch: self, pool, fates, removals: Vec::new(), writes: Vec::new() };
+        for changes in &self.columns {
+            let Some(column) = loader.column(&changes.name, changes.version)? else { continue };
+            let written = changes.batches.iter().flat_map(|batch| &batch.entities);
+            let mut owners = written.chain(&changes.removed);
+            if let Some(&dead) = owners.find(|&&owner| !checked.leaves_alive(store, owner)) {
+                return Err(SaveError::damaged(ContentsError::Dead(dead)));
+            }
+            checked.removals.push((column.component, &changes.removed));
+            for batch in changes.batches.iter().filter(|batch| !batch.entities.is_empty()) {
+                let values = loader.rows(&column, batch.entities.len(), &batch.bytes)?;
+                checked.writes.push((&batch.entities, values));
+            }
+        }
+        Ok(checked)
+    }
+
+    /// Checks that each slot ends up with one claim on it at most.
+    fn fates(
+        &self,
+        store: &Store,
+        pool: &IdPool,
+    ) -> Result<HashMap<u32, Option<Entity>>, ContentsError> {
+        let mut fates = HashMap::new();
+        for &entity in &self.despawned {
+            if !store.contains(entity) || fates.insert(entity.index(), None).is_some() {
+                return Err(ContentsError::Repeated(entity));
+            }
+        }
+        let survivor =
+            |slot| store.rows().book().occupant(slot).filter(|_| !fates.contains_key(&slot));
+        if let Some(beyond) = (pool.slots()..store.id_pool().slots()).find_map(survivor) {
+            return Err(ContentsError::Unissued(beyond));
+        }
+        let mut claimed = HashSet::new();
+        for &entity in pool.free().iter().chain(&self.reserved).chain(&self.born) {
+            if entity.index() >= pool.slots() {
+                return Err(ContentsError::Unissued(entity));
+            } else if survivor(entity.index()).is_some() || !claimed.insert(entity.index()) {
+                return Err(ContentsError::Repeated(entity));
+            }
+        }
+        fates.extend(self.born.iter().map(|&entity| (entity.index(), Some(entity))));
+        Ok(fates)
+    }
+}
+
+impl CheckedPatch<'_> {
+    /// Whether `entity` is alive once the patch is applied to `store`.
+    pub fn leaves_alive(&self, store: &Store, entity: Entity) -> bool {
+        let fate = self.fates.get(&entity.index());
+        fate.map_or_else(|| store.contains(entity), |&fate| fate == Some(entity))
+    }
+
+    /// Makes the edits. It fails only if `store` has changed since the check.
+    pub fn apply(self, store: &mut Store) -> Result<(), SaveError> {
+        let Patch { despawned, reserved, born, .. } = self.patch;
+        despawned
+            .iter()
+            .try_for_each(|&entity| store.despawn(entity))
+            .map_err(SaveError::damaged)?;
+        store.adopt_ids(self.pool, reserved.clone(), born).map_err(SaveError::damaged)?;
+        for (component, entities) in self.removals {
+            for &entity in entities {
+                store.remove_by_id(entity, component).map_err(SaveError::damaged)?;
+            }
+        }
+        for (entities, values) in self.writes {
+            store.insert_values(entities, vec![values]).map_err(SaveError::damaged)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! A hash of saved state that neither order nor platform affects.
+
+use shoal_ent::Contents;
+use shoal_ids::Entity;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::codec::Codec;
+use crate::encode::Encoder;
+use crate::{Limits, SaveError, Sections, check_names};
+
+/// Hashes the live ids, their saved values, and `sections`, which are
+/// [for comparison](Sections::for_comparison). It is no defence against deliberate collisions.
+pub fn checksum(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
+    check_names(contents.registry.iter().map(|(_, descriptor)| descriptor))?;
+    // One hash for each fact, and their sum, in which order cannot show.
+    let mut sum = 0u64;
+    let mut add = |hash| sum = sum.wrapping_add(hash);
+    for chunk in contents.tables.iter().flat_map(|table| &table.chunks) {
+        chunk.entities.iter().for_each(|&entity| add(hash_entity(entity, 0)));
+    }
+    let mut encoder = Encoder::canonical(Limits::new().depth);
+    for chunk in contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks)
+    {
+        for column in &chunk.columns {
+            let Some(codec) = Codec::of(column.descriptor())? else { continue };
+            let name = column.descriptor().name();
+            let seed = xxh3_64(name.as_bytes());
+            for (row, &entity) in chunk.entities.iter().enumerate() {
+                encoder.bytes().clear();
+                let encoded = (codec.encode_rows)(column, row..row + 1, &mut encoder);
+                encoded.map_err(|fault| fault.writing(name))?;
+                add(xxh3_64_with_seed(encoder.bytes(), hash_entity(entity, seed)));
+            }
+        }
+    }
+    for (section, entry) in sections.iter() {
+        let seed = xxh3_64_with_seed(entry.name.as_bytes(), xxh3_64(section.as_bytes()));
+        add(xxh3_64_with_seed(&entry.bytes, seed));
+    }
+    Ok(sum)
+}
+
+/// The checksum with the id pool mixed in, since a patch edits that too.
+pub(crate) fn state(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
+    let pool = contents.id_pool;
+    let seed = xxh3_64_with_seed(&pool.slots().to_le_bytes(), checksum(contents, sections)?);
+    Ok(pool.free().iter().fold(seed, |seed, &entity| hash_entity(entity, seed)))
+}
+
+#[inline]
+fn hash_entity(entity: Entity, seed: u64) -> u64 {
+    xxh3_64_with_seed(&entity.to_bits().to_le_bytes(), seed)
+}

@@ -1,0 +1,160 @@
+//! The functions that write and read one type, as its descriptor carries them.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shoal_comp::__private::{Field, HasField};
+use shoal_comp::{Describe, Descriptor};
+use shoal_ent::{ColumnView, Values};
+
+use crate::decode::{Budget, Decoder};
+use crate::encode::Encoder;
+use crate::error::Fault;
+use crate::{Limits, SaveError};
+
+/// A decoded value of any type.
+pub type AnyValue = Box<dyn Any + Send + Sync>;
+
+/// A type that serde can both write and read.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    note = "derive `Serialize` and `Deserialize` for it"
+)]
+pub trait Saveable: Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> Saveable for T {}
+
+/// Lets a type that has a [save name](Describe::saved_as) be written and read. The derives call it.
+pub fn saveable<T: Saveable>(
+    describe: Describe<T>,
+    version: u32,
+    renamed_from: &'static [&'static str],
+) -> Describe<T> {
+    describe.with_slot(Codec::new::<T>(version, renamed_from))
+}
+
+/// [`saveable`] for one field of a struct, whose migrations may give the bare value.
+pub fn saveable_field<S: HasField<N, Value: Saveable>, const N: usize>(
+    describe: Describe<Field<S, N>>,
+    version: u32,
+    renamed_from: &'static [&'static str],
+) -> Describe<Field<S, N>> {
+    describe.with_slot(Codec {
+        migrated: (TypeId::of::<S::Value>(), std::any::type_name::<S::Value>()),
+        push: |value, values| values.try_extend(1, once(Field::<S, N>(unbox(value)))),
+        ..Codec::new::<Field<S, N>>(version, renamed_from)
+    })
+}
+
+pub(crate) struct Codec {
+    type_id: TypeId,
+    pub(crate) version: u32,
+    pub(crate) renamed_from: &'static [&'static str],
+    /// The type that the last migration must give.
+    pub(crate) migrated: (TypeId, &'static str),
+    pub(crate) encode_rows: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), Fault>,
+    pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), Fault>,
+    pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), Fault>,
+    pub(crate) decode: fn(&mut Decoder<'_>) -> Result<AnyValue, Fault>,
+    /// Appends the result of the last migration.
+    pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), Fault>,
+}
+
+impl Codec {
+    fn new<T: Saveable>(version: u32, renamed_from: &'static [&'static str]) -> Self {
+        Self {
+            type_id: TypeId::of::<T>(),
+            version,
+            renamed_from,
+            migrated: (TypeId::of::<T>(), std::any::type_name::<T>()),
+            encode_rows: |column, rows, encoder| {
+                let values = column.as_slice::<T>().ok_or_else(wrong_type)?;
+                values[rows].iter().try_for_each(|value| value.serialize(&mut *encoder))
+            },
+            encode: |value, encoder| {
+                value.downcast_ref::<T>().ok_or_else(wrong_type)?.serialize(encoder)
+            },
+            decode_rows: |decoder, rows, values| {
+                // A local copy stays in registers, which one behind a reference does not.
+                let mut local = decoder.clone();
+                values.try_extend(rows, || T::deserialize(&mut local))?;
+                *decoder = local;
+                Ok(())
+            },
+            decode: decode_boxed::<T>,
+            push: |value, values| values.try_extend(1, once(unbox::<T>(value))),
+        }
+    }
+
+    /// The codec of a type that opts in to saves.
+    pub(crate) fn of(descriptor: &Descriptor) -> Result<Option<&Self>, SaveError> {
+        let Some(name) = descriptor.save_name() else { return Ok(None) };
+        let codec = descriptor.slot::<Self>();
+        let codec = codec.filter(|codec| descriptor.type_id() == Some(codec.type_id));
+        let reason = "it has a save name but no serde functions; describe it with `saveable`";
+        codec.map(Some).ok_or_else(|| SaveError::unwritable(name, reason))
+    }
+
+    /// Checks that `bytes` decode as one value, which then encodes the same.
+    pub(crate) fn read_back(&self, bytes: &[u8], limits: &Limits) -> Result<(), Fault> {
+        let value = Decoder::exactly(bytes, &mut Budget::new(limits), self.decode)
+            .map_err(|fault| Fault::new(format_args!("it does not read back: {fault}")))?;
+        let mut encoder = Encoder::new(limits.depth);
+        (self.encode)(&*value, &mut encoder)?;
+        let again = encoder.bytes();
+        if again != bytes {
+            // A hash map or set gives the same items in another order.
+            let mut first = bytes.to_vec();
+            first.sort_unstable();
+            again.sort_unstable();
+            if *again != first {
+                return Err(Fault::new("it reads back as another value; look for a serde `skip`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn decode_boxed<T: DeserializeOwned + Send + Sync + 'static>(
+    decoder: &mut Decoder<'_>,
+) -> Result<AnyValue, Fault> {
+    Ok(Box::new(T::deserialize(decoder)?))
+}
+
+pub(crate) fn unbox<T: 'static>(value: AnyValue) -> T {
+    *value.downcast().expect("a chain's types are checked before it runs")
+}
+
+fn once<T>(value: T) -> impl FnMut() -> Result<T, Fault> {
+    let mut value = Some(value);
+    move || Ok(value.take().expect("one value is asked for"))
+}
+
+#[cold]
+fn wrong_type() -> Fault {
+    Fault::new("a value is not of the described type")
+}
+
+/// The present and former save names of a type. There are none unless it opts in.
+pub fn save_names(descriptor: &Descriptor) -> impl Iterator<Item = &str> {
+    let former = descriptor.slot::<Codec>().map_or(&[][..], |codec| codec.renamed_from);
+    descriptor.save_name().into_iter().chain(former.iter().copied())
+}
+
+/// Checks that no two of the types share a save name, present or former.
+pub fn check_names<'a>(types: impl IntoIterator<Item = &'a Descriptor>) -> Result<(), SaveError> {
+    let mut owners = HashMap::new();
+    for descriptor in types {
+        for name in save_names(descriptor) {
+            let owner: &Descriptor = owners.entry(name).or_insert(descriptor);
+            if owner.type_id() != descriptor.type_id() {
+                let (first, second) = (owner.type_name().into(), descriptor.type_name().into());
+                return Err(SaveError::NameClash { name: name.into(), first, second });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,300 @@
+//! A deserializer that reads postcard, with bounds on depth, memory and time.
+
+use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
+
+use crate::Limits;
+use crate::error::Fault;
+
+/// What an item that takes no bytes is charged, so that a huge count of them ends soon.
+const EMPTY_ITEM: usize = 1024;
+
+/// What decoding may still use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    allowed: u64,
+    memory: u64,
+    depth: u32,
+}
+
+impl Budget {
+    pub(crate) fn new(limits: &Limits) -> Self {
+        Self { allowed: limits.bytes, memory: limits.bytes, depth: limits.depth }
+    }
+
+    #[inline(always)]
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), Fault> {
+        self.memory = self.memory.checked_sub(bytes).ok_or_else(|| Fault::memory(self.allowed))?;
+        Ok(())
+    }
+}
+
+/// Takes values from the front of a slice.
+#[derive(Clone)]
+pub(crate) struct Decoder<'de> {
+    rest: &'de [u8],
+    pub(crate) budget: Budget,
+}
+
+impl<'de> Decoder<'de> {
+    /// Runs `decode`, which must use up `bytes` exactly.
+    pub(crate) fn exactly<R>(
+        bytes: &'de [u8],
+        budget: &mut Budget,
+        decode: impl FnOnce(&mut Self) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        let mut decoder = Self { rest: bytes, budget: *budget };
+        let value = decode(&mut decoder)?;
+        *budget = decoder.budget;
+        match decoder.rest.len() {
+            0 => Ok(value),
+            left => Err(Fault::new(format_args!("{left} of its bytes are left over"))),
+        }
+    }
+
+    #[inline(always)]
+    fn take<T: Deserialize<'de>>(&mut self) -> Result<T, Fault> {
+        let (value, rest) = postcard::take_from_bytes(self.rest)?;
+        self.rest = rest;
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+        let split = self.rest.split_first_chunk();
+        let (bytes, rest) = split.ok_or(postcard::Error::DeserializeUnexpectedEnd)?;
+        self.rest = rest;
+        Ok(*bytes)
+    }
+
+    #[inline(always)]
+    fn nested<R>(&mut self, inner: impl FnOnce(&mut Self) -> Result<R, Fault>) -> Result<R, Fault> {
+        let depth = self.budget.depth;
+        self.budget.depth = depth.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        let value = inner(self);
+        self.budget.depth = depth;
+        value
+    }
+
+    /// One item of a collection, charged for the memory that it takes there.
+    #[inline(always)]
+    fn item<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        let before = self.rest.len();
+        let value = seed.deserialize(&mut *self)?;
+        let extra = if self.rest.len() == before { EMPTY_ITEM } else { 0 };
+        self.budget.charge((size_of::<S::Value>() + extra) as u64)?;
+        Ok(value)
+    }
+}
+
+macro_rules! forward {
+    ($($method:ident $visit:ident)*) => {$(
+        #[inline(always)]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            visitor.$visit(self.take()?)
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
+    type Error = Fault;
+
+    forward! {
+        deserialize_bool visit_bool deserialize_char visit_char
+        deserialize_u8 visit_u8 deserialize_u16 visit_u16 deserialize_u32 visit_u32
+        deserialize_i8 visit_i8 deserialize_i16 visit_i16 deserialize_i32 visit_i32
+        deserialize_u64 visit_u64 deserialize_u128 visit_u128
+        deserialize_i64 visit_i64 deserialize_i128 visit_i128
+        deserialize_str visit_borrowed_str deserialize_string visit_borrowed_str
+        deserialize_bytes visit_borrowed_bytes deserialize_byte_buf visit_borrowed_bytes
+    }
+
+    serde::forward_to_deserialize_any!(identifier ignored_any);
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {
+        Err(Fault::new("it needs a self-describing format, as `untagged`, `tag` and `flatten` do"))
+    }
+
+    #[inline(always)]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f32(f32::from_le_bytes(self.array()?))
+    }
+
+    #[inline(always)]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f64(f64::from_le_bytes(self.array()?))
+    }
+
+    #[inline]
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.array()? {
+            [0] => visitor.visit_none(),
+            [1] => self.nested(|decoder| visitor.visit_some(decoder)),
+            _ => Err(postcard::Error::DeserializeBadOption.into()),
+        }
+    }
+
+    #[inline]
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_unit()
+    }
+
+    #[inline]
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        visitor.visit_unit()
+    }
+
+    #[inline(always)]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.nested(|decoder| visitor.visit_newtype_struct(decoder))
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let left = self.take()?;
+        self.nested(|decoder| visitor.visit_seq(Items::<true> { decoder, left }))
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let left = self.take()?;
+        self.nested(|decoder| visitor.visit_map(Items::<true> { decoder, left }))
+    }
+
+    #[inline(always)]
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        left: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.nested(|decoder| visitor.visit_seq(Items::<false> { decoder, left }))
+    }
+
+    #[inline(always)]
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_tuple(len, visitor)
+    }
+
+    #[inline(always)]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_tuple(fields.len(), visitor)
+    }
+
+    #[inline]
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        visitor.visit_enum(self)
+    }
+
+    #[inline]
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+/// The fields of a struct or, if the data gives their number (`COUNTED`), a collection's items.
+struct Items<'a, 'de, const COUNTED: bool> {
+    decoder: &'a mut Decoder<'de>,
+    left: usize,
+}
+
+impl<'de, const COUNTED: bool> de::SeqAccess<'de> for Items<'_, 'de, COUNTED> {
+    type Error = Fault;
+
+    #[inline(always)]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
+        self.left = left;
+        if COUNTED { self.decoder.item(seed) } else { seed.deserialize(&mut *self.decoder) }
+            .map(Some)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> Option<usize> {
+        // A false count must not become an allocation.
+        (!COUNTED || self.left <= self.decoder.rest.len()).then_some(self.left)
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Items<'_, 'de, true> {
+    type Error = Fault;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        de::SeqAccess::next_element_seed(self, seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        self.decoder.budget.charge(size_of::<S::Value>() as u64)?;
+        seed.deserialize(&mut *self.decoder)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        de::SeqAccess::size_hint(self)
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for &mut Decoder<'de> {
+    type Error = Fault;
+    type Variant = Self;
+
+    #[inline]
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        let index: u32 = self.take()?;
+        Ok((seed.deserialize(IntoDeserializer::<Fault>::into_deserializer(index))?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for &mut Decoder<'de> {
+    type Error = Fault;
+
+    #[inline]
+    fn unit_variant(self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    #[inline]
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        self.nested(|decoder| seed.deserialize(decoder))
+    }
+
+    #[inline]
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+        de::Deserializer::deserialize_tuple(self, len, visitor)
+    }
+
+    #[inline]
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        de::Deserializer::deserialize_tuple(self, fields.len(), visitor)
+    }
+}

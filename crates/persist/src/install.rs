@@ -1,0 +1,108 @@
+//! Putting a decoded save into a store, in place of its contents or beside them.
+
+use shoal_ent::{ContentsError, Journal, OwnedChunk, Store};
+use shoal_ids::{Entity, Tick};
+
+use crate::{Archive, SaveError};
+
+/// The id that each entity of a save was given by an import.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct EntityMap {
+    /// Sorted.
+    pairs: Vec<(Entity, Entity)>,
+}
+
+impl EntityMap {
+    /// The new id of the entity that was saved as `old`.
+    pub fn get(&self, old: Entity) -> Option<Entity> {
+        let found = self.pairs.binary_search_by_key(&old, |pair| pair.0);
+        found.ok().map(|at| self.pairs[at].1)
+    }
+
+    /// Each old id with its new one, in the order of the old.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Entity)> {
+        self.pairs.iter().copied()
+    }
+
+    /// How many entities were imported.
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Whether none was.
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_empty()
+    }
+}
+
+impl Archive {
+    /// Replaces the contents of `store`, whose registry the save was read with, and empties its
+    /// journal. If it fails, nothing has changed.
+    pub fn load(mut self, store: &mut Store) -> Result<(), SaveError> {
+        // A component that was sparse when saved joins its table afterwards.
+        let is_late = |chunk: &OwnedChunk| {
+            store.registry().descriptor(chunk.columns[0].component()).storage().is_table()
+        };
+        if self.extras.iter().any(is_late) {
+            self.pair_with(self.entities())?;
+        }
+        let (late, sparse): (Vec<_>, Vec<_>) = self.extras.into_iter().partition(is_late);
+        let (pool, reserved) = self.ids.ok_or(SaveError::Partial)?;
+        self.tables.extend(sparse);
+        // Saved ticks have 32 bits, and every write from now on must be later.
+        store.raise_tick(Tick::new(1 << 32));
+        store.load(pool, reserved, self.tables).map_err(SaveError::damaged)?;
+        for chunk in late {
+            store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
+        }
+        store.swap_journal(&mut Journal::default());
+        Ok(())
+    }
+
+    /// Adds the entities to `store`, whose registry the save was read with, under new ids.
+    ///
+    /// A stored handle follows its entity, or becomes [`Entity::PLACEHOLDER`] if that is not in the
+    /// save. If it fails, nothing has changed.
+    pub fn import(mut self, store: &mut Store) -> Result<EntityMap, SaveError> {
+        let (count, available) = (self.entities().count(), store.id_pool().available());
+        if count > available {
+            return Err(SaveError::TooLarge { limit: "entities", allowed: available as u64 });
+        }
+        // The ids are foreseen, so that the user's mapping code runs before anything changes.
+        let mut pool = store.id_pool().clone();
+        let map = self.pair_with(std::iter::repeat_with(|| pool.allocate()))?;
+        let mut follow = |old| map.get(old).unwrap_or(Entity::PLACEHOLDER);
+        for chunk in self.tables.iter_mut().chain(&mut self.extras) {
+            chunk.entities.iter_mut().for_each(|entity| *entity = follow(*entity));
+            for values in &mut chunk.columns {
+                values.map_entities(store.registry().descriptor(values.component()), &mut follow);
+            }
+        }
+        for chunk in self.tables {
+            for &foreseen in &chunk.entities {
+                let spawned = store.spawn(());
+                debug_assert_eq!(spawned, foreseen);
+            }
+            store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
+        }
+        for chunk in self.extras {
+            store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
+        }
+        Ok(map)
+    }
+
+    /// Pairs each entity with one of `new`, checking that none is repeated and no value ownerless.
+    fn pair_with(&self, new: impl Iterator<Item = Entity>) -> Result<EntityMap, SaveError> {
+        let mut pairs: Vec<_> = self.entities().zip(new).collect();
+        pairs.sort_unstable();
+        if let Some(same) = pairs.windows(2).find(|two| two[0].0.index() == two[1].0.index()) {
+            return Err(SaveError::damaged(ContentsError::Repeated(same[1].0)));
+        }
+        let map = EntityMap { pairs };
+        let mut owners = self.extras.iter().flat_map(|chunk| &chunk.entities);
+        match owners.find(|&&owner| map.get(owner).is_none()) {
+            Some(&dead) => Err(SaveError::damaged(ContentsError::Dead(dead))),
+            None => Ok(map),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Reading a save into parts that no store has seen yet.
+
+use std::collections::HashSet;
+use std::io::Read;
+
+use shoal_ent::{OwnedChunk, Values};
+use shoal_ids::{CHUNK_ROWS, Entity, IdPool, Tick};
+
+use crate::container::{Kind, Records, tag};
+use crate::loader::Column;
+use crate::wire::{Take, transpose};
+use crate::{Limits, Loader, SaveError, Sections};
+
+/// A slot retires after 2³² occupants, so no real pool has more than this many unaccounted for.
+const MOST_RETIRED: u64 = 1 << 16;
+
+/// A whole save, decoded, and ready to [load](Self::load) or [import](Self::import).
+#[derive(Debug)]
+pub struct Archive {
+    /// The pool and the reserved handles, unless the save is of a selection.
+    pub(crate) ids: Option<(IdPool, Vec<Entity>)>,
+    /// These list every entity once.
+    pub(crate) tables: Vec<OwnedChunk>,
+    /// One column each, of sparse components or of those that were sparse when saved.
+    pub(crate) extras: Vec<OwnedChunk>,
+    sections: Sections,
+}
+
+impl Archive {
+    /// Reads `input` to its end.
+    pub fn read(input: &mut dyn Read, loader: &mut Loader<'_>) -> Result<Self, SaveError> {
+        let limits = loader.options.limits;
+        let mut records = Records::new(input, Kind::SAVE, limits)?;
+        let ids = read_ids(&mut records, &limits)?;
+        let mut archive =
+            Self { ids, tables: Vec::new(), extras: Vec::new(), sections: Sections::default() };
+        let (mut live, mut scratch) = (0, Vec::new());
+        for (section, sparse) in [("tables", false), ("sparse", true)] {
+            records.enter(section)?;
+            while let Some(head) = records.next(tag::HEAD)? {
+                let columns = read_columns(head, loader)?;
+                while let Some(record) = records.next(tag::DATA)? {
+                    let chunk = read_chunk(record, &columns, loader, &mut scratch)?;
+                    live += if sparse { 0 } else { chunk.entities.len() as u64 };
+                    limits.check_entities(live)?;
+                    archive.add(chunk, &columns, sparse);
+                }
+            }
+        }
+        if let Some((pool, reserved)) = &archive.ids {
+            let known = live + (pool.free().len() + reserved.len()) as u64;
+            if u64::from(pool.slots()) > known + MOST_RETIRED {
+                return Err(SaveError::damaged("it claims more entity slots than it lists"));
+            }
+        }
+        while let Some(section) = records.section()? {
+            archive.sections.read(&section, &mut records)?;
+        }
+        Ok(archive)
+    }
+
+    /// What the save holds besides entities.
+    pub fn sections(&self) -> &Sections {
+        &self.sections
+    }
+
+    /// Every entity, under the id that it was saved with.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.tables.iter().flat_map(|chunk| &chunk.entities).copied()
+    }
+
+    /// Files each column by its storage in this build, which need not be the one it was saved with.
+    fn add(&mut self, mut chunk: OwnedChunk, columns: &[Option<Column<'_>>], sparse: bool) {
+        let mut in_table =
+            columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
+        for values in chunk.columns.extract_if(.., |_| sparse || in_table.next() == Some(false)) {
+            self.extras.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
+        }
+        if !sparse {
+            self.tables.push(chunk);
+        }
+    }
+}
+
+pub(crate) fn read_ids(
+    records: &mut Records<'_>,
+    limits: &Limits,
+) -> Result<Option<(IdPool, Vec<Entity>)>, SaveError> {
+    records.enter("ids")?;
+    let mut record = records.expect(tag::HEAD)?;
+    match record.byte()? {
+        0 => {}
+        1 => return record.end().map(|()| None),
+        _ => return Err(SaveError::damaged("its scope is unknown")),
+    }
+    let slots = record.number()?;
+    limits.check_entities(slots.into())?;
+    let (free, reserved) = (record.entities(slots as usize)?, record.entities(slots as usize)?);
+    record.end()?;
+    Ok(Some((IdPool::from_parts(slots, free).map_err(SaveError::damaged)?, reserved)))
+}
+
+fn read_columns<'a>(
+    mut head: Take<'_>,
+    loader: &mut Loader<'a>,
+) -> Result<Vec<Option<Column<'a>>>, SaveError> {
+    let (mut columns, mut seen) = (Vec::new(), HashSet::new());
+    for _ in 0..head.count()? {
+        let (name, version) = (head.text()?, head.number()?);
+        let column = loader.column(name, version)?;
+        if column.as_ref().is_some_and(|column| !seen.insert(column.component)) {
+            return Err(SaveError::damaged(format_args!("a table has `{name}` twice")));
+        }
+        columns.push(column);
+    }
+    head.end().map(|()| columns)
+}
+
+fn read_chunk(
+    mut record: Take<'_>,
+    columns: &[Option<Column<'_>>],
+    loader: &mut Loader<'_>,
+    scratch: &mut Vec<u8>,
+) -> Result<OwnedChunk, SaveError> {
+    let entities = record.entities(CHUNK_ROWS)?;
+    let rows = entities.len();
+    if rows == 0 {
+        return Err(SaveError::damaged("a chunk has no entities"));
+    }
+    loader.charge(256 + 8 * rows as u64)?;
+    let mut decoded = Vec::new();
+    for column in columns {
+        let (stamps, bytes) = (record.span()?, record.span()?);
+        let Some(column) = column else { continue };
+        let bytes = match bytes {
+            [0, plain @ ..] => plain,
+            [1, planes @ ..] if !planes.is_empty() && planes.len().is_multiple_of(rows) => {
+                scratch.resize(planes.len(), 0);
+                transpose(planes, planes.len() / rows, scratch);
+                &scratch[..]
+            }
+            _ => return Err(SaveError::damaged("a column's layout is unknown")),
+        };
+        let mut values = loader.rows(column, rows, bytes)?;
+        read_stamps(Take(stamps), &mut values, column.descriptor.is_tracked())?;
+        decoded.push(values);
+    }
+    record.end().map(|()| OwnedChunk::new(entities, decoded, Tick::ZERO))
+}
+
+fn read_stamps(mut stamps: Take<'_>, values: &mut Values, tracked: bool) -> Result<(), SaveError> {
+    let tick = |stamps: &mut Take<'_>| stamps.number().map(|tick| Tick::new(tick.max(1).into()));
+    let written = if stamps.0.is_empty() { Tick::new(1) } else { tick(&mut stamps)? };
+    values.set_written(written);
+    let mut row = 0;
+    while tracked && row < values.len() {
+        let left = values.len() - row;
+        let (run, added, changed) = match stamps.0 {
+            [] => (left, written, written),
+            _ => (stamps.number()? as usize, tick(&mut stamps)?, tick(&mut stamps)?),
+        };
+        if run > left {
+            return Err(SaveError::damaged("a column has more stamps than rows"));
+        }
+        (row..row + run).for_each(|row| values.set_stamps(row, added, changed));
+        row += run;
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Small ticks that stand in for real ones in a save.
+//!
+//! Real ticks depend on thread timing. All that is repeatable is whether a write is later than a
+//! reader that watches its type, so a save holds the least numbers that keep those answers.
+
+use std::collections::HashMap;
+
+use shoal_ent::{ChunkView, ColumnView, Contents};
+use shoal_ids::Tick;
+
+/// The saved form of every change reader's cursor and of the stamps that it watches.
+///
+/// The default has no readers, so that a load shows every value as new to any reader.
+#[derive(Debug, Default)]
+pub struct Timeline<'a> {
+    scales: HashMap<&'a str, Scale>,
+    cursors: Vec<u32>,
+}
+
+/// One subject's history, which the cursors that watch it cut into gaps.
+#[derive(Debug, Default)]
+pub(crate) struct Scale {
+    cuts: Vec<Tick>,
+    /// Whether any stamp lies in each gap.
+    used: Vec<bool>,
+    /// The saved tick of each gap, so far as it is known.
+    ticks: Vec<u32>,
+    /// The latest of those that is in use.
+    latest: u32,
+}
+
+impl Scale {
+    #[inline]
+    fn gap(&self, stamp: Tick) -> usize {
+        self.cuts.partition_point(|&cut| cut < stamp)
+    }
+
+    #[inline]
+    pub(crate) fn saved(&self, stamp: Tick) -> u32 {
+        self.ticks[self.gap(stamp)]
+    }
+
+    fn note(&mut self, stamp: Tick) {
+        let gap = self.gap(stamp);
+        self.used[gap] = true;
+    }
+}
+
+/// The tick by which a chunk counts as changed: rows that arrive are as good as a write.
+pub(crate) fn page_tick(chunk: &ChunkView<'_>, column: &ColumnView<'_>) -> Tick {
+    column.written().max(chunk.moved)
+}
+
+impl<'a> Timeline<'a> {
+    /// Each of `readers` is a cursor, with the subjects that it watches. A subject is a component's
+    /// save name, or any other text that has a stamp in `stamps`.
+    pub fn new(
+        contents: &Contents<'_>,
+        readers: &[(Tick, Vec<&'a str>)],
+        stamps: &[(String, Tick)],
+    ) -> Self {
+        let mut order: Vec<usize> = (0..readers.len()).collect();
+        order.sort_by_key(|&reader| readers[reader].0);
+        let mut scales = HashMap::<_, Scale>::new();
+        for (cursor, subjects) in order.iter().map(|&reader| &readers[reader]) {
+            subjects.iter().for_each(|&name| scales.entry(name).or_default().cuts.push(*cursor));
+        }
+        for scale in scales.values_mut() {
+            (scale.used, scale.ticks) = (vec![false; scale.cuts.len() + 1], vec![1]);
+        }
+
+        for (name, stamp) in stamps {
+            scales.get_mut(name.as_str()).into_iter().for_each(|scale| scale.note(*stamp));
+        }
+        let tables = contents.tables.iter().chain(&contents.sparse_sets);
+        for chunk in tables.flat_map(|table| &table.chunks) {
+            for column in &chunk.columns {
+                let name = column.descriptor().save_name();
+                let Some(scale) = name.and_then(|name| scales.get_mut(name)) else { continue };
+                scale.note(page_tick(chunk, column));
+                for (added, changed) in (0..).map_while(|row| column.stamps(row)) {
+                    scale.note(added);
+                    scale.note(changed);
+                }
+            }
+        }
+
+        // A cursor is as late as the stamps behind it, and the stamps ahead of it are later still.
+        let mut cursors = vec![0; readers.len()];
+        for reader in order {
+            let (cursor, subjects) = (&mut cursors[reader], &readers[reader].1);
+            for name in subjects {
+                let scale = scales.get_mut(name).expect("every subject has a scale");
+                let gap = scale.ticks.len() - 1;
+                if scale.used[gap] {
+                    scale.latest = scale.ticks[gap];
+                }
+                *cursor = scale.latest.max(*cursor);
+            }
+            for name in subjects {
+                let ticks = &mut scales.get_mut(name).expect("every subject has a scale").ticks;
+                ticks.push(ticks[ticks.len() - 1].max(*cursor + 1));
+            }
+        }
+        Self { scales, cursors }
+    }
+
+    /// The saved form of each reader's cursor, in the order given.
+    pub fn cursors(&self) -> &[u32] {
+        &self.cursors
+    }
+
+    /// The saved form of one of the stamps given.
+    pub fn stamp(&self, subject: &str, stamp: Tick) -> u32 {
+        self.scale(subject).map_or(1, |scale| scale.saved(stamp))
+    }
+
+    pub(crate) fn scale(&self, subject: &str) -> Option<&Scale> {
+        self.scales.get(subject)
+    }
+}
