@@ -10,50 +10,78 @@ const PEERS: [&str; 5] = ["bevy", "hecs", "flecs", "legion", "shipyard"];
 /// Measures Shoal beside its peers, and prints a table of times, ratios and targets.
 #[derive(clap::Args)]
 pub(crate) struct Bench {
-    /// Run only the rows whose id contains this, such as `spawn` or `move-10k`.
-    filter: Option<String>,
-    /// Take fewer and shorter samples: two to three minutes, once built.
+    /// Run only the main rows whose id contains one of these (`spawn`, `move-10k`), and the
+    /// other rows whose id starts with one (`game`, `size-64b`, `sweep`).
+    filters: Vec<String>,
+    /// Run the extra rows: a whole game, and other sizes of component, query and world.
+    #[arg(long, conflicts_with = "filters")]
+    extra: bool,
+    /// Take fewer and shorter samples: about three minutes, once built.
     #[arg(long)]
     quick: bool,
-    /// Build everything for this processor, with `-C target-cpu=native`.
-    #[arg(long)]
-    native: bool,
-    /// Measure only Shoal and plain `Vec`, and build no peer.
-    #[arg(long)]
-    no_peers: bool,
     /// Only check that all libraries end in the same checksums.
-    #[arg(long, conflicts_with = "quick")]
+    #[arg(long, conflicts_with_all = ["quick", "write"])]
     check: bool,
+    /// Write the results into their section of `docs/performance.md`.
+    #[arg(long)]
+    write: bool,
+    /// Build and measure only these peers.
+    #[arg(long, value_delimiter = ',', value_parser = PEERS, default_values = PEERS)]
+    peers: Vec<String>,
+    /// Measure only Shoal and plain `Vec`, and build no peer.
+    #[arg(long, conflicts_with_all = ["peers", "write"])]
+    no_peers: bool,
+    /// Build everything for this processor, with `-C target-cpu=native`.
+    #[arg(long, group = "build")]
+    native: bool,
+    /// Build everything with Cargo's default release profile.
+    #[arg(long, group = "build")]
+    no_lto: bool,
+    /// Build everything unoptimised.
+    #[arg(long, group = "build")]
+    debug: bool,
+    /// Only time clean builds of Shoal and of bevy_ecs.
+    #[arg(long, group = "build", conflicts_with_all = ["filters", "extra", "check"])]
+    build_time: bool,
 }
 
 impl Bench {
     pub(crate) fn run(&self, root: &Path) -> Result<()> {
         let benches = root.join("benches");
-        let peers = if self.no_peers { &[][..] } else { &PEERS };
+        let peers: Vec<_> = self.peers.iter().map(|p| &**p).filter(|_| !self.no_peers).collect();
 
         // Cargo unifies features within one build. Apart, a change to Shoal's dependencies
         // cannot rebuild the peers, or change how they are built.
-        for libraries in [&["shoal"][..], &["vec"], peers] {
-            if !libraries.is_empty() {
+        for libraries in [&["shoal"][..], &["vec"], &peers] {
+            if !libraries.is_empty() && !self.build_time {
                 eprintln!("Building {}", libraries.join(", "));
                 finish(self.build(&benches, libraries), "building the benchmarks")?;
             }
         }
 
-        let libraries = [&["shoal"], peers, &["vec"]].concat().join(",");
+        let libraries = [&["shoal"][..], &peers, &["vec"]].concat().join(",");
+        let Settings { name, folder, .. } = self.settings();
         let mut runner = cargo(&benches, "run", &benches.join("target"));
-        runner.args(["--package", "runner", "--", "--libraries", &libraries]);
-        runner.arg("--programs").arg(self.target(&benches).join("release"));
-        runner.env("CRITERION_HOME", self.target(&benches).join("criterion"));
-        let flags = [("--quick", self.quick), ("--native", self.native), ("--check", self.check)];
+        runner.args(["--package", "runner", "--", "--libraries", &libraries, "--build", name]);
+        runner.arg("--programs").arg(self.target(&benches).join(folder));
+        runner.env("CRITERION_HOME", benches.join("target/criterion").join(name));
+        let flags = [
+            ("--extra", self.extra),
+            ("--quick", self.quick),
+            ("--check", self.check),
+            ("--build-time", self.build_time),
+        ];
         runner.args(flags.into_iter().filter_map(|(flag, set)| set.then_some(flag)));
-        runner.args(&self.filter);
+        if self.write {
+            runner.arg("--write").arg(root.join("docs/performance.md"));
+        }
+        runner.args(&self.filters);
         finish(runner, "running the benchmarks")
     }
 
     fn build(&self, benches: &Path, libraries: &[&str]) -> Command {
         let mut build = cargo(benches, "build", &self.target(benches));
-        build.arg("--release");
+        build.args(["--profile", self.settings().profile]);
         build.args(libraries.iter().map(|library| format!("--package=bench-{library}")));
         if self.native {
             // flecs is C, and has to get the same processor as the rest.
@@ -62,10 +90,27 @@ impl Bench {
         build
     }
 
+    fn settings(&self) -> Settings {
+        let (name, profile, folder) = match self {
+            Self { native: true, .. } => ("native", "release", "release"),
+            Self { no_lto: true, .. } => ("no-lto", "no-lto", "no-lto"),
+            Self { debug: true, .. } => ("debug", "dev", "debug"),
+            _ => ("release", "release", "release"),
+        };
+        Settings { name, profile, folder }
+    }
+
     /// Native builds have their own folder, so that switching back rebuilds nothing.
     fn target(&self, benches: &Path) -> PathBuf {
         benches.join(if self.native { "target/native" } else { "target" })
     }
+}
+
+/// A kind of build: the runner's name for it, Cargo's profile, and that profile's output folder.
+struct Settings {
+    name: &'static str,
+    profile: &'static str,
+    folder: &'static str,
 }
 
 fn cargo(benches: &Path, verb: &str, target: &Path) -> Command {

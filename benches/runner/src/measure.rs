@@ -6,31 +6,47 @@ use anyhow::Result;
 use criterion::{Criterion, SamplingMode};
 use workload::rows::{Row, Target};
 
+use crate::verdict::SHOAL;
 use crate::worker::Worker;
 
 /// Measures every route that `workers` offer for `row`.
-pub fn row(row: &'static Row, workers: &mut [Worker], effort: Effort) -> Result<Outcome> {
+pub fn row(row: Row, workers: &mut [Worker], effort: Effort) -> Result<Outcome> {
     let mut entrants = Vec::new();
     for (index, worker) in workers.iter().enumerate() {
-        entrants.extend(worker.routes(row).map(|(route, name)| Entrant::new(index, route, name)));
+        let mut enter = |base, count, baseline| {
+            entrants.extend(worker.routes(base).map(|(route, name)| {
+                let name = name.to_owned();
+                Entrant { worker: index, route, name, count, baseline, ..Entrant::default() }
+            }));
+        };
+        match row.target {
+            Target::Within(..) if worker.library != SHOAL => {}
+            Target::Within(_, base, count) => {
+                enter(base, count, true);
+                enter(row.base, row.count, false);
+            }
+            _ => enter(row.base, row.count, false),
+        }
     }
-    if let Target::AtMost(_) = row.target {
+    if let Target::AtMost(_) | Target::Allocates(_) = row.target {
         for entrant in &mut entrants {
             let bytes = workers[entrant.worker].ask(&format!("weigh {}", entrant.route))?;
             entrant.samples.push(bytes as f64);
         }
     } else if !entrants.is_empty() {
-        time(row, &mut entrants, workers, effort)?;
+        time(&row, &mut entrants, workers, effort)?;
     }
     let score = |entrant: Entrant| Score {
         library: workers[entrant.worker].library.clone(),
         route: entrant.name,
-        value: median(entrant.samples) / row.count as f64,
+        value: median(entrant.samples) / entrant.count as f64,
+        baseline: entrant.baseline,
         checksum: entrant.checksum,
     };
     let outcome = Outcome { row, scores: entrants.into_iter().map(score).collect() };
     if effort != Effort::Check || !outcome.agrees() {
-        for Score { library, route, value, checksum } in &outcome.scores {
+        for Score { library, route, value, checksum, baseline } in &outcome.scores {
+            let route = if *baseline { format!("{route} (baseline)") } else { route.clone() };
             eprintln!("    {library:<9}{route:<32}{value:>10.3}  {checksum:016x}");
         }
     }
@@ -48,14 +64,16 @@ pub enum Effort {
 
 /// The results of one row.
 pub struct Outcome {
-    pub row: &'static Row,
+    pub row: Row,
     pub scores: Vec<Score>,
 }
 
 impl Outcome {
-    /// Whether every route ended in the same checksum.
+    /// Whether every route ended in the same checksum. A baseline does other work, and has its own.
     pub fn agrees(&self) -> bool {
-        self.scores.windows(2).all(|pair| pair[0].checksum == pair[1].checksum)
+        self.scores.windows(2).all(|pair| {
+            pair[0].checksum == pair[1].checksum || pair[0].baseline != pair[1].baseline
+        })
     }
 }
 
@@ -65,12 +83,15 @@ pub struct Score {
     pub route: String,
     /// Median nanoseconds, or bytes, divided by the row's count.
     pub value: f64,
+    /// Whether this is the time that a [`Target::Within`] row is compared with.
+    pub baseline: bool,
     pub checksum: u64,
 }
 
 fn time(row: &Row, entrants: &mut [Entrant], workers: &mut [Worker], effort: Effort) -> Result<()> {
     for entrant in &mut *entrants {
-        workers[entrant.worker].ask(&format!("open {}", entrant.route))?;
+        let request = format!("open {} {}", entrant.route, entrant.count);
+        entrant.case = workers[entrant.worker].ask(&request)?;
         entrant.run(workers, 1)?;
     }
     let (turn, samples) = match effort {
@@ -87,7 +108,7 @@ fn time(row: &Row, entrants: &mut [Entrant], workers: &mut [Worker], effort: Eff
     }
     let most_steps = entrants.iter().map(|entrant| entrant.steps_taken).max().unwrap_or(0);
     for entrant in entrants {
-        let request = format!("finish {} {most_steps}", entrant.route);
+        let request = format!("finish {} {most_steps}", entrant.case);
         entrant.checksum = workers[entrant.worker].ask(&request)?;
     }
     Ok(())
@@ -115,7 +136,7 @@ fn sample(row: &Row, entrants: &mut [Entrant], workers: &mut [Worker], round: Du
             }
         }
         rounds += 1;
-        let leading = entrants.iter().filter(|entrant| entrant.worker == lead);
+        let leading = entrants.iter().filter(|entrant| entrant.worker == lead && !entrant.baseline);
         let latest = leading.filter_map(|entrant| entrant.samples.last().copied());
         Duration::from_secs_f64(latest.fold(f64::INFINITY, f64::min) / 1e9)
     };
@@ -132,7 +153,11 @@ fn sample(row: &Row, entrants: &mut [Entrant], workers: &mut [Worker], round: Du
 struct Entrant {
     worker: usize,
     route: usize,
+    /// The number that the worker gave the route when it opened it.
+    case: u64,
     name: String,
+    count: usize,
+    baseline: bool,
     steps_per_turn: u64,
     /// A very slow route plays only one round in this many.
     period: u32,
@@ -143,10 +168,6 @@ struct Entrant {
 }
 
 impl Entrant {
-    fn new(worker: usize, route: usize, name: &str) -> Self {
-        Self { worker, route, name: name.to_owned(), ..Self::default() }
-    }
-
     /// Finds how many steps fill a turn, and returns how long that turn takes.
     fn calibrate(&mut self, workers: &mut [Worker], turn: Duration) -> Result<Duration> {
         self.steps_per_turn = 1;
@@ -175,7 +196,7 @@ impl Entrant {
 
     fn run(&mut self, workers: &mut [Worker], steps: u64) -> Result<u64> {
         self.steps_taken += steps;
-        workers[self.worker].ask(&format!("time {} {steps}", self.route))
+        workers[self.worker].ask(&format!("time {} {steps}", self.case))
     }
 }
 

@@ -1,74 +1,58 @@
-//! Judges the results against their targets and lays them out as one Markdown table.
+//! Lays the results out as one Markdown table.
 
 use workload::rows::Target;
 
-use crate::measure::{Outcome, Score};
+use crate::build::Build;
+use crate::measure::Outcome;
+use crate::verdict::{Verdict, best, figure};
 
-const SHOAL: &str = "shoal";
-const FLOOR: &str = "vec";
-const SPARSE_PEER: &str = "shipyard";
 const NONE: &str = "–";
 
-/// The table, with a column for each of `libraries`, and its legend.
-pub fn render(outcomes: &[Outcome], libraries: &[String], native: bool) -> String {
+/// The table, with a column for each of `libraries` that took part, and its legend.
+pub fn render(outcomes: &[Outcome], libraries: &[String], build: Build) -> String {
+    let took_part = |name: &&String| {
+        outcomes.iter().flat_map(|outcome| &outcome.scores).any(|score| score.library == **name)
+    };
+    let libraries: Vec<_> = libraries.iter().filter(took_part).cloned().collect();
     let mut header = vec!["Workload".to_owned()];
-    header.extend_from_slice(libraries);
-    header.extend(["Best peer", "Ratio", "Target", "Result"].map(String::from));
+    header.extend_from_slice(&libraries);
+    header.extend(["Against", "Ratio", "Target", "Result"].map(String::from));
     let mut lines = vec![header];
-    lines.extend(outcomes.iter().map(|outcome| cells(outcome, libraries, native)));
-    let build = if native { " Built with `target-cpu=native`." } else { "" };
+    lines.extend(outcomes.iter().map(|outcome| cells(outcome, &libraries, build)));
     format!(
         "{}\nMedian nanoseconds per entity, or bytes where marked B, by each library's fastest \
-         route. The ratio is the best peer's figure divided by Shoal's.{build}\n",
+         route.\n",
         markdown(&lines, libraries.len())
     )
 }
 
-fn cells(outcome: &Outcome, libraries: &[String], native: bool) -> Vec<String> {
-    let target = outcome.row.target;
-    let tables_only = matches!(target, Target::BeatTables(_));
-    let unit = if matches!(target, Target::AtMost(_)) { " B" } else { "" };
-    let shoal = best(outcome, |library| library == SHOAL);
-    let rival = best(outcome, |library| match library {
-        SHOAL | FLOOR => false,
-        SPARSE_PEER => !tables_only,
-        _ => true,
-    });
-    let ratio = shoal.zip(rival).map(|(shoal, rival)| rival.value / shoal.value);
-    let at_least = |goal: f64| (format!("{goal}×"), ratio.map(|ratio| ratio >= goal));
-    let (goal, met) = match target {
-        Target::BeatBySimd(_) if native => at_least(1.0),
-        Target::Beat(goal) | Target::BeatBySimd(goal) | Target::BeatTables(goal) => at_least(goal),
-        Target::AtMost(bytes) => (format!("≤ {bytes:.0} B"), shoal.map(|s| s.value <= bytes)),
+fn cells(outcome: &Outcome, libraries: &[String], build: Build) -> Vec<String> {
+    let verdict = Verdict::new(outcome, build);
+    let show = |value| match outcome.row.target {
+        Target::AtMost(_) => figure(value) + " B",
+        Target::Allocates(_) => format!("{value} calls"),
+        _ => figure(value),
     };
-    let result = match met {
-        _ if !outcome.agrees() => "**checksums differ**",
-        Some(true) => "met",
-        Some(false) => "**missed**",
-        None => NONE,
-    };
-
     let mut cells = vec![outcome.row.title.to_owned()];
     cells.extend(libraries.iter().map(|name| {
-        let score = best(outcome, |library| library == name);
-        score.map_or(NONE.into(), |score| figure(score.value) + unit)
+        let score = best(outcome, |score| score.library == *name && !score.baseline);
+        score.map_or(NONE.into(), |score| show(score.value))
     }));
-    let among = if tables_only { " (of table peers)" } else { "" };
-    cells.push(rival.map_or(NONE.into(), |s| format!("{}, {}{among}", s.library, s.route)));
-    cells.push(ratio.map_or(NONE.into(), |ratio| figure(ratio) + "×"));
-    cells.extend([goal, result.to_owned()]);
+    cells.push(verdict.against.as_deref().unwrap_or(NONE).to_owned());
+    cells.push(verdict.ratio.map_or(NONE.into(), |ratio| figure(ratio) + "×"));
+    cells.push(verdict.goal.clone());
+    cells.push(
+        match (verdict.met, verdict.speedup) {
+            _ if !outcome.agrees() => "**checksums differ**",
+            (Some(true), _) => "met",
+            (Some(false), Some(..0.95)) => "**missed: a loss**",
+            (Some(false), Some(..1.05)) => "**missed: a tie**",
+            (Some(false), _) => "**missed**",
+            (None, _) => NONE,
+        }
+        .to_owned(),
+    );
     cells
-}
-
-fn best(outcome: &Outcome, counts: impl Fn(&str) -> bool) -> Option<&Score> {
-    let scores = outcome.scores.iter().filter(|score| counts(&score.library));
-    scores.min_by(|a, b| a.value.total_cmp(&b.value))
-}
-
-/// About three significant digits.
-fn figure(value: f64) -> String {
-    let decimals = [100.0, 10.0, 1.0].iter().filter(|&&bound| value < bound).count();
-    format!("{value:.decimals$}")
 }
 
 /// Pads the cells, so that the table also reads well on a terminal.

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use workload::rows::Row;
 
 /// A running program. It sleeps between requests, so only one library works at a time.
 pub struct Worker {
@@ -40,10 +39,10 @@ impl Worker {
         Ok(worker)
     }
 
-    /// The number and name of each route that this library offers for `row`.
-    pub fn routes(&self, row: &Row) -> impl Iterator<Item = (usize, &str)> {
+    /// The number and name of each route that this library offers for the row with this id.
+    pub fn routes(&self, row: &str) -> impl Iterator<Item = (usize, &str)> {
         let numbered = self.routes.iter().enumerate();
-        numbered.filter(|(_, (id, _))| id == row.id).map(|(number, (_, name))| (number, &**name))
+        numbered.filter(move |(_, (id, _))| id == row).map(|(number, (_, name))| (number, &**name))
     }
 
     /// Sends a request whose answer is a number.

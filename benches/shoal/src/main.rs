@@ -2,9 +2,22 @@
 
 mod edits;
 mod queries;
+mod scaling;
+mod shapes;
+mod sizes;
 mod store;
+mod systems;
+mod upkeep;
 
 fn main() {
-    let groups = [queries::routes(), edits::routes()];
+    let groups = [
+        queries::routes(),
+        edits::routes(),
+        systems::routes(),
+        upkeep::routes(),
+        scaling::routes(),
+        shapes::routes(),
+        sizes::routes(),
+    ];
     workload::serve(groups.into_iter().flatten());
 }

@@ -71,3 +71,16 @@ macro_rules! with_bundle {
         }
     }};
 }
+
+/// Calls a library's macro for each `terms-*` row, with the components that it reads beside `Pos`.
+#[macro_export]
+macro_rules! with_terms {
+    ($route:ident) => {
+        [
+            $route!(&$crate::rows::TERMS_1,),
+            $route!(&$crate::rows::TERMS_3, v Vel a F0),
+            $route!(&$crate::rows::TERMS_5, v Vel a F0 b F1 c F2),
+            $route!(&$crate::rows::TERMS_10, v Vel a F0 b F1 c F2 d F3 e F4 f F5 g F6 h F7),
+        ]
+    };
+}

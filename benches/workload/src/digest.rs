@@ -14,6 +14,11 @@ impl Digest {
         self.0 = self.0.wrapping_add(hash);
     }
 
+    /// Counts one entity by a number that stands for its values.
+    pub fn add_bits(&mut self, bits: u64) {
+        self.0 = self.0.wrapping_add(mix(bits));
+    }
+
     /// The checksum so far.
     pub fn finish(self) -> u64 {
         self.0

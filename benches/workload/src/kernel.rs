@@ -54,6 +54,29 @@ pub fn orbit_rows(
     rows.for_each(|(((((x, y), z), dx), dy), dz)| orbit(x, y, z, dx, dy, dz));
 }
 
+/// Eight steps of [`orbit`], written out: too long for a compiler to inline unasked.
+#[inline(always)]
+pub fn voyage(x: &mut f32, y: &mut f32, z: &mut f32, dx: &mut f32, dy: &mut f32, dz: &mut f32) {
+    orbit(x, y, z, dx, dy, dz);
+    orbit(y, z, x, dy, dz, dx);
+    orbit(z, x, y, dz, dx, dy);
+    orbit(x, z, y, dx, dz, dy);
+    orbit(y, x, z, dy, dx, dz);
+    orbit(z, y, x, dz, dy, dx);
+    orbit(x, y, z, dx, dy, dz);
+    orbit(y, z, x, dy, dz, dx);
+}
+
+/// [`advance`] by a constant drift plus the sum of any number of terms.
+#[inline(always)]
+pub fn push<const N: usize>(pos: &mut V3, terms: [&V3; N]) {
+    let mut sum = [1.0; 3];
+    for term in terms {
+        sum = compose(&sum, term);
+    }
+    advance(pos, &sum);
+}
+
 /// The work of a heavy system: turns a vector and renormalises it, twice.
 #[inline(always)]
 pub fn tumble(value: &mut V3) {

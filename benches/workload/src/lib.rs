@@ -6,13 +6,16 @@
 mod components;
 pub mod data;
 pub mod digest;
-mod heap;
+pub mod game;
+pub mod heap;
 pub mod kernel;
 pub mod persist;
 mod route;
 pub mod rows;
+pub mod sizes;
 pub mod store;
 pub mod tree;
+pub mod variants;
 mod worker;
 
 pub use route::{Case, Route};

@@ -10,8 +10,9 @@ pub struct Route {
 }
 
 pub(crate) enum Work {
-    Timed(Box<dyn Fn() -> Box<dyn Case>>),
-    /// Builds a world and returns the bytes it holds.
+    /// Sets up a case of the given size.
+    Timed(Box<dyn Fn(usize) -> Box<dyn Case>>),
+    /// Builds a world and returns the bytes it holds, or the allocations it makes.
     Weighed(Box<dyn Fn() -> u64>),
 }
 
@@ -22,7 +23,28 @@ impl Route {
         name: &'static str,
         open: impl Fn() -> C + 'static,
     ) -> Self {
-        Self { row, name, work: Work::Timed(Box::new(move || Box::new(open()))) }
+        Self::sized(row, name, move |count| {
+            assert_eq!(count, row.count, "`{}` has only one size", row.id);
+            open()
+        })
+    }
+
+    /// A route that also serves its row's [`variants`](crate::variants): `open` is told the count.
+    pub fn sized<C: Case + 'static>(
+        row: &'static Row,
+        name: &'static str,
+        open: impl Fn(usize) -> C + 'static,
+    ) -> Self {
+        Self { row, name, work: Work::Timed(Box::new(move |count| Box::new(open(count)))) }
+    }
+
+    /// A route that reports a figure from [`heap`](crate::heap) rather than a time.
+    pub fn weighed(
+        row: &'static Row,
+        name: &'static str,
+        weigh: impl Fn() -> u64 + 'static,
+    ) -> Self {
+        Self { row, name, work: Work::Weighed(Box::new(weigh)) }
     }
 }
 

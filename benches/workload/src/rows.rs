@@ -1,12 +1,15 @@
-//! Every row of the table, with its size and its target.
+//! The rows that libraries offer routes for, each with its size and its target.
 
 use Stepping::{Cumulative, Repeated, Reset};
-use Target::{AtMost, Beat, BeatBySimd, BeatTables};
+use Target::{Allocates, AtMost, Beat, BeatBySimd, BeatTables, Within};
 
 /// One line of the results table.
+#[derive(Clone, Copy)]
 pub struct Row {
     /// The name that filters match.
     pub id: &'static str,
+    /// The id of the row whose routes it runs: its own, unless it is a variant at another size.
+    pub base: &'static str,
     pub title: &'static str,
     /// What a step's time, or a world's size, is divided by: entities, unless the title says not.
     pub count: usize,
@@ -28,7 +31,7 @@ pub enum Stepping {
 /// What Shoal has to reach on a row.
 #[derive(Clone, Copy)]
 pub enum Target {
-    /// The fastest peer's time, divided by Shoal's.
+    /// The fastest peer's time, divided by Shoal's. In an unoptimised build, every such target is 1.
     Beat(f64),
     /// The same, but only 1 under `target-cpu=native`, where the peers get wide SIMD too.
     BeatBySimd(f64),
@@ -36,22 +39,36 @@ pub enum Target {
     BeatTables(f64),
     /// Heap bytes, divided by the row's count. Such a row is weighed rather than timed.
     AtMost(f64),
+    /// Calls to the allocator, which are counted rather than timed.
+    Allocates(f64),
+    /// Shoal's time per item, divided by its own on the row with this id at this count.
+    Within(f64, &'static str, usize),
 }
 
 macro_rules! rows {
-    ($($name:ident $id:literal, $count:expr, $stepping:expr, $target:expr, $title:literal;)+) => {
+    ($list:ident: $($name:ident $id:literal, $count:expr, $stepping:expr, $target:expr,
+        $title:literal;)+) => {
         $(
             #[doc = $title]
-            pub static $name: Row =
-                Row { id: $id, title: $title, count: $count, stepping: $stepping, target: $target };
+            pub static $name: Row = Row {
+                id: $id,
+                base: $id,
+                title: $title,
+                count: $count,
+                stepping: $stepping,
+                target: $target,
+            };
         )+
 
-        /// Every row, in the table's order.
-        pub static ALL: &[&Row] = &[$(&$name),+];
+        pub(crate) static $list: &[&Row] = &[$(&$name),+];
     };
 }
 
+/// Ten times the items may cost this much more for each. A quadratic step would cost ten times.
+pub(crate) const GROWTH: f64 = 3.0;
+
 rows! {
+    MAIN:
     MOVE_10K "move-10k", 10_000, Cumulative, BeatBySimd(2.0),
         "`pos += vel * dt`, 10k";
     MOVE_1M "move-1m", 1_000_000, Cumulative, BeatBySimd(1.0),
@@ -121,4 +138,37 @@ rows! {
         "memory, 1M entities of 24 bytes, spawned one by one";
     MEMORY_ARCHETYPES "memory-archetypes", 4096, Repeated, AtMost(7.5e6 / 4096.0),
         "memory, 4,096 archetypes of one entity";
+    MEMORY_SHRINK "memory-shrink", 10_000, Repeated, AtMost(2.0 * 24.0),
+        "pages for 24 bytes of payload, after despawning a random 99% of 1M and `shrink`";
+    ALLOCATIONS "allocations", 1, Repeated, Allocates(0.0),
+        "heap allocations in 1,000 steady ticks of queries, commands and events";
+    CHURN "churn", 20_000, Cumulative, Within(1.2, "churn-fresh", 20_000),
+        "iteration after 1,000 ticks of churn, against a fresh world";
+    SCALE_ARCHETYPES "scale-archetypes", 4000, Reset, Within(GROWTH, "scale-archetypes", 400),
+        "create, query, edit and empty 4,000 archetypes, against 400";
+    SCALE_SYSTEMS "scale-systems", 1000, Reset, Within(GROWTH, "scale-systems", 100),
+        "add, order and run 1,000 systems, against 100";
+    SCALE_SIBLINGS "scale-siblings", 100_000, Reset, Within(GROWTH, "scale-siblings", 10_000),
+        "attach 100k siblings and despawn them at random, against 10k";
 }
+
+rows! {
+    EXTRA:
+    GAME "game", 100_000, Cumulative, Beat(3.0),
+        "a tick of a whole game, 100k";
+    PICK "pick", 10_000, Repeated, Beat(1.0),
+        "visit a shuffled list of entities, 10k";
+    CLOSURE "closure", 10_000, Cumulative, Beat(1.0),
+        "a closure of 240 flops, scalar columns, 10k";
+    TERMS_1 "terms-1", 10_000, Cumulative, Beat(1.0),
+        "a query of 1 term, 10k";
+    TERMS_3 "terms-3", 10_000, Cumulative, Beat(1.0),
+        "a query of 3 terms, 10k";
+    TERMS_5 "terms-5", 10_000, Cumulative, Beat(1.0),
+        "a query of 5 terms, 10k";
+    TERMS_10 "terms-10", 10_000, Cumulative, Beat(1.0),
+        "a query of 10 terms, 10k";
+}
+
+/// What [`CHURN`] is compared with. It has no line of its own.
+pub static CHURN_FRESH: Row = Row { id: "churn-fresh", base: "churn-fresh", ..CHURN };

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use crate::data::{self, Columns};
 use crate::digest::{Digest, mix};
 use crate::heap;
-use crate::route::{Case, Route, Work};
+use crate::route::{Case, Route};
 use crate::rows::{self, Row};
 
 /// The untimed operations on one library's world.
@@ -86,8 +86,8 @@ pub fn round_trip<S: Store, K: 'static>(
     there: impl Fn(&mut Fixture<S>, &mut K) + Copy + 'static,
     back: impl Fn(&mut Fixture<S>, &mut K) + Copy + 'static,
 ) -> Route {
-    Route::new(row, name, move || {
-        let mut stage = Stage::new(row);
+    Route::sized(row, name, move |count| {
+        let mut stage = Stage::new(Row { count, ..*row });
         let kept = prepare(&mut stage.fixture.store);
         Trip { kept, stage, there, back }
     })
@@ -103,12 +103,12 @@ pub fn memory<S: Store>() -> [Route; 2] {
             }
             store
         };
-        Route { row, name: "spawn", work: Work::Weighed(Box::new(move || heap::held_by(build))) }
+        Route::weighed(row, "spawn", move || heap::held_by(build))
     })
 }
 
 /// Spawns a pair with one filler for each set bit of `fillers`.
-fn spawn_filled<S: Store>(store: &mut S, i: usize, fillers: usize) -> S::Id {
+pub fn spawn_filled<S: Store>(store: &mut S, i: usize, fillers: usize) -> S::Id {
     let id = store.spawn(Shape::Pair, i);
     (0..12).filter(|bit| fillers >> bit & 1 == 1).for_each(|bit| store.fill(id, bit));
     id
@@ -122,14 +122,14 @@ const WIDE: usize = 0xff;
 
 /// A fixture, and what it takes to reset it.
 struct Stage<S: Store> {
-    row: &'static Row,
+    row: Row,
     fixture: Fixture<S>,
     population: Vec<S::Id>,
     resets: u64,
 }
 
 impl<S: Store> Stage<S> {
-    fn new(row: &'static Row) -> Self {
+    fn new(row: Row) -> Self {
         let mut store = S::new();
         let count = match row.id {
             "spawn-batch" | "spawn-each" => 0,
@@ -138,15 +138,16 @@ impl<S: Store> Stage<S> {
             _ => row.count,
         };
         let spawn = |i| match row.id {
-            "orbit" => store.spawn(Shape::Scalars, i),
+            "orbit" | "closure" => store.spawn(Shape::Scalars, i),
             "systems-heavy" => store.spawn(Shape::Quad, i),
             "fragmented" => spawn_filled(&mut store, i, i % 1024),
             "toggle-10" | "bulk-10" | "half-10" => spawn_filled(&mut store, i, WIDE),
+            id if id.starts_with("terms-") => spawn_filled(&mut store, i, WIDE),
             _ => store.spawn(Shape::Pair, i),
         };
         let population: Vec<_> = (0..count).map(spawn).collect();
         let mut ids = population.clone();
-        if matches!(row.id, "seek-10k" | "seek-1m" | "get") {
+        if matches!(row.id, "seek-10k" | "seek-1m" | "get" | "pick") {
             data::shuffle(&mut ids, 0);
         }
         let input = Columns::new(if count == 0 { row.count } else { 0 });

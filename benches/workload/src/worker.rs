@@ -3,12 +3,11 @@
 //! | Request | Answer |
 //! |---|---|
 //! | `list` | `row=route` for every route, separated by tabs; requests number them from 0 |
-//! | `open ROUTE` | `0`, once the route is set up |
-//! | `time ROUTE STEPS` | the nanoseconds that the steps took |
-//! | `finish ROUTE STEPS` | the checksum, given the most steps that any library took |
-//! | `weigh ROUTE` | the bytes that a memory row's world holds |
+//! | `open ROUTE COUNT` | the number of a new case, set up at that size |
+//! | `time CASE STEPS` | the nanoseconds that the steps took |
+//! | `finish CASE STEPS` | the checksum, given the most steps that any library took |
+//! | `weigh ROUTE` | the bytes or allocations of a memory row |
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::route::{Case, Route, Work};
@@ -17,7 +16,7 @@ use crate::rows::Stepping;
 /// Answers requests on standard input until it closes.
 pub fn serve(routes: impl IntoIterator<Item = Route>) {
     let routes: Vec<Route> = routes.into_iter().collect();
-    let mut runs = HashMap::new();
+    let mut runs = Vec::new();
     for request in std::io::stdin().lines().map_while(Result::ok) {
         if request == "list" {
             let names = routes.iter().map(|route| format!("{}={}", route.row.id, route.name));
@@ -30,19 +29,19 @@ pub fn serve(routes: impl IntoIterator<Item = Route>) {
     }
 }
 
-fn answer(request: &str, routes: &[Route], runs: &mut HashMap<usize, Run>) -> Option<u64> {
+fn answer(request: &str, routes: &[Route], runs: &mut Vec<Option<Run>>) -> Option<u64> {
     let mut words = request.split(' ');
     let (verb, index) = (words.next()?, words.next()?.parse::<usize>().ok()?);
-    let steps = words.next().and_then(|word| word.parse().ok());
-    let route = routes.get(index)?;
-    match (verb, &route.work) {
-        ("open", Work::Timed(open)) => {
-            runs.insert(index, Run { case: open(), stepping: route.row.stepping, steps: 0 });
-            Some(0)
+    let number = words.next().and_then(|word| word.parse().ok());
+    match (verb, routes.get(index).map(|route| &route.work)) {
+        ("open", Some(Work::Timed(open))) => {
+            let (case, stepping) = (open(number? as usize), routes[index].row.stepping);
+            runs.push(Some(Run { case, stepping, steps: 0 }));
+            Some(runs.len() as u64 - 1)
         }
-        ("time", _) => Some(runs.get_mut(&index)?.time(steps?).as_nanos() as u64),
-        ("finish", _) => Some(runs.remove(&index)?.finish(steps?)),
-        ("weigh", Work::Weighed(weigh)) => Some(weigh()),
+        ("time", _) => Some(runs.get_mut(index)?.as_mut()?.time(number?).as_nanos() as u64),
+        ("finish", _) => Some(runs.get_mut(index)?.take()?.finish(number?)),
+        ("weigh", Some(Work::Weighed(weigh))) => Some(weigh()),
         _ => None,
     }
 }

@@ -1,12 +1,23 @@
 //! The rows as bevy_ecs does them.
 
 mod edits;
+mod game;
 mod queries;
+mod shapes;
+mod sizes;
 mod store;
 mod systems;
 mod tree;
 
 fn main() {
-    let groups = [queries::routes(), edits::routes(), systems::routes(), tree::routes()];
+    let groups = [
+        queries::routes(),
+        edits::routes(),
+        systems::routes(),
+        tree::routes(),
+        game::routes(),
+        shapes::routes(),
+        sizes::routes(),
+    ];
     workload::serve(groups.into_iter().flatten());
 }

@@ -10,7 +10,7 @@ use workload::{Route, rows};
 use crate::store::*;
 
 type Moving = QueryState<(&'static mut Pos, &'static Vel)>;
-type Orbiting = QueryState<(
+pub type Orbiting = QueryState<(
     &'static mut X,
     &'static mut Y,
     &'static mut Z,
@@ -29,13 +29,14 @@ pub fn routes() -> Vec<Route> {
         direct(&rows::GET, "World::get", get),
     ];
     for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
+        routes.push(prepared(row, "iter_mut", query, move_loop));
         routes.push(prepared(row, "for_each", query, move_each));
         routes.push(prepared(row, "contiguous_iter_mut", query, move_slices));
     }
     routes
 }
 
-fn query<D: bevy_ecs::query::QueryData>(store: &mut Bevy) -> QueryState<D> {
+pub fn query<D: bevy_ecs::query::QueryData>(store: &mut Bevy) -> QueryState<D> {
     store.0.query()
 }
 

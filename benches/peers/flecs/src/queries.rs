@@ -27,6 +27,7 @@ pub fn routes() -> Vec<Route> {
         prepared(&rows::ORBIT, "run", cached, orbit_slices),
     ];
     for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
+        routes.push(prepared(row, "run, by row", cached, move_loop));
         routes.push(prepared(row, "each", cached, move_each));
         routes.push(prepared(row, "run", cached, move_slices));
     }

@@ -10,7 +10,7 @@ use workload::{Route, rows};
 use crate::store::*;
 
 type Moving = PreparedQuery<(&'static mut Pos, &'static Vel)>;
-type Orbiting = PreparedQuery<(
+pub type Orbiting = PreparedQuery<(
     &'static mut X,
     &'static mut Y,
     &'static mut Z,
@@ -26,10 +26,12 @@ pub fn routes() -> Vec<Route> {
         prepared(&rows::ORBIT, "PreparedQuery", |_| Orbiting::new(), orbit_each),
         direct(&rows::SEEK_10K, "View::get", seek),
         direct(&rows::SEEK_1M, "View::get", seek),
+        direct(&rows::PICK, "View::get", seek),
         direct(&rows::GET, "World::get", get),
         direct(&rows::GET, "query_one_mut", query_one),
     ];
     for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
+        routes.push(direct(row, "query_mut", move_loop));
         routes.push(prepared(row, "PreparedQuery", |_| Moving::new(), move_each));
         routes.push(direct(row, "archetype columns", move_slices));
     }

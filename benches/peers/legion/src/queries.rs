@@ -20,6 +20,7 @@ pub fn routes() -> Vec<Route> {
         direct(&rows::GET, "entry_ref", get),
     ];
     for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
+        routes.push(prepared(row, "iter_mut", |_| Moving::new(), move_loop));
         routes.push(prepared(row, "for_each_mut", |_| Moving::new(), move_each));
         routes.push(prepared(row, "chunk slices", |_| Moving::new(), move_slices));
     }

@@ -8,17 +8,20 @@ use workload::{Route, rows};
 use crate::store::Fixture;
 
 pub fn routes() -> Vec<Route> {
-    vec![
-        direct(&rows::MOVE_10K, "zip", move_slices),
-        direct(&rows::MOVE_1M, "zip", move_slices),
+    let mut routes = vec![
         direct(&rows::MOVE_FLAT, "zip", move_flat),
         direct(&rows::MOVE_LOOP, "zip", move_loop),
         direct(&rows::ORBIT, "zip", orbit_slices),
-        direct(&rows::FRAGMENTED, "zip", move_slices),
         direct(&rows::SEEK_10K, "index", seek),
         direct(&rows::SEEK_1M, "index", seek),
         direct(&rows::GET, "index", seek),
-    ]
+        direct(&rows::PICK, "index", seek),
+    ];
+    for row in [&rows::MOVE_10K, &rows::MOVE_1M, &rows::FRAGMENTED] {
+        routes.push(direct(row, "slices", move_slices));
+        routes.push(direct(row, "zip", move_loop));
+    }
+    routes
 }
 
 fn move_slices(f: &mut Fixture) {
