@@ -12,7 +12,17 @@ const CELL: f32 = 1.5 * MAX_SIDE;
 /// The bodies in one parallel task. It is fixed, so no result depends on the number of threads.
 const BATCH: usize = 2048;
 
+/// Finds the boxes that overlap. Their centres must be on the floor.
+pub(crate) fn find_contacts(mut grid: ResMut<Grid>, boxes: Query<(Entity, &Pos, &Half)>) {
+    grid.sort(boxes);
+    let firsts = (0..grid.bodies.len()).into_par_iter().step_by(BATCH);
+    let batches: Vec<_> = firsts.map(|first| grid.contacts_of_batch(first)).collect();
+    grid.contacts.clear();
+    grid.contacts.extend(batches.iter().flatten());
+}
+
 /// The boxes of a square floor, sorted by cell, so that neighbours are close in memory too.
+#[derive(Resource)]
 pub(crate) struct Grid {
     side: f32,
     /// Cells in a row, with an empty one at each end, so that no lookup meets an edge.
@@ -42,18 +52,9 @@ impl Grid {
         self.side
     }
 
-    /// The pairs that [`Self::find_contacts`] found, each once.
+    /// The pairs that [`find_contacts`] found, each once.
     pub(crate) fn contacts(&self) -> &[[Entity; 2]] {
         &self.contacts
-    }
-
-    /// Finds the boxes that overlap. Their centres must be on the floor.
-    pub(crate) fn find_contacts(&mut self, boxes: Query<(Entity, &Pos, &Half)>) {
-        self.sort(boxes);
-        let firsts = (0..self.bodies.len()).into_par_iter().step_by(BATCH);
-        let batches: Vec<_> = firsts.map(|first| self.contacts_of_batch(first)).collect();
-        self.contacts.clear();
-        self.contacts.extend(batches.iter().flatten());
     }
 
     /// A counting sort: each cell's end is found first, and falls to its start as it is filled.

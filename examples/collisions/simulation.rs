@@ -1,10 +1,10 @@
-//! The boxes' components, and the steps of one tick.
+//! The boxes' components, and the systems of one tick.
 
 use fastrand::Rng;
 use shoal_ecs::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::grid::{Grid, MAX_SIDE};
+use crate::grid::{Grid, MAX_SIDE, find_contacts};
 
 const DT: f32 = 1.0 / 120.0;
 const MAX_SPEED: f32 = 12.0;
@@ -30,35 +30,34 @@ struct Life(i32);
 #[derive(Component, Clone)]
 pub(crate) struct Hit;
 
+/// Where new boxes come from.
+#[derive(Resource)]
+struct Supply {
+    population: usize,
+    rng: Rng,
+}
+
 pub(crate) struct Simulation {
     pub(crate) world: World,
-    pub(crate) grid: Grid,
-    rng: Rng,
-    worn_out: PickedRows,
+    schedule: Schedule,
 }
 
 impl Simulation {
-    pub(crate) fn new(entities: usize, seed: u64) -> Self {
-        let grid = Grid::new((entities as f32 * AREA_PER_BOX).sqrt());
-        let (mut world, mut rng) = (World::new(), Rng::with_seed(seed));
-        spawn(&mut world, entities, grid.side(), &mut rng);
-        Self { world, grid, rng, worn_out: PickedRows::new() }
+    pub(crate) fn new(population: usize, seed: u64) -> Self {
+        let mut world = World::new();
+        world.insert_resource(Grid::new((population as f32 * AREA_PER_BOX).sqrt()));
+        world.insert_resource(Supply { population, rng: Rng::with_seed(seed) });
+        refill(&mut world);
+
+        let mut schedule = Schedule::new();
+        schedule.add_systems((travel, find_contacts, rebound, mark, wear, refill).chain());
+        Self { world, schedule }
     }
 
     /// Runs one tick, and tells how many pairs collided.
     pub(crate) fn tick(&mut self) -> usize {
-        let Self { world, grid, rng, worn_out } = self;
-        travel(world.query_mut(), grid.side());
-        grid.find_contacts(world.query());
-        rebound(world.query_mut(), grid.contacts());
-
-        world.select::<With<Hit>>().remove::<Hit>();
-        world.select_entities(grid.contacts().as_flattened()).insert(Hit);
-
-        wear(world.query_mut(), worn_out);
-        let gone = world.select_rows(worn_out).despawn();
-        spawn(world, gone, grid.side(), rng);
-        grid.contacts().len()
+        self.schedule.run(&mut self.world).expect("the resources exist, and no system can fail");
+        self.world.resource::<Grid>().contacts().len()
     }
 
     /// A hash of every id and value, in visiting order, so that the order counts too.
@@ -78,21 +77,9 @@ impl Simulation {
     }
 }
 
-/// Fills the new boxes' columns in place, a chunk at a time.
-fn spawn(world: &mut World, count: usize, side: f32, rng: &mut Rng) {
-    world.factory::<(Pos, Vel, Half, Life)>().spawn(count, |ids, (pos, vel, half, life)| {
-        for row in 0..ids.len() {
-            let mut pair = |low: f32, high: f32| [(); 2].map(|()| low + (high - low) * rng.f32());
-            pos[row] = Pos(pair(0.0, side));
-            vel[row] = Vel(pair(-MAX_SPEED, MAX_SPEED));
-            half[row] = Half(pair(MAX_SIDE / 8.0, MAX_SIDE / 2.0));
-            life[row] = Life(rng.i32(1..1200));
-        }
-    });
-}
-
 /// Moves each box, and turns it back at the walls. With no branch in it, the loop is vectorised.
-fn travel(mut boxes: Query<(&mut Pos, &mut Vel)>, side: f32) {
+fn travel(mut boxes: Query<(&mut Pos, &mut Vel)>, grid: Res<Grid>) {
+    let side = grid.side();
     boxes.par_for_each(move |(pos, vel)| {
         for (x, v) in pos.0.iter_mut().zip(&mut vel.0) {
             let ahead = *x + *v * DT;
@@ -103,8 +90,8 @@ fn travel(mut boxes: Query<(&mut Pos, &mut Vel)>, side: f32) {
 }
 
 /// Bounces each pair as equal masses, along the axis on which it overlaps least, and parts it.
-fn rebound(mut boxes: Query<(&mut Pos, &mut Vel, &Half)>, contacts: &[[Entity; 2]]) {
-    for &pair in contacts {
+fn rebound(mut boxes: Query<(&mut Pos, &mut Vel, &Half)>, grid: Res<Grid>) {
+    for &pair in grid.contacts() {
         let [(pos_a, vel_a, half_a), (pos_b, vel_b, half_b)] =
             boxes.get_many_mut(pair).expect("a contact is of two live boxes");
         let gap = |axis: usize| pos_b.0[axis] - pos_a.0[axis];
@@ -120,14 +107,37 @@ fn rebound(mut boxes: Query<(&mut Pos, &mut Vel, &Half)>, contacts: &[[Entity; 2
     }
 }
 
-/// Ages each box, faster if it was hit, and picks those that have no life left.
-fn wear(mut boxes: Query<(&mut Life, Has<Hit>)>, worn_out: &mut PickedRows) {
-    boxes.pick_rows(worn_out, |(lives, hit), rows| {
+/// Moves the tag to this tick's colliders, in two bulk edits. The first copies nothing.
+fn mark(mut commands: Commands, grid: Res<Grid>) {
+    commands.select::<With<Hit>>().remove::<Hit>();
+    commands.select_entities(grid.contacts().as_flattened()).insert(Hit);
+}
+
+/// Ages each box, faster if it was hit, and despawns those that have no life left.
+fn wear(mut commands: Commands, mut boxes: Query<(&mut Life, Has<Hit>)>) {
+    let worn_out = commands.pick_rows(&mut boxes, |(lives, hit), rows| {
         for (row, life) in lives.iter_mut().enumerate() {
             life.0 -= if hit { 5 } else { 1 };
             if life.0 <= 0 {
                 rows.insert(row);
             }
+        }
+    });
+    worn_out.despawn();
+}
+
+/// Spawns the boxes that are missing, filling their columns in place, a chunk at a time.
+fn refill(world: &mut World) {
+    let (side, alive) = (world.resource::<Grid>().side(), world.len());
+    let supply = world.resource_mut::<Supply>();
+    let (count, mut rng) = (supply.population - alive, supply.rng.fork());
+    world.factory::<(Pos, Vel, Half, Life)>().spawn(count, |ids, (pos, vel, half, life)| {
+        for row in 0..ids.len() {
+            let mut pair = |low: f32, high: f32| [(); 2].map(|()| low + (high - low) * rng.f32());
+            pos[row] = Pos(pair(0.0, side));
+            vel[row] = Vel(pair(-MAX_SPEED, MAX_SPEED));
+            half[row] = Half(pair(MAX_SIDE / 8.0, MAX_SIDE / 2.0));
+            life[row] = Life(rng.i32(1..1200));
         }
     });
 }

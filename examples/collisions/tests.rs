@@ -7,6 +7,7 @@ use clap::Parser;
 use shoal_ecs::SimdLevel;
 use shoal_ecs::prelude::*;
 
+use crate::grid::{Grid, find_contacts};
 use crate::simulation::{Half, Hit, Pos, Simulation};
 use crate::{Flags, run};
 
@@ -54,8 +55,9 @@ fn the_checksum_is_the_same_at_every_simd_level() {
 fn the_grid_finds_exactly_the_pairs_that_brute_force_does() {
     for (entities, seed) in [(1, 1), (2, 2), (40, 3), (600, 4), (2_200, 5)] {
         // Fresh boxes lie at random, so that far more overlap than after a tick.
-        let Simulation { world, mut grid, .. } = Simulation::new(entities, seed);
-        grid.find_contacts(world.query());
+        let mut world = Simulation::new(entities, seed).world;
+        world.run_system(find_contacts).unwrap();
+        let grid = world.resource::<Grid>();
         let mut found: Vec<_> =
             grid.contacts().iter().map(|&[a, b]| (a.min(b), a.max(b))).collect();
         found.sort();
@@ -82,7 +84,7 @@ fn the_tag_is_on_the_boxes_that_collided_and_the_dead_are_replaced() {
     let first: Vec<_> = simulation.world.query::<Entity>().iter().collect();
     for _ in 0..100 {
         simulation.tick();
-        let Simulation { world, grid, .. } = &simulation;
+        let (world, grid) = (&simulation.world, simulation.world.resource::<Grid>());
         let collided = grid.contacts().as_flattened().iter().copied();
         let collided: BTreeSet<_> = collided.filter(|&entity| world.contains(entity)).collect();
         assert_eq!(collided, world.query::<Entity>().filter::<With<Hit>>().iter().collect());
