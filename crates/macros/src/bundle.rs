@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{DeriveInput, Fields};
+use syn::{DeriveInput, Fields, parse_quote};
 
 use crate::{root, shape};
 
@@ -30,7 +30,10 @@ pub(crate) fn implement(
         0..=16 => (quote!((#(#types,)*)), quote!((#(#wrapped,)*))),
         _ => (shape::nest(types), shape::nest(wrapped)),
     };
-    let generics = shape::storable(input);
+    let mut generics = shape::storable(input);
+    for ty in types.iter().filter(|_| !input.generics.params.is_empty()) {
+        generics.make_where_clause().predicates.push(parse_quote!(#ty: #root::Bundle));
+    }
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     quote! {
         #[automatically_derived]
