@@ -45,3 +45,14 @@ impl Drop for Block {
         }
     }
 }
+
+/// Ends the program with `message`, as running out of memory does.
+///
+/// Room runs out in the middle of row moves, where unwinding would leave values with two owners.
+#[cold]
+pub fn out_of_room(message: &str) -> ! {
+    extern "C" fn without_unwinding(message: &&str) -> ! {
+        panic!("{message}")
+    }
+    without_unwinding(&message)
+}

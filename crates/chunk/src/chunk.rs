@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 use core::sync::atomic::AtomicBool;
-use core::sync::atomic::Ordering::{Acquire, Release};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use shoal_ids::{CHUNK_ROWS, ComponentId, Entity, TableId, Tick};
 
@@ -128,7 +128,7 @@ impl Chunk {
     pub fn settle_links(&self) {
         // The flag falls last, so that no other thread can see it down and a stale link.
         if self.links_stale.load(Acquire) {
-            self.pages.iter().for_each(|page| page.set_link(0));
+            self.pages.iter().for_each(|page| page.link.store(0, Relaxed));
             self.links_stale.store(false, Release);
         }
     }

@@ -48,4 +48,4 @@ pub use pool::PagePool;
 pub use stamps::Stamps;
 
 #[doc(hidden)]
-pub use copy::copy_value;
+pub use {block::out_of_room, copy::copy_value};

@@ -7,12 +7,14 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::{ComponentId, Entity, Tick};
 
-use crate::block::Block;
+use crate::block::{Block, out_of_room};
 use crate::copy::copy_value;
 use crate::stamps::{Stamps, raise};
 
 /// Every page starts on a cache line, which is also the widest SIMD register.
 pub(crate) const PAGE_ALIGN: usize = 64;
+
+pub(crate) const TOO_LARGE: &str = "values outgrew the address space; keep large ones in a `Box`";
 
 /// What a page holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +73,7 @@ impl PageKind {
     pub fn array(self, rows: usize) -> Layout {
         let size = self.size().checked_mul(rows);
         let layout = size.and_then(|size| Layout::from_size_align(size, 1 << self.align_log2).ok());
-        layout.expect("a page outgrew the address space; keep large components in a `Box`")
+        layout.unwrap_or_else(|| out_of_room(TOO_LARGE))
     }
 }
 
@@ -192,8 +194,11 @@ impl Page {
     }
 
     /// Records which snapshot copy equals this page, until the next write.
+    ///
+    /// # Safety
+    /// `link` is zero, or names a copy of these very rows: a restore keeps them on its word.
     #[inline]
-    pub fn set_link(&self, link: u64) {
+    pub unsafe fn set_link(&self, link: u64) {
         self.link.store(link, Relaxed);
     }
 

@@ -7,8 +7,8 @@ use core::sync::atomic::AtomicU64;
 use hashbrown::HashMap;
 use shoal_ids::CHUNK_ROWS;
 
-use crate::block::Block;
-use crate::page::PAGE_ALIGN;
+use crate::block::{Block, out_of_room};
+use crate::page::{PAGE_ALIGN, TOO_LARGE};
 use crate::{Page, PageKind, Stamps};
 
 /// Beyond this, freed pages go back to the allocator.
@@ -37,7 +37,8 @@ impl PagePool {
     /// If `capacity` is above 4,096.
     pub fn take(&mut self, kind: PageKind, capacity: usize) -> Page {
         assert!(capacity <= CHUNK_ROWS, "a page holds at most {CHUNK_ROWS} rows, not {capacity}");
-        let layout = kind.array(capacity).align_to(PAGE_ALIGN).expect("pages fit").pad_to_align();
+        let layout = kind.array(capacity).align_to(PAGE_ALIGN);
+        let layout = layout.unwrap_or_else(|_| out_of_room(TOO_LARGE)).pad_to_align();
         let key = (layout.size(), layout.align());
         let pooled = (key.0 != 0).then(|| self.blocks.get_mut(&key)?.pop()).flatten();
         let block = pooled.inspect(|_| self.bytes -= key.0).unwrap_or_else(|| Block::new(layout));
@@ -72,7 +73,7 @@ impl PagePool {
         // SAFETY: the pages are distinct, of one kind, ours alone, and both have `len` rows.
         unsafe { resized.copy_run(0, page, 0..len) };
         resized.set_written(page.written());
-        resized.set_link(page.link());
+        *resized.link.get_mut() = page.link();
         self.give(core::mem::replace(page, resized));
     }
 
@@ -123,7 +124,7 @@ mod tests {
         let mut page = pool.take(kind(4, 4, true), 4);
         page.mark_added(0..3, Tick::new(2));
         page.mark_changed(1, Tick::new(5));
-        page.set_link(9);
+        *page.link.get_mut() = 9;
         pool.resize(&mut page, 128, 3);
         assert_eq!(page.stamps().unwrap().changed_since(0, Tick::new(2)), 0b10);
         assert_eq!((page.written(), page.link()), (Tick::new(5), 9));

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-use shoal_chunk::{Chunk, PagePool};
+use shoal_chunk::{Chunk, PagePool, out_of_room};
 use shoal_ids::{ChunkId, Location};
 
 /// Chunks by id, and the pool that their pages come from.
@@ -22,15 +22,14 @@ impl Arena {
 
     /// A chunk with no columns and no room.
     ///
-    /// # Panics
-    /// If about a million are in use.
+    /// If about a million are in use, this aborts, as running out of memory does.
     pub fn allocate(&mut self) -> ChunkId {
         self.free.pop().unwrap_or_else(|| {
-            assert!(
-                self.chunks.len() < Location::MAX_CHUNKS,
-                "all {} chunks are in use; call `shrink`, or use fewer archetypes",
-                Location::MAX_CHUNKS
-            );
+            if self.chunks.len() == Location::MAX_CHUNKS {
+                out_of_room(
+                    "all 1,048,575 chunks are in use; call `shrink`, or use fewer archetypes",
+                );
+            }
             self.chunks.push(Chunk::new(&mut self.pool));
             ChunkId::new(self.chunks.len() as u32 - 1)
         })

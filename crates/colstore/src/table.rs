@@ -370,11 +370,9 @@ impl Table {
     fn allocate(&self, arena: &mut Arena, capacity: usize) -> ChunkId {
         let id = arena.allocate();
         let (chunk, pool) = arena.with_pool(id);
-        // Checked here, because making the pages must not unwind.
-        self.columns.iter().for_each(|column| _ = column.kind().array(capacity));
         chunk.resize(capacity, pool);
         chunk.set_table(self.id);
-        // SAFETY: the ids page stays first, there are no rows, and the layouts were checked.
+        // SAFETY: the ids page stays first, there are no rows, and making a page never unwinds.
         unsafe {
             chunk.edit_pages(|pages| {
                 pages.reserve_exact(self.columns.len());

@@ -133,7 +133,8 @@ impl Store {
             chunk.set_len(planned.len, planned.moved);
         }
         chunk.settle_links();
-        chunk.pages().iter().zip(links).for_each(|(page, link)| page.set_link(link));
+        // SAFETY: each page was kept or cloned as the copy that its planned link names.
+        chunk.pages().iter().zip(links).for_each(|(page, link)| unsafe { page.set_link(link) });
         if let Some(table) = table {
             if planned.kept.is_none() {
                 book.insert_run(chunk.entities(), id, 0);

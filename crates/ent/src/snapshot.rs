@@ -191,8 +191,8 @@ impl Store {
                 ColumnView { page, len: chunk.len(), descriptor }.to_values()?
             };
             let link = LINKS.fetch_add(1, Relaxed);
-            copy.page.set_link(link);
-            page.set_link(link);
+            // SAFETY: the number is new, and the one page is a copy of the other's rows.
+            [&copy.page, page].iter().for_each(|page| unsafe { page.set_link(link) });
             pages.push(Arc::new(copy));
         }
         Ok(ChunkCopy { moved: chunk.moved(), pages })

@@ -74,8 +74,7 @@ impl<S: State> Engine<S> {
         // A struct system's own set-up could swap the state, or panic having done so.
         let bound = self.bound.take();
         for node in &mut self.nodes {
-            node.init(state, &mut Keys { prefix, issue: &mut issue });
-            if state.id() != id {
+            if !node.init(state, &mut Keys { prefix, issue: &mut issue }) {
                 return Err(replaced());
             }
         }

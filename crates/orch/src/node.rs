@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::cost::Cost;
 use crate::param::Argument;
 use crate::system::Body;
-use crate::{Access, Context, RunError, Setup};
+use crate::{Access, Context, RunError, Setup, State};
 
 /// A system or a condition, with its name.
 pub(crate) struct Unit<S, T> {
@@ -99,16 +99,22 @@ impl<S> Node<S> {
     }
 
     /// Initialises whatever is not yet, and gathers what it declares.
-    pub(crate) fn init(&mut self, state: &mut S, keys: &mut Keys<'_>) {
-        let work = self.work.get_mut();
+    ///
+    /// It gives `false` as soon as one part swaps the state, since the next could swap it back.
+    pub(crate) fn init(&mut self, state: &mut S, keys: &mut Keys<'_>) -> bool
+    where
+        S: State,
+    {
+        let (work, id) = (self.work.get_mut(), state.id());
         self.access = Access::new();
-        let mut gather = |setup: &Setup| {
+        let mut gather = |setup: &Setup, state: &S| {
             self.access.merge(setup.access.clone());
             self.deferred |= setup.deferred;
             self.pinned |= setup.pinned;
+            state.id() == id
         };
-        work.conditions.iter_mut().for_each(|unit| gather(unit.init(state, self.scope, keys)));
-        work.system.iter_mut().for_each(|unit| gather(unit.init(state, self.scope, keys)));
+        work.conditions.iter_mut().all(|unit| gather(unit.init(state, self.scope, keys), state))
+            && work.system.iter_mut().all(|unit| gather(unit.init(state, self.scope, keys), state))
     }
 
     /// Makes the next `init` start afresh.

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::term::{ReadOnlyTerm, Term};
+use crate::term::{Condition, Term};
 use crate::{QueryData, QueryFilter};
 
 /// Stands for any data or filter whose term is `T`. Unlike `&'a Pos`, it is always `'static`, so a
@@ -21,6 +21,6 @@ impl<T: Term> QueryData for Bare<T> {
     }
 }
 
-impl<T: ReadOnlyTerm> QueryFilter for Bare<T> {
+impl<T: Condition> QueryFilter for Bare<T> {
     type Term = T;
 }

@@ -7,7 +7,7 @@ use shoal_comp::{Component, for_each_tuple};
 
 use crate::Stored;
 use crate::term::{
-    Absent, AnyOf, ChunkTerm, PageWritten, Present, ReadOnlyTerm, RowStamped, Structural,
+    Absent, AnyOf, ChunkTerm, Condition, PageWritten, Present, RowStamped, Structural,
 };
 
 /// A condition on entities: [`With`], [`Without`], [`Or`], [`ChunkChanged`], [`Changed`],
@@ -18,7 +18,7 @@ use crate::term::{
 )]
 pub trait QueryFilter {
     #[doc(hidden)]
-    type Term: ReadOnlyTerm;
+    type Term: Condition;
 }
 
 /// A filter on which components an entity has, rather than on what changed.

@@ -82,6 +82,6 @@ pub mod __private {
     pub use crate::select::{insert_with, narrow};
     pub use crate::shape::{Need, Shape};
     pub use crate::stored::{fetch, fetch_mut};
-    pub use crate::term::{ChunkTerm, Lends, ReadOnlyTerm, Term};
+    pub use crate::term::{ChunkTerm, Condition, Lends, Term};
     pub use crate::{ChunkData, QueryData, Stored};
 }

@@ -6,14 +6,14 @@ use std::ops::{Deref, DerefMut};
 use shoal_comp::Registry;
 use shoal_ids::{ComponentId, Tick};
 use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, SystemParam};
-use shoal_query::__private::{Bare, Need, ReadOnlyTerm, Shape, Term};
+use shoal_query::__private::{Bare, Condition, Need, Shape, Term};
 use shoal_query::{Query, QueryData, QueryFilter, QueryState};
 
 use crate::World;
 use crate::cursors::{Cursor, watching};
 
 /// What a system keeps for one query. Only one with a change filter has a cursor.
-pub struct KeptQuery<D: Term, F: ReadOnlyTerm> {
+pub struct KeptQuery<D: Term, F: Condition> {
     state: QueryState<Bare<D>, Bare<F>>,
     cursor: Option<Cursor>,
 }

@@ -55,7 +55,7 @@ pub(crate) type Enrolments = HashMap<String, (u32, Vec<(u32, Weak<()>)>)>;
 impl State for World {
     #[inline]
     fn id(&self) -> u64 {
-        self.store.id()
+        self.id
     }
 
     #[inline]

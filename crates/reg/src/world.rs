@@ -18,6 +18,8 @@ use crate::systems::Enrolments;
 
 /// Entities, their components, and all else that a simulation consists of.
 pub struct World {
+    /// What systems' caches are tied to. It stays with the resources, even if the store is swapped.
+    pub(crate) id: u64,
     pub(crate) store: Store,
     pub(crate) queries: QueryCache,
     /// The rows of the bulk edit that is being put together.
@@ -46,6 +48,7 @@ impl World {
 
     pub(crate) fn with_store(store: Store) -> Self {
         Self {
+            id: store.id(),
             queries: QueryCache::new(&store),
             store,
             selection: Selection::new(),

@@ -9,7 +9,7 @@ use shoal_ids::{ComponentId, Entity};
 
 use super::component::{Source, no_slices, requires_component};
 use super::sealed::Sealed;
-use super::{ChunkTerm, Lends, ReadOnlyTerm, Term, View};
+use super::{ChunkTerm, Condition, Lends, ReadOnlyTerm, Term, View};
 use crate::shape::{Need, Shape};
 use crate::walk::Lead;
 
@@ -22,6 +22,7 @@ pub struct RowStamped<T, const ADDED: bool>(PhantomData<T>);
 impl<T> Sealed for PageWritten<T> {}
 impl<T> Lends<'_, '_> for PageWritten<T> {}
 impl<T: Component> ReadOnlyTerm for PageWritten<T> {}
+impl<T: Component> Condition for PageWritten<T> {}
 no_slices!(PageWritten);
 
 impl<T: Component> Term for PageWritten<T> {
@@ -57,6 +58,7 @@ fn is_written(chunk: &Chunk, page: &Page, view: View<'_>) -> bool {
 impl<T, const ADDED: bool> Sealed for RowStamped<T, ADDED> {}
 impl<T, const ADDED: bool> Lends<'_, '_> for RowStamped<T, ADDED> {}
 impl<T: Component, const ADDED: bool> ReadOnlyTerm for RowStamped<T, ADDED> {}
+impl<T: Component, const ADDED: bool> Condition for RowStamped<T, ADDED> {}
 
 impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     type Ids = ComponentId;

@@ -14,7 +14,7 @@ use shoal_ent::WriteAccess;
 use shoal_ids::{ComponentId, Entity};
 
 use super::sealed::Sealed;
-use super::{Borrow, ChunkTerm, Lends, ReadOnlyTerm, Structural, Term, View};
+use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
 use crate::shape::{Need, Shape};
 use crate::walk::Lead;
 
@@ -164,6 +164,8 @@ declare! {
 impl<T: Component> ReadOnlyTerm for Read<T> {}
 impl<T: Component> ReadOnlyTerm for Present<T> {}
 impl<T: Component> ReadOnlyTerm for Absent<T> {}
+impl<T: Component> Condition for Present<T> {}
+impl<T: Component> Condition for Absent<T> {}
 
 impl<T: Component> Term for Read<T> {
     type Item<'a> = &'a T;

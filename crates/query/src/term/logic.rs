@@ -7,7 +7,7 @@ use shoal_comp::{ComponentKey, for_each_tuple};
 use shoal_ids::{ComponentId, Entity};
 
 use super::sealed::Sealed;
-use super::{Borrow, ChunkTerm, Lends, ReadOnlyTerm, Structural, Term, View};
+use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
 use crate::shape::Shape;
 use crate::walk::Lead;
 
@@ -136,6 +136,7 @@ macro_rules! tuple_terms {
         impl<$($name),*> Sealed for ($($name,)*) {}
         impl<'q, 'a, $($name: Lends<'q, 'a>),*> Lends<'q, 'a> for ($($name,)*) {}
         impl<$($name: ReadOnlyTerm),*> ReadOnlyTerm for ($($name,)*) {}
+        impl<$($name: Condition),*> Condition for ($($name,)*) {}
         impl<$($name: Structural),*> Structural for ($($name,)*) {}
 
         #[allow(clippy::unused_unit, unused_variables, unused_unsafe)]
@@ -207,6 +208,7 @@ macro_rules! tuple_terms {
         }
 
         impl<$($name: Term),*> ReadOnlyTerm for AnyOf<($($name,)*)> {}
+        impl<$($name: Condition),*> Condition for AnyOf<($($name,)*)> {}
         impl<$($name: Structural),*> Structural for AnyOf<($($name,)*)> {}
 
         #[allow(clippy::unused_unit, unused_variables)]

@@ -110,6 +110,10 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
 )]
 pub trait ReadOnlyTerm: Term<ReadOnly = Self> {}
 
+/// A term that yields no reference. Only these can filter, as no filter is checked for aliasing.
+#[diagnostic::on_unimplemented(message = "a filter cannot fetch a component")]
+pub trait Condition: ReadOnlyTerm {}
+
 /// A term that compares no ticks.
 #[diagnostic::on_unimplemented(
     message = "a change filter needs a declared reader",

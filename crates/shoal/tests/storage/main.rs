@@ -4,6 +4,7 @@ mod bad_input;
 mod bulk;
 mod by_id;
 mod changes;
+mod compile_errors;
 mod layers;
 mod layout;
 mod model;
@@ -11,6 +12,7 @@ mod panics;
 mod queries;
 mod random_edits;
 mod spellings;
+mod swaps;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
