@@ -89,6 +89,9 @@ mod manual {
         readme: "README.md",
         getting_started: "docs/getting-started.md",
         coming_from: "docs/coming-from.md",
+        components: "docs/components.md",
+        queries: "docs/queries.md",
+        bulk_edits: "docs/bulk-edits.md",
         systems: "docs/systems.md",
         changes_and_events: "docs/changes-and-events.md",
     }
