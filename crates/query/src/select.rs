@@ -121,8 +121,8 @@ pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
     store.insert_selected_with(selection, |store, chunk, rows, filler| {
         let (view, chunk) = (View::of(store), &store.rows().arena()[chunk]);
         let Some(cursor) = D::Term::enter(ids, view, chunk) else { return };
-        // SAFETY: the row is in use, `narrow` kept only accepted ones, and the term only reads.
         let value = |row| {
+            // SAFETY: the row is in use, `narrow` kept only accepted ones, and the term only reads.
             make(D::item(unsafe { D::Term::fetch(cursor, view, chunk.entities()[row], row) }))
         };
         if rows.count() == chunk.len() {

@@ -42,9 +42,10 @@ pub(crate) fn dispatch<A, C>(
     body: impl Fn(A, &mut C),
 ) {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    // SAFETY: levels above the baseline come only from detecting their features.
     match level {
+        // SAFETY: this level comes only from detecting its features.
         SimdLevel::Avx512 => return unsafe { x86::avx512(arguments, closure, body) },
+        // SAFETY: so does this one.
         SimdLevel::Avx2 => return unsafe { x86::avx2(arguments, closure, body) },
         SimdLevel::Baseline => {}
     }
