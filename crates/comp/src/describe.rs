@@ -95,6 +95,11 @@ impl<T: Send + Sync + 'static> Describe<T> {
         self
     }
 
+    pub(crate) fn labelled(mut self, label: &'static str) -> Self {
+        self.descriptor.label = Some(label);
+        self
+    }
+
     /// The finished descriptor.
     pub fn finish(self) -> Descriptor {
         self.descriptor

@@ -24,6 +24,8 @@ pub(crate) type MapFn = unsafe fn(*mut u8, &mut dyn FnMut(Entity) -> Entity);
 pub struct Descriptor {
     pub(crate) type_name: Cow<'static, str>,
     pub(crate) save_name: Option<Cow<'static, str>>,
+    /// Shown in place of a type name that would tell the user little.
+    pub(crate) label: Option<&'static str>,
     pub(crate) type_id: Option<TypeId>,
     pub(crate) layout: Layout,
     pub(crate) storage: StorageKind,
@@ -59,6 +61,7 @@ impl Descriptor {
         Self {
             type_name: name.into(),
             save_name: None,
+            label: None,
             type_id: None,
             layout: layout.pad_to_align(),
             storage,
@@ -124,6 +127,11 @@ impl Descriptor {
     /// Whether values can be cloned or copied.
     pub fn is_cloneable(&self) -> bool {
         self.copy || self.clone.is_some()
+    }
+
+    /// Whether values can be [formatted](Self::format).
+    pub fn is_debuggable(&self) -> bool {
+        self.debug.is_some()
     }
 
     /// Whether values hold entity handles that must follow an import.

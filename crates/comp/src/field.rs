@@ -9,6 +9,9 @@ pub trait HasField<const N: usize>: Sized + 'static {
     /// The field's type.
     type Value: Send + Sync + 'static;
 
+    /// The struct's name and the field's, joined by a dot.
+    const LABEL: &'static str;
+
     /// As [`Component::describe`], for the field.
     fn describe(describe: Describe<Field<Self, N>>) -> Describe<Field<Self, N>>;
 }
@@ -38,7 +41,7 @@ impl<S: HasField<N>, const N: usize> Component for Field<S, N> {
     type Tracking = tracking::Untracked;
 
     fn describe(describe: Describe<Self>) -> Describe<Self> {
-        S::describe(describe)
+        S::describe(describe.labelled(S::LABEL))
     }
 }
 

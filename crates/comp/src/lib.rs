@@ -34,6 +34,7 @@ mod flat_map;
 mod map_entities;
 mod parts;
 mod registry;
+mod short_name;
 pub mod storage;
 pub mod tracking;
 

@@ -23,10 +23,12 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let described = described.map(|(index, ((field, member), column))| {
         let (ty, suffix) = (&field.ty, format!(".{}", member.to_token_stream()));
         let describe = options.describe(&root, column, map_entities::is_marked(field), &suffix);
+        let label = format!("{name}{suffix}");
         quote! {
             #[automatically_derived]
             impl #root::HasField<#index> for #name {
                 type Value = #ty;
+                const LABEL: &'static str = #label;
 
                 fn describe(describe: #root::Describe<#column>) -> #root::Describe<#column> #describe
             }

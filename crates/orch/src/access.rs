@@ -60,6 +60,11 @@ impl Access {
         self.uses.iter().filter(|used| used.write).map(|used| used.key)
     }
 
+    /// Whether everything is read, beyond the keys that are listed.
+    pub fn reads_all(&self) -> bool {
+        self.reads_all
+    }
+
     /// A key that one side writes and the other touches, on items that both can reach.
     pub fn conflict(&self, other: &Self) -> Option<Key> {
         let against_all = |all: &Self, rest: &Self| rest.writes().find(|_| all.reads_all);

@@ -1,13 +1,14 @@
 //! Looking into a schedule: each system's access and time, and a drawing of the whole.
 
+use std::fmt;
 use std::time::Duration;
 
-use crate::Access;
 use crate::batch::Batch;
 use crate::node::Node;
 use crate::stages::Stage;
+use crate::{Access, Key};
 
-/// What is known about one system.
+/// What is known about one system. It displays as one line.
 #[derive(Clone, Copy, Debug)]
 pub struct SystemInfo<'a> {
     name: &'a str,
@@ -42,6 +43,37 @@ impl<'a> SystemInfo<'a> {
     pub fn time(&self) -> Option<Duration> {
         self.time
     }
+}
+
+impl fmt::Display for SystemInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name.replace(char::is_control, " "))?;
+        if let Some(time) = self.time {
+            write!(f, " ({time:.1?})")?;
+        }
+        if self.exclusive {
+            return f.write_str("; writes everything");
+        }
+        match self.access.reads_all() {
+            true => f.write_str("; reads everything")?,
+            false => list(f, "reads", self.access.reads())?,
+        }
+        list(f, "writes", self.access.writes())
+    }
+}
+
+/// Names each key once, though several parameters may declare it.
+fn list(f: &mut fmt::Formatter<'_>, verb: &str, keys: impl Iterator<Item = Key>) -> fmt::Result {
+    let mut seen = Vec::new();
+    for key in keys {
+        if seen.is_empty() {
+            write!(f, "; {verb} {}", key.name())?;
+        } else if !seen.contains(&key) {
+            write!(f, ", {}", key.name())?;
+        }
+        seen.push(key);
+    }
+    Ok(())
 }
 
 /// One box for each stage, top to bottom.

@@ -21,6 +21,7 @@ mod cursors;
 mod deferred;
 mod entities;
 mod events;
+mod inspect;
 mod observers;
 mod per_entity;
 mod pool;

@@ -27,7 +27,8 @@ pub use shoal_comp::{
     Bundle, Component, Describe, Descriptor, MapEntities, NameTaken, StorageKind, storage, tracking,
 };
 pub use shoal_ent::{
-    BundleBuilder, CapacityError, ComponentError, NoSuchEntity, SnapshotError, WriteAccess,
+    BundleBuilder, CapacityError, ComponentError, ComponentInfo, EntityInfo, NoSuchEntity,
+    SnapshotError, StorageInfo, TableInfo, WriteAccess,
 };
 pub use shoal_ids::{ComponentId, Entity};
 pub use shoal_macros::{
@@ -92,6 +93,7 @@ mod manual {
         components: "docs/components.md",
         queries: "docs/queries.md",
         bulk_edits: "docs/bulk-edits.md",
+        inspection: "docs/inspection.md",
         systems: "docs/systems.md",
         changes_and_events: "docs/changes-and-events.md",
     }

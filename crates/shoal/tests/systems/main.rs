@@ -4,6 +4,7 @@ mod aliasing;
 mod allocation;
 mod changes;
 mod commands;
+mod inspection;
 mod observers;
 mod params;
 #[cfg(feature = "parallel")]
