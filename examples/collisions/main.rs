@@ -1,12 +1,18 @@
 //! A hundred thousand boxes that move, collide, wear out and are replaced, with no display.
 //!
 //! Run it with `cargo run --release --example collisions`, and add `-- --help` for the flags.
+//! To watch it, add `--features window -- --window`.
 
 mod grid;
 mod picture;
 mod simulation;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "window")]
+mod view;
+#[cfg(feature = "window")]
+#[path = "../window/mod.rs"]
+mod window;
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -36,6 +42,9 @@ struct Flags {
     /// Draw the final state to this file, with the colliding boxes in orange.
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Watch it in a window until that is closed. Build with `--features window`.
+    #[arg(long, conflicts_with_all = ["ticks", "png"])]
+    window: bool,
 }
 
 fn main() -> Result<()> {
@@ -43,6 +52,13 @@ fn main() -> Result<()> {
 }
 
 fn run(flags: &Flags) -> Result<()> {
+    if flags.window {
+        #[cfg(not(feature = "window"))]
+        anyhow::bail!("`--window` needs a build with `--features window`");
+        #[cfg(feature = "window")]
+        return view::show(Simulation::new(flags.entities as usize, flags.seed));
+    }
+
     // Opened first, so that a bad path does not waste a long run.
     let create = |path: &PathBuf| {
         File::create(path).with_context(|| format!("cannot write `--png {}`", path.display()))

@@ -106,8 +106,13 @@ fn a_bad_flag_is_named() {
 #[test]
 fn the_picture_is_written_or_its_path_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    let flags =
-        |name| Flags { entities: 9, ticks: 1, seed: 1, png: Some(folder.path().join(name)) };
+    let flags = |name| Flags {
+        entities: 9,
+        ticks: 1,
+        seed: 1,
+        window: false,
+        png: Some(folder.path().join(name)),
+    };
     run(&flags("boxes.png")).unwrap();
     assert!(std::fs::read(folder.path().join("boxes.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(run(&flags("missing/boxes.png")).unwrap_err().to_string().contains("missing"));

@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput};
 use crate::{root, shape};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_reg")?;
+    let root = root::plumbing(input, "shoal_orch")?;
     let variant = match &input.data {
         Data::Struct(data) if data.fields.is_empty() => None,
         Data::Enum(data) if data.variants.iter().all(|variant| variant.fields.is_empty()) => {

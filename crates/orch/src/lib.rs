@@ -95,3 +95,9 @@ pub use plan::{Module, ModuleId, Plan, Runner, SystemId};
 pub use schedule::Schedule;
 pub use state::State;
 pub use system::{IntoSystem, Outcome, System, run_once};
+
+/// Plumbing for the derives. It is not on offer.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::SystemSet;
+}
