@@ -1,6 +1,7 @@
 //! The rows as Shoal does them.
 
 mod edits;
+mod persist;
 mod queries;
 mod scaling;
 mod shapes;
@@ -14,6 +15,7 @@ fn main() {
         queries::routes(),
         edits::routes(),
         systems::routes(),
+        persist::routes(),
         upkeep::routes(),
         scaling::routes(),
         shapes::routes(),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
+use shoal_ecs::{SaveOptions, Snapshot};
 use workload::data::Columns;
 use workload::digest::Digest;
 use workload::persist::{Archive, Rollback, archive_routes, rollback_routes};
@@ -26,7 +27,7 @@ impl Archive for Kept {
     }
 
     fn save(&mut self, bytes: &mut Vec<u8>) {
-        self.0.save(bytes).unwrap();
+        self.0.save_with(bytes, &SaveOptions::new().uncompressed()).unwrap();
     }
 
     fn load(bytes: &[u8]) -> Self {

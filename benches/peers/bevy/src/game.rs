@@ -50,7 +50,7 @@ impl Game {
         world.flush();
         let mut schedule = Schedule::default();
         if single_threaded {
-            schedule.set_executor(SingleThreadedExecutor::default());
+            schedule.set_executor(SingleThreadedExecutor::new());
         }
         schedule.add_systems((movement, follow.after(movement), (wear, poison, bite).chain()));
         schedule.add_systems(reap.after(follow).after(bite));
