@@ -43,15 +43,14 @@ impl Archive {
         let is_late = |chunk: &OwnedChunk| {
             store.registry().descriptor(chunk.columns[0].component()).storage().is_table()
         };
-        if self.extras.iter().any(is_late) {
+        if self.chunks[self.tables..].iter().any(is_late) {
             self.pair_with(self.entities())?;
         }
-        let (late, sparse): (Vec<_>, Vec<_>) = self.extras.into_iter().partition(is_late);
+        let late: Vec<_> = self.chunks.extract_if(self.tables.., |chunk| is_late(chunk)).collect();
         let (pool, reserved) = self.ids.ok_or(SaveError::Partial)?;
-        self.tables.extend(sparse);
         // Saved ticks have 32 bits, and every write from now on must be later.
         store.raise_tick(Tick::new(1 << 32));
-        store.load(pool, reserved, self.tables).map_err(SaveError::damaged)?;
+        store.load(pool, reserved, self.chunks).map_err(SaveError::damaged)?;
         for chunk in late {
             store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
         }
@@ -72,20 +71,17 @@ impl Archive {
         let mut pool = store.id_pool().clone();
         let map = self.pair_with(std::iter::repeat_with(|| pool.allocate()))?;
         let mut follow = |old| map.get(old).unwrap_or(Entity::PLACEHOLDER);
-        for chunk in self.tables.iter_mut().chain(&mut self.extras) {
+        for chunk in &mut self.chunks {
             chunk.entities.iter_mut().for_each(|entity| *entity = follow(*entity));
             for values in &mut chunk.columns {
                 values.map_entities(store.registry().descriptor(values.component()), &mut follow);
             }
         }
-        for chunk in self.tables {
-            for &foreseen in &chunk.entities {
+        for (index, chunk) in self.chunks.into_iter().enumerate() {
+            for &foreseen in chunk.entities.iter().take_while(|_| index < self.tables) {
                 let spawned = store.spawn(());
                 debug_assert_eq!(spawned, foreseen);
             }
-            store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
-        }
-        for chunk in self.extras {
             store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
         }
         Ok(map)
@@ -99,7 +95,7 @@ impl Archive {
             return Err(SaveError::damaged(ContentsError::Repeated(same[1].0)));
         }
         let map = EntityMap { pairs };
-        let mut owners = self.extras.iter().flat_map(|chunk| &chunk.entities);
+        let mut owners = self.chunks[self.tables..].iter().flat_map(|chunk| &chunk.entities);
         match owners.find(|&&owner| map.get(owner).is_none()) {
             Some(&dead) => Err(SaveError::damaged(ContentsError::Dead(dead))),
             None => Ok(map),

@@ -19,10 +19,10 @@ const MOST_RETIRED: u64 = 1 << 16;
 pub struct Archive {
     /// The pool and the reserved handles, unless the save is of a selection.
     pub(crate) ids: Option<(IdPool, Vec<Entity>)>,
-    /// These list every entity once.
-    pub(crate) tables: Vec<OwnedChunk>,
-    /// One column each, of sparse components or of those that were sparse when saved.
-    pub(crate) extras: Vec<OwnedChunk>,
+    /// The first `tables` list every entity once. The rest have one column each, of a component
+    /// that is sparse, or was when saved.
+    pub(crate) chunks: Vec<OwnedChunk>,
+    pub(crate) tables: usize,
     sections: Sections,
 }
 
@@ -32,31 +32,33 @@ impl Archive {
         let limits = loader.options.limits;
         let mut records = Records::new(input, Kind::SAVE, limits)?;
         let ids = read_ids(&mut records, &limits)?;
-        let mut archive =
-            Self { ids, tables: Vec::new(), extras: Vec::new(), sections: Sections::default() };
+        let (mut chunks, mut extras, mut sections) = (Vec::new(), Vec::new(), Sections::default());
         let (mut live, mut scratch) = (0, Vec::new());
         for (section, sparse) in [("tables", false), ("sparse", true)] {
             records.enter(section)?;
             while let Some(head) = records.next(tag::HEAD)? {
                 let columns = read_columns(head, loader)?;
                 while let Some(record) = records.next(tag::DATA)? {
-                    let chunk = read_chunk(record, &columns, loader, &mut scratch)?;
+                    let mut chunk = read_chunk(record, &columns, loader, &mut scratch)?;
                     live += if sparse { 0 } else { chunk.entities.len() as u64 };
                     limits.check_entities(live)?;
-                    archive.add(chunk, &columns, sparse);
+                    split_sparse(&mut chunk, &columns, sparse, &mut extras);
+                    chunks.extend((!sparse).then_some(chunk));
                 }
             }
         }
-        if let Some((pool, reserved)) = &archive.ids {
+        if let Some((pool, reserved)) = &ids {
             let known = live + (pool.free().len() + reserved.len()) as u64;
             if u64::from(pool.slots()) > known + MOST_RETIRED {
                 return Err(SaveError::damaged("it claims more entity slots than it lists"));
             }
         }
         while let Some(section) = records.section()? {
-            archive.sections.read(&section, &mut records)?;
+            sections.read(&section, &mut records)?;
         }
-        Ok(archive)
+        let tables = chunks.len();
+        chunks.append(&mut extras);
+        Ok(Self { ids, chunks, tables, sections })
     }
 
     /// What the save holds besides entities.
@@ -66,19 +68,27 @@ impl Archive {
 
     /// Every entity, under the id that it was saved with.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.tables.iter().flat_map(|chunk| &chunk.entities).copied()
+        self.chunks[..self.tables].iter().flat_map(|chunk| &chunk.entities).copied()
     }
 
-    /// Files each column by its storage in this build, which need not be the one it was saved with.
-    fn add(&mut self, mut chunk: OwnedChunk, columns: &[Option<Column<'_>>], sparse: bool) {
-        let mut in_table =
-            columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
-        for values in chunk.columns.extract_if(.., |_| sparse || in_table.next() == Some(false)) {
-            self.extras.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
-        }
-        if !sparse {
-            self.tables.push(chunk);
-        }
+    /// The decoded chunks, for a higher layer to check.
+    #[doc(hidden)]
+    pub fn chunks_mut(&mut self) -> &mut [OwnedChunk] {
+        &mut self.chunks
+    }
+}
+
+/// Takes out the columns that are sparse in the save or in this build, which need not agree.
+fn split_sparse(
+    chunk: &mut OwnedChunk,
+    columns: &[Option<Column<'_>>],
+    sparse: bool,
+    extras: &mut Vec<OwnedChunk>,
+) {
+    let mut in_table =
+        columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
+    for values in chunk.columns.extract_if(.., |_| sparse || in_table.next() == Some(false)) {
+        extras.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
     }
 }
 
