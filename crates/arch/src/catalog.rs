@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 use core::ops::{Index, IndexMut};
 
 use hashbrown::HashMap;
-use shoal_colstore::{Arena, Column, Table};
+use shoal_colstore::{Arena, Column, Table, push_frugally};
 use shoal_comp::__private::FlatMap;
 use shoal_comp::{BundleId, Registry};
 use shoal_ids::{ComponentId, TableId};
@@ -177,7 +177,7 @@ impl Catalog {
             self.with_component[component.index()].push(id);
         }
         self.by_components.insert(components, id);
-        self.tables.push(table);
+        push_frugally(&mut self.tables, table);
         id
     }
 
@@ -196,7 +196,8 @@ impl Catalog {
         let kept = present.filter(|&id| parts(remove).all(|removed| removed != id));
         let components = kept.chain(parts(add)).collect();
         let target = self.table_of(registry, components);
-        self.transitions.push(Transition::new(registry, &self[source], &self[target], add));
+        let transition = Transition::new(registry, &self[source], &self[target], add);
+        push_frugally(&mut self.transitions, transition);
         let index = self.transitions.len() as u32 - 1;
         self.edges.insert(key, index);
         index

@@ -26,6 +26,16 @@ impl Block {
         Self { data: NonNull::new(data).unwrap_or_else(|| handle_alloc_error(layout)), layout }
     }
 
+    pub(crate) fn into_raw(self) -> NonNull<u8> {
+        core::mem::ManuallyDrop::new(self).data
+    }
+
+    /// # Safety
+    /// `data` is from `into_raw` on a block of this layout, and is not used for another.
+    pub(crate) unsafe fn from_raw(data: NonNull<u8>, layout: Layout) -> Self {
+        Self { data, layout }
+    }
+
     #[inline(always)]
     pub(crate) fn data(&self) -> *mut u8 {
         self.data.as_ptr()

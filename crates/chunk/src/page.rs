@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::alloc::Layout;
 use core::ops::Range;
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::{ComponentId, Entity, Tick};
@@ -12,7 +13,7 @@ use crate::copy::copy_value;
 use crate::stamps::{Stamps, raise};
 
 /// Every page starts on a cache line, which is also the widest SIMD register.
-pub(crate) const PAGE_ALIGN: usize = 64;
+const PAGE_ALIGN: usize = 64;
 
 pub(crate) const TOO_LARGE: &str = "values outgrew the address space; keep large ones in a `Box`";
 
@@ -75,6 +76,12 @@ impl PageKind {
         let layout = size.and_then(|size| Layout::from_size_align(size, 1 << self.align_log2).ok());
         layout.unwrap_or_else(|| out_of_room(TOO_LARGE))
     }
+
+    #[inline]
+    fn page_layout(self, rows: usize) -> Layout {
+        let layout = self.array(rows).align_to(PAGE_ALIGN);
+        layout.unwrap_or_else(|_| out_of_room(TOO_LARGE)).pad_to_align()
+    }
 }
 
 /// Room for one component's values in one chunk, and the marks of writes to them.
@@ -83,16 +90,58 @@ impl PageKind {
 #[derive(Debug)]
 #[repr(C)]
 pub struct Page {
-    pub(crate) kind: PageKind,
+    kind: PageKind,
     pub(crate) capacity: u32,
-    pub(crate) block: Block,
-    pub(crate) written: AtomicU64,
+    /// A block of the layout that `kind` and `capacity` give, which is not stored to save room.
+    data: NonNull<u8>,
+    written: AtomicU64,
     /// Names the snapshot copy that equals this page, or is zero.
     pub(crate) link: AtomicU64,
     pub(crate) stamps: Option<Box<Stamps>>,
 }
 
+// SAFETY: a page owns its bytes, and gives out only a raw pointer to them.
+unsafe impl Send for Page {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Page {}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        drop(self.take_block());
+    }
+}
+
 impl Page {
+    /// A page of `capacity` rows, in the block that `allocate` makes for their layout.
+    pub(crate) fn new(
+        kind: PageKind,
+        capacity: usize,
+        allocate: impl FnOnce(Layout) -> Block,
+    ) -> Self {
+        let (layout, written, link) =
+            (kind.page_layout(capacity), AtomicU64::new(0), AtomicU64::new(0));
+        let block = allocate(layout);
+        assert!(block.layout() == layout);
+        Self {
+            kind,
+            capacity: capacity as u32,
+            data: block.into_raw(),
+            written,
+            link,
+            stamps: None,
+        }
+    }
+
+    /// Takes the memory, and leaves room for no rows.
+    pub(crate) fn take_block(&mut self) -> Block {
+        let layout = self.kind.page_layout(self.capacity());
+        let data =
+            core::mem::replace(&mut self.data, Block::new(self.kind.page_layout(0)).into_raw());
+        self.capacity = 0;
+        // SAFETY: `data` came from a block of this layout, and the page no longer has it.
+        unsafe { Block::from_raw(data, layout) }
+    }
+
     /// What the page holds.
     #[inline(always)]
     pub fn kind(&self) -> PageKind {
@@ -107,13 +156,13 @@ impl Page {
 
     /// The bytes allocated, stamps included.
     pub fn bytes(&self) -> usize {
-        self.block.layout().size() + self.stamps().map_or(0, Stamps::bytes)
+        self.kind.page_layout(self.capacity()).size() + self.stamps().map_or(0, Stamps::bytes)
     }
 
     /// The first row. It is aligned to 64 bytes, or to the component if that asks for more.
     #[inline(always)]
     pub fn data(&self) -> *mut u8 {
-        self.block.data()
+        self.data.as_ptr()
     }
 
     /// The address of `row`.
@@ -145,9 +194,9 @@ impl Page {
     /// Notes that `row` is written at `now`.
     #[inline(always)]
     pub fn mark_changed(&self, row: usize, now: Tick) {
-        self.touch(now);
-        if let Some(stamps) = self.stamps() {
-            stamps.set_changed(row, now);
+        self.link.store(0, Relaxed);
+        if self.stamps().is_none_or(|stamps| stamps.set_changed(row, now)) {
+            raise(&self.written, now);
         }
     }
 
@@ -156,7 +205,7 @@ impl Page {
     pub fn mark_all_changed(&self, rows: Range<usize>, now: Tick) {
         self.touch(now);
         if let Some(stamps) = self.stamps() {
-            rows.for_each(|row| stamps.set_changed(row, now));
+            rows.for_each(|row| _ = stamps.set_changed(row, now));
         }
     }
 
@@ -174,8 +223,9 @@ impl Page {
     pub fn set_stamps(&self, row: usize, added: Tick, changed: Tick) {
         if let Some(stamps) = self.stamps() {
             stamps.set_added(row, added);
-            stamps.set_changed(row, changed);
-            raise(&self.written, changed);
+            if stamps.set_changed(row, changed) {
+                raise(&self.written, changed);
+            }
         }
     }
 

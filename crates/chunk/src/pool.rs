@@ -2,13 +2,11 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicU64;
 
 use hashbrown::HashMap;
 use shoal_ids::CHUNK_ROWS;
 
-use crate::block::{Block, out_of_room};
-use crate::page::{PAGE_ALIGN, TOO_LARGE};
+use crate::block::Block;
 use crate::{Page, PageKind, Stamps};
 
 /// Beyond this, freed pages go back to the allocator.
@@ -37,29 +35,29 @@ impl PagePool {
     /// If `capacity` is above 4,096.
     pub fn take(&mut self, kind: PageKind, capacity: usize) -> Page {
         assert!(capacity <= CHUNK_ROWS, "a page holds at most {CHUNK_ROWS} rows, not {capacity}");
-        let layout = kind.array(capacity).align_to(PAGE_ALIGN);
-        let layout = layout.unwrap_or_else(|_| out_of_room(TOO_LARGE)).pad_to_align();
-        let key = (layout.size(), layout.align());
-        let pooled = (key.0 != 0).then(|| self.blocks.get_mut(&key)?.pop()).flatten();
-        let block = pooled.inspect(|_| self.bytes -= key.0).unwrap_or_else(|| Block::new(layout));
-        let stamps = kind.is_stamped().then(|| self.take_stamps(capacity));
-        let (written, link) = (AtomicU64::new(0), AtomicU64::new(0));
-        Page { kind, capacity: capacity as u32, block, written, link, stamps }
+        let mut page = Page::new(kind, capacity, |layout| {
+            let key = (layout.size(), layout.align());
+            let pooled = (key.0 != 0).then(|| self.blocks.get_mut(&key)?.pop()).flatten();
+            pooled.inspect(|_| self.bytes -= key.0).unwrap_or_else(|| Block::new(layout))
+        });
+        page.stamps = kind.is_stamped().then(|| self.take_stamps(capacity));
+        page
     }
 
     /// Takes a page back. Any values still in it are forgotten.
-    pub fn give(&mut self, page: Page) {
+    pub fn give(&mut self, mut page: Page) {
         let bytes = page.bytes();
         if bytes == 0 || self.bytes + bytes > MAX_POOLED_BYTES {
             return;
         }
         self.bytes += bytes;
-        if let Some(stamps) = page.stamps {
+        if let Some(stamps) = page.stamps.take() {
             self.stamps.entry(page.capacity as usize).or_default().push(stamps);
         }
-        let layout = page.block.layout();
+        let block = page.take_block();
+        let layout = block.layout();
         if layout.size() != 0 {
-            self.blocks.entry((layout.size(), layout.align())).or_default().push(page.block);
+            self.blocks.entry((layout.size(), layout.align())).or_default().push(block);
         }
     }
 
@@ -69,7 +67,7 @@ impl PagePool {
     /// If `len` is above either capacity.
     pub fn resize(&mut self, page: &mut Page, capacity: usize, len: usize) {
         assert!(len <= capacity.min(page.capacity()));
-        let mut resized = self.take(page.kind, capacity);
+        let mut resized = self.take(page.kind(), capacity);
         // SAFETY: the pages are distinct, of one kind, ours alone, and both have `len` rows.
         unsafe { resized.copy_run(0, page, 0..len) };
         resized.set_written(page.written());

@@ -5,7 +5,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::Tick;
 
-/// Two ticks per row, and a summary per 64 rows by which a search skips the clean ones.
+/// Two ticks per row, and summaries per 64 and per 8 rows by which a search skips the clean ones.
 ///
 /// They are atomic because systems that write different rows share a summary. The scheduler orders
 /// readers after writers, so relaxed access is enough.
@@ -13,6 +13,8 @@ use shoal_ids::Tick;
 pub struct Stamps {
     /// No earlier than any `changed` of the group.
     summaries: Box<[AtomicU64]>,
+    /// The same for each 8 rows, whose stamps fill one cache line.
+    octets: Box<[AtomicU64]>,
     changed: Box<[AtomicU64]>,
     /// No later than the row's `changed`.
     added: Box<[AtomicU64]>,
@@ -29,15 +31,23 @@ pub(crate) fn raise(cell: &AtomicU64, tick: Tick) {
 impl Stamps {
     pub(crate) fn new(rows: usize) -> Self {
         let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
-        Self { summaries: zeros(rows.div_ceil(64)), changed: zeros(rows), added: zeros(rows) }
+        Self {
+            summaries: zeros(rows.div_ceil(64)),
+            octets: zeros(rows.div_ceil(8)),
+            changed: zeros(rows),
+            added: zeros(rows),
+        }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        (self.summaries.len() + 2 * self.changed.len()) * size_of::<u64>()
+        (self.summaries.len() + self.octets.len() + 2 * self.changed.len()) * size_of::<u64>()
     }
 
     pub(crate) fn reset(&mut self) {
-        self.summaries.iter_mut().for_each(|summary| *summary.get_mut() = 0);
+        self.summaries
+            .iter_mut()
+            .chain(&mut self.octets)
+            .for_each(|summary| *summary.get_mut() = 0);
     }
 
     /// When the row's value was added.
@@ -60,14 +70,29 @@ impl Stamps {
         if self.summaries[group].load(Relaxed) <= since.get() {
             return 0;
         }
-        let rows = self.changed[group * 64..].iter().take(64).rev();
-        rows.fold(0, |bits, tick| bits << 1 | u64::from(tick.load(Relaxed) > since.get()))
+        let later = |ticks: &[AtomicU64]| {
+            let eight = ticks.iter().take(8).rev();
+            eight.fold(0, |bits, tick| bits << 1 | u64::from(tick.load(Relaxed) > since.get()))
+        };
+        let (mut octets, mut rows) = (later(&self.octets[group * 8..]), 0);
+        while octets != 0 {
+            let first = octets.trailing_zeros() as usize * 8;
+            rows |= later(&self.changed[group * 64 + first..]) << first;
+            octets &= octets - 1;
+        }
+        rows
     }
 
-    #[inline]
-    pub(crate) fn set_changed(&self, row: usize, tick: Tick) {
+    /// Stamps a write, and tells whether it may be the page's latest.
+    #[inline(always)]
+    pub(crate) fn set_changed(&self, row: usize, tick: Tick) -> bool {
         self.changed[row].store(tick.get(), Relaxed);
-        raise(&self.summaries[row / 64], tick);
+        let is_later = self.octets[row / 8].load(Relaxed) < tick.get();
+        if is_later {
+            self.octets[row / 8].fetch_max(tick.get(), Relaxed);
+            raise(&self.summaries[row / 64], tick);
+        }
+        is_later
     }
 
     #[inline]

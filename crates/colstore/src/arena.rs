@@ -30,7 +30,7 @@ impl Arena {
                     "all 1,048,575 chunks are in use; call `shrink`, or use fewer archetypes",
                 );
             }
-            self.chunks.push(Chunk::new(&mut self.pool));
+            push_frugally(&mut self.chunks, Chunk::new(&mut self.pool));
             ChunkId::new(self.chunks.len() as u32 - 1)
         })
     }
@@ -74,6 +74,14 @@ impl Arena {
     pub fn with_pool(&mut self, id: ChunkId) -> (&mut Chunk, &mut PagePool) {
         (&mut self.chunks[id.index()], &mut self.pool)
     }
+}
+
+/// Pushes, growing by a quarter rather than doubling: for lists with an entry per archetype.
+pub fn push_frugally<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 4 + 4);
+    }
+    list.push(item);
 }
 
 impl Index<ChunkId> for Arena {

@@ -45,6 +45,8 @@ mod stash;
 mod table;
 
 pub use arena::Arena;
+#[doc(hidden)]
+pub use arena::push_frugally;
 pub use column::Column;
 pub use guard::Mut;
 pub use sparse::{SparseSet, SparseSets};

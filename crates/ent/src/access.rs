@@ -79,7 +79,8 @@ impl Store {
 
     #[inline(always)]
     fn find_typed<T: Component>(&self, entity: Entity) -> Option<(&Page, usize)> {
-        let at = self.rows.book().get(entity)?;
-        self.find(entity, at, self.registry.id::<T>()?, T::Storage::KIND.is_table())
+        // The type comes first, so that a caller's loop can look it up once.
+        let component = self.registry.id::<T>()?;
+        self.find(entity, self.rows.book().get(entity)?, component, T::Storage::KIND.is_table())
     }
 }

@@ -114,9 +114,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
         // SAFETY: such a term is never led, so the cursor is set, and it accepts every row.
         D::item(unsafe {
             D::Term::fetch(
-                self.cursor.assume_init().0,
+                (*self.cursor.as_ptr()).0,
                 self.view,
-                *self.entities.get_unchecked(row),
+                *self.entities.as_ptr().add(row),
                 row,
             )
         })

@@ -31,7 +31,7 @@ pub(crate) unsafe fn seek<'w, T: Term>(
 fn locate<'w>(view: View<'w>, entity: Entity) -> Option<(Location, &'w Chunk)> {
     let rows = view.store.rows();
     let at = rows.book().get(entity)?;
-    debug_assert_eq!(rows.arena()[at.chunk()].entities()[at.row()], entity);
+    debug_assert!(at.row() < rows.arena()[at.chunk()].len());
     // SAFETY: addresses name chunks of the arena.
     Some((at, unsafe { rows.arena().chunks().get_unchecked(at.chunk().index()) }))
 }
@@ -119,7 +119,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.
     #[inline]
     pub fn into_seeker(self) -> Seeker<'w, 's, D, F> {
-        Seeker { book: self.view.store.rows().book().view(), query: self, cursors: Vec::new() }
+        let rows = self.view.store.rows();
+        let cursors = alloc::vec![None; rows.arena().chunks().len()];
+        Seeker { book: rows.book().view(), query: self, cursors }
     }
 
     /// [`into_seeker`](Self::into_seeker), for as long as the query is borrowed.
@@ -166,9 +168,10 @@ impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
     pub fn get<'q>(&'q mut self, entity: Entity) -> Result<D::Item<'q>, QueryError> {
         let view = self.query.view;
         let Some(at) = self.book.get(entity) else { return Err(self.query.miss(entity)) };
-        let cursor = match self.cursors.get(at.chunk().index()) {
-            Some(&Some(cursor)) => cursor,
-            _ => self.enter(at.chunk()).ok_or_else(|| self.query.miss(entity))?,
+        // SAFETY: there is an entry for each chunk of the arena, which addresses name.
+        let cursor = match *unsafe { self.cursors.get_unchecked(at.chunk().index()) } {
+            Some(cursor) => cursor,
+            None => self.enter(at.chunk()).ok_or_else(|| self.query.miss(entity))?,
         };
         if <Whole<D, F>>::BY_ROW {
             if !<Whole<D, F>>::accepts(cursor, view, entity, at.row()) {
@@ -192,10 +195,6 @@ impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
         let cursor = <Whole<D, F>>::enter(self.query.ids, view, &chunks[id.index()])?;
         if !<Whole<D, F>>::BY_ROW {
             <Whole<D, F>>::touch(cursor, view);
-        }
-        if self.cursors.is_empty() {
-            // Replaced rather than grown, so that the seeker can live in registers.
-            self.cursors = alloc::vec![None; chunks.len()];
         }
         self.cursors[id.index()] = Some(cursor);
         Some(cursor)

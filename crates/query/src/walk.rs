@@ -140,15 +140,18 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
     let entities = chunk.entities_ptr();
     if !T::BY_ROW {
         T::touch(cursor, view);
+        let arguments = (cursor, view, entities, rows.start, rows.end);
         return dispatch(
             level,
-            (cursor, view, entities, rows),
+            arguments,
             visit,
-            |(cursor, view, entities, rows), visit| {
-                for row in rows {
-                    // SAFETY: the row is in use, a term that is not by row accepts all, and the caller
-                    // vouches for access.
-                    visit(unsafe { T::fetch(cursor, view, entities.add(row).read(), row) });
+            |(cursor, view, entities, mut row, end), visit| {
+                // Not a `for`, whose range makes several calls per row in an unoptimised build.
+                while row < end {
+                    // SAFETY: the row is in use, a term that is not by row accepts all, and the
+                    // caller vouches for access.
+                    visit(unsafe { T::fetch(cursor, view, *entities.add(row), row) });
+                    row += 1;
                 }
             },
         );

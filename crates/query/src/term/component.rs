@@ -22,8 +22,9 @@ use crate::walk::Lead;
 ///
 /// Which of the two is known at compile time, so it is not stored.
 pub struct Source<'w, T> {
-    values: *mut T,
-    owner: NonNull<()>,
+    /// The niche of an `Option` is here, so that testing one loads nothing extra.
+    values: NonNull<T>,
+    owner: *const (),
     borrow: PhantomData<&'w ()>,
 }
 
@@ -41,10 +42,11 @@ impl<'w, T: Component> Source<'w, T> {
     #[inline(always)]
     pub(super) fn new(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self> {
         let (values, owner) = if Self::SPARSE {
-            (core::ptr::null_mut(), NonNull::from(view.store.sparse_sets().get(id)?).cast())
+            (NonNull::dangling(), core::ptr::from_ref(view.store.sparse_sets().get(id)?).cast())
         } else {
             let page = chunk.page(id)?;
-            (page.data().cast(), NonNull::from(page).cast())
+            debug_assert!(page.kind().size() == size_of::<T>() && chunk.len() <= page.capacity());
+            (NonNull::new(page.data())?.cast(), core::ptr::from_ref(page).cast())
         };
         Some(Self { values, owner, borrow: PhantomData })
     }
@@ -53,19 +55,19 @@ impl<'w, T: Component> Source<'w, T> {
     #[inline(always)]
     pub(super) fn page(self) -> Option<&'w Page> {
         // SAFETY: for a table component, `new` stored a `&'w Page`.
-        (!Self::SPARSE).then(|| unsafe { self.owner.cast().as_ref() })
+        (!Self::SPARSE).then(|| unsafe { &*self.owner.cast() })
     }
 
     /// The set, if `T` is sparse.
     #[inline(always)]
     pub(super) fn set(self) -> Option<&'w SparseSet> {
         // SAFETY: for a sparse component, `new` stored a `&'w SparseSet`.
-        Self::SPARSE.then(|| unsafe { self.owner.cast().as_ref() })
+        Self::SPARSE.then(|| unsafe { &*self.owner.cast() })
     }
 
     #[inline(always)]
     fn has(self, entity: Entity) -> bool {
-        self.set().is_none_or(|set| set.locate(entity).is_some())
+        !Self::SPARSE || self.set().is_some_and(|set| set.locate(entity).is_some())
     }
 
     /// The page, and the row within it, of the `T` of the entity at the chunk's `row`.
@@ -86,12 +88,16 @@ impl<'w, T: Component> Source<'w, T> {
     /// The entity at the chunk's `row` is `entity`, and has a `T`.
     #[inline(always)]
     unsafe fn value(self, view: View<'w>, entity: Entity, row: usize) -> (*mut T, &'w Page, usize) {
-        // SAFETY: the entity has a `T`, so it is found, in a row in use of a page of `T`s.
+        // SAFETY: the entity has a `T`, so it is found, in a row in use of a page of `T`s. For a
+        // table component, `new` stored that page.
         unsafe {
+            // Spelled with few calls, since an unoptimised build makes each one for every row.
+            if !Self::SPARSE {
+                return (self.values.as_ptr().add(row), &*(self.owner as *const Page), row);
+            }
             let (page, row) = self.find(view, entity, row).unwrap_unchecked();
             debug_assert!(row < page.capacity() && page.kind().size() == size_of::<T>());
-            let values = if Self::SPARSE { page.data().cast() } else { self.values };
-            (values.add(row), page, row)
+            (page.data().cast::<T>().add(row), page, row)
         }
     }
 }
@@ -307,7 +313,7 @@ impl<T: Component<Storage: InTable>> ChunkTerm for Read<T> {
     #[inline(always)]
     unsafe fn slices<'a>(source: Source<'a, T>, _: View<'a>, chunk: &'a Chunk) -> &'a [T] {
         // SAFETY: the page holds a `T` for each of the chunk's rows, and has no writers.
-        unsafe { slice::from_raw_parts(source.values, chunk.len()) }
+        unsafe { slice::from_raw_parts(source.values.as_ptr(), chunk.len()) }
     }
 }
 
@@ -325,7 +331,7 @@ macro_rules! written_slices {
                     None => {}
                 }
                 // SAFETY: the page holds a `T` for each of the chunk's rows, and is the caller's alone.
-                unsafe { slice::from_raw_parts_mut(source.values, chunk.len()) }
+                unsafe { slice::from_raw_parts_mut(source.values.as_ptr(), chunk.len()) }
             }
         }
     )*};
