@@ -56,7 +56,7 @@ proptest! {
             steps.into_iter().for_each(|step| model.apply(step));
             model.check();
         }
-        model.finish();
+        model.empty();
     }
 }
 
@@ -64,7 +64,7 @@ proptest! {
 fn panics_far_into_edits_of_many_chunks_are_survived() {
     let (mut model, mut rng, mut panics) = (Model::new(9_000), fastrand::Rng::with_seed(5), 0);
     while panics < 12 {
-        let step = Step::new(rng.u8(..), rng.u8(..), rng.u32(..), rng.u32(..));
+        let step = Step::random(&mut rng, false);
         panics += usize::from(model.apply_with_panic(step, rng.usize(3_000..9_000)));
     }
     model.finish();

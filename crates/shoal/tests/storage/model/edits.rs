@@ -44,47 +44,30 @@ enum Edit {
     Reserve,
     Shrink,
     Clear,
+    Snapshot,
+    Restore,
+    Reload,
 }
 
 use Edit::*;
 
-/// The edits of one entity come first. Repeats make an edit more frequent.
-const EDITS: [Edit; 32] = [
-    Spawn,
-    Spawn,
-    SpawnBuilt,
-    Insert,
-    Insert,
-    InsertBuilt,
-    InsertById,
-    Remove,
-    RemoveById,
-    Take,
-    Write,
-    Despawn,
-    Despawn,
-    Batch,
-    Batch,
-    Batch,
-    Factory,
-    InsertAll,
-    InsertAll,
-    InsertEach,
-    InsertAllById,
-    RemoveAll,
-    RemoveAll,
-    RemoveAllById,
-    ExchangeFrom,
-    ExchangeTo,
-    WriteAll,
-    DespawnAll,
-    DespawnAll,
-    Reserve,
-    Shrink,
-    Clear,
+/// The 13 edits of one entity come first. Repeats make an edit more frequent.
+#[rustfmt::skip]
+const EDITS: [Edit; 36] = [
+    Spawn, Spawn, SpawnBuilt, Insert, Insert, InsertBuilt, InsertById, Remove, RemoveById, Take,
+    Write, Despawn, Despawn,
+    Batch, Batch, Batch, Factory, InsertAll, InsertAll, InsertEach, InsertAllById, RemoveAll,
+    RemoveAll, RemoveAllById, ExchangeFrom, ExchangeTo, WriteAll, DespawnAll, DespawnAll,
+    Reserve, Shrink, Clear, Snapshot, Restore, Restore, Reload,
 ];
 
 impl Step {
+    /// A random step, which edits one entity if `single`.
+    pub(crate) fn random(rng: &mut fastrand::Rng, single: bool) -> Self {
+        let edits = if single { 13 } else { EDITS.len() as u8 };
+        Self::new(rng.u8(..edits), rng.u8(..), rng.u32(..), rng.u32(..))
+    }
+
     pub(crate) fn new(edit: u8, bundle: u8, pick: u32, value: u32) -> Self {
         Self { edit: EDITS[usize::from(edit) % EDITS.len()], bundle: bundle % 10, pick, value }
     }
@@ -199,6 +182,9 @@ impl Model {
                 self.world.clear();
             }
             Shrink | Clear => self.world.shrink(),
+            Snapshot => self.snapshot(),
+            Restore => self.restore(),
+            Reload => self.reload(),
         }
     }
 

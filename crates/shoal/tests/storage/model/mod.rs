@@ -3,13 +3,14 @@
 mod edits;
 mod samples;
 mod token;
+mod travel;
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use shoal_ecs::prelude::*;
-use shoal_ecs::{ComponentId, Descriptor, QueryFilter, StorageKind};
+use shoal_ecs::{ComponentId, Descriptor, QueryFilter, Snapshot, StorageKind};
 
 pub(crate) use self::edits::Step;
 use self::samples::{BYTES, LOOSE, LOOSE_WATCHED, OWNED, Row, Values, WATCHED};
@@ -35,7 +36,8 @@ pub(crate) struct Model {
     bytes: ComponentId,
     builder: BundleBuilder,
     readers: (Readers<Watched>, Readers<LooseWatched>),
-    /// Live tokens that are not in the world: older than it, or leaked by a panic.
+    past: Option<(Snapshot, BTreeMap<Entity, Row>)>,
+    /// Live tokens that are in neither world nor snapshot: older than it, or leaked by a panic.
     outside: usize,
 }
 
@@ -56,6 +58,7 @@ impl Model {
             handles: vec![Entity::PLACEHOLDER],
             scale,
             builder: BundleBuilder::new(),
+            past: None,
             outside: Token::live(),
         }
     }
@@ -115,6 +118,14 @@ impl Model {
         true
     }
 
+    /// Despawns everything, drops the snapshot and returns spare memory.
+    pub(crate) fn empty(&mut self) {
+        (self.past, self.rows) = (None, BTreeMap::new());
+        self.world.clear();
+        self.world.shrink();
+        self.check();
+    }
+
     /// Checks, and then that dropping the world drops every value.
     pub(crate) fn finish(mut self) {
         self.check();
@@ -163,7 +174,8 @@ impl Model {
 
     fn tokens(&self) -> usize {
         let of = |row: &Row| [OWNED, LOOSE, WATCHED].into_iter().filter(|&s| row.has(s)).count();
-        self.rows.values().map(of).sum()
+        let past = self.past.iter().flat_map(|(_, rows)| rows.values());
+        self.rows.values().chain(past).map(of).sum()
     }
 }
 

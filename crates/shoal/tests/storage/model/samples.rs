@@ -1,27 +1,34 @@
 //! One component of each kind, and what the model knows of an entity.
 
+use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
 
 use super::Token;
 
-#[derive(Component, Clone, Copy, Default)]
+#[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 pub(crate) struct Plain(pub(crate) u32);
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 pub(crate) struct Owned(pub(crate) Token);
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 pub(crate) struct Tag;
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 #[component(sparse)]
 pub(crate) struct Loose(pub(crate) Token);
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 #[component(tracked)]
 pub(crate) struct Watched(pub(crate) Token);
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "persist", component(save))]
 #[component(sparse, tracked)]
 pub(crate) struct LooseWatched(pub(crate) u32);
 

@@ -2,8 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
+use serde::{Deserialize, Serialize};
+
 /// A number whose every copy is in its thread's ledger. It owns no memory, so it can be leaked.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
 pub(crate) struct Token {
     value: u32,
     line: usize,
@@ -66,6 +69,18 @@ impl Token {
 impl Clone for Token {
     fn clone(&self) -> Self {
         Self::new(self.value())
+    }
+}
+
+impl From<u32> for Token {
+    fn from(value: u32) -> Self {
+        Self::new(value)
+    }
+}
+
+impl From<Token> for u32 {
+    fn from(token: Token) -> Self {
+        token.value()
     }
 }
 
