@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
+
+use crate::tools::{cargo, finish};
 
 const PEERS: [&str; 5] = ["bevy", "hecs", "flecs", "legion", "shipyard"];
 
@@ -111,16 +113,4 @@ struct Settings {
     name: &'static str,
     profile: &'static str,
     folder: &'static str,
-}
-
-fn cargo(benches: &Path, verb: &str, target: &Path) -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(benches).arg(verb).arg("--target-dir").arg(target);
-    cargo
-}
-
-fn finish(mut command: Command, job: &str) -> Result<()> {
-    let status = command.status().context("cannot start cargo")?;
-    ensure!(status.success(), "{job} failed ({status})");
-    Ok(())
 }

@@ -1,6 +1,11 @@
 //! The project's chores, run as `cargo xtask TASK`, with one module for each task.
 
 mod bench;
+mod fuzz;
+mod sanitize;
+mod soak;
+mod tools;
+mod wasm;
 
 use std::path::Path;
 
@@ -12,11 +17,19 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(bench::Bench),
+    Sanitize(sanitize::Sanitize),
+    Fuzz(fuzz::Fuzz),
+    Soak(soak::Soak),
+    Wasm(wasm::Wasm),
 }
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace");
     match Task::parse() {
         Task::Bench(bench) => bench.run(root),
+        Task::Sanitize(sanitize) => sanitize.run(root),
+        Task::Fuzz(fuzz) => fuzz.run(root),
+        Task::Soak(soak) => soak.run(root),
+        Task::Wasm(wasm) => wasm.run(root),
     }
 }

@@ -1,0 +1,9 @@
+//! The trials that the slow tasks run: natively, under a fuzzer, and on wasm32.
+
+pub mod churn;
+pub mod fuzz;
+#[allow(dead_code, unused_imports, reason = "the facade's tests use the rest")]
+#[path = "../../../crates/shoal/tests/storage/model/mod.rs"]
+mod model;
+pub mod portable;
+pub mod scale;
