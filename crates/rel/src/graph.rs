@@ -1,0 +1,225 @@
+//! The index of one kind's links: each is in a list of its source's and a list of its target's.
+
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+use shoal_ids::Entity;
+
+use crate::outgoing::Record;
+
+/// The side of a link's source, whose list holds the links that leave it.
+pub(crate) const OUT: usize = 0;
+/// The side of a link's target.
+pub(crate) const IN: usize = 1;
+/// No edge. It is out of range, so that one bounds check also ends a list.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graph {
+    /// By entity slot.
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    /// By edge: what no walk reads.
+    places: Vec<Place>,
+    free: Vec<u32>,
+    /// Finds an edge by its ends, unless a source has only one.
+    pairs: Option<HashMap<[Entity; 2], u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    entity: Entity,
+    first: [u32; 2],
+    last: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub(crate) ends: [Entity; 2],
+    pub(crate) next: [u32; 2],
+    previous: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    ranks: [u64; 2],
+    slot: u32,
+}
+
+impl Graph {
+    pub(crate) fn new(exclusive: bool) -> Self {
+        Self { pairs: (!exclusive).then(HashMap::new), ..Self::default() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.edges.len() - self.free.len()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.nodes.clear();
+        self.edges.clear();
+        self.places.clear();
+        self.free.clear();
+        self.pairs.iter_mut().for_each(HashMap::clear);
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    /// The start of one of the entity's lists, which is out of range if the list is empty.
+    #[inline]
+    pub(crate) fn head(&self, entity: Entity, side: usize) -> u32 {
+        self.node(entity).map_or(NONE, |node| node.first[side])
+    }
+
+    #[inline]
+    pub(crate) fn first(&self, entity: Entity, side: usize) -> Option<u32> {
+        Some(self.head(entity, side)).filter(|&edge| edge != NONE)
+    }
+
+    #[inline]
+    pub(crate) fn touches(&self, entity: Entity) -> bool {
+        self.node(entity).is_some_and(|node| node.first != [NONE; 2])
+    }
+
+    #[inline]
+    pub(crate) fn ends(&self, edge: u32) -> [Entity; 2] {
+        self.edges[edge as usize].ends
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, edge: u32) -> u32 {
+        self.places[edge as usize].slot
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, ends: [Entity; 2]) -> Option<u32> {
+        match &self.pairs {
+            Some(pairs) => pairs.get(&ends).copied(),
+            None => self.first(ends[OUT], OUT).filter(|&edge| self.ends(edge) == ends),
+        }
+    }
+
+    /// Notes that the link with these ends has moved to `slot` of its component.
+    pub(crate) fn reslot(&mut self, ends: [Entity; 2], slot: u32) {
+        if let Some(edge) = self.find(ends) {
+            self.places[edge as usize].slot = slot;
+        }
+    }
+
+    /// Adds an edge at the end of both its lists, and gives its ranks there.
+    #[inline]
+    pub(crate) fn push(&mut self, ends: [Entity; 2], slot: u32) -> [u64; 2] {
+        let ranks = [OUT, IN].map(|side| {
+            let last = self.node(ends[side]).and_then(|n| self.places.get(n.last[side] as usize));
+            last.map_or(0, |place| place.ranks[side].saturating_add(1))
+        });
+        let edge = self.allocate(Record { ends, ranks, slot });
+        self.append(edge, OUT);
+        self.append(edge, IN);
+        ranks
+    }
+
+    /// Adds stored links, after any that their ends have.
+    pub(crate) fn extend(&mut self, records: &[Record]) {
+        let mut edges: Vec<_> = records.iter().map(|&link| (link, self.allocate(link))).collect();
+        for side in [OUT, IN] {
+            edges.sort_unstable_by_key(|(link, _)| (link.ranks[side], link.ends));
+            edges.iter().for_each(|&(_, edge)| self.append(edge, side));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, edge: u32) {
+        let Edge { ends, next, previous } = self.edges[edge as usize];
+        for side in [OUT, IN] {
+            let node = &mut self.nodes[ends[side].index() as usize];
+            match self.edges.get_mut(previous[side] as usize) {
+                Some(before) => before.next[side] = next[side],
+                None => node.first[side] = next[side],
+            }
+            match self.edges.get_mut(next[side] as usize) {
+                Some(after) => after.previous[side] = previous[side],
+                None => node.last[side] = previous[side],
+            }
+        }
+        if let Some(pairs) = &mut self.pairs {
+            pairs.remove(&ends);
+        }
+        self.free.push(edge);
+        if self.free.len() == self.edges.len() {
+            // The next links are then laid out in the order made, which walks tend to follow.
+            self.edges.clear();
+            self.places.clear();
+            self.free.clear();
+        }
+    }
+
+    /// Whether a link with these ends would close a cycle.
+    #[inline]
+    pub(crate) fn would_loop(&self, [source, target]: [Entity; 2]) -> bool {
+        source == target || (self.first(source, IN).is_some() && self.reaches(target, source))
+    }
+
+    fn reaches(&self, mut from: Entity, goal: Entity) -> bool {
+        let (mut forks, mut seen) = (Vec::new(), HashSet::new());
+        while from != goal {
+            let mut next = None;
+            let mut edge = self.head(from, OUT);
+            while let Some(link) = self.edges.get(edge as usize) {
+                // Paths can meet again only where a source has several targets.
+                if self.pairs.is_none() || seen.insert(link.ends[IN]) {
+                    forks.extend(next.replace(link.ends[IN]));
+                }
+                edge = link.next[OUT];
+            }
+            let Some(next) = next.or_else(|| forks.pop()) else { return false };
+            from = next;
+        }
+        true
+    }
+
+    #[inline]
+    fn node(&self, entity: Entity) -> Option<&Node> {
+        self.nodes.get(entity.index() as usize).filter(|node| node.entity == entity)
+    }
+
+    #[inline]
+    fn allocate(&mut self, Record { ends, ranks, slot }: Record) -> u32 {
+        let (new, place) = (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, Place { ranks, slot });
+        let edge = if let Some(edge) = self.free.pop() {
+            (self.edges[edge as usize], self.places[edge as usize]) = (new, place);
+            edge
+        } else {
+            assert!(self.edges.len() < NONE as usize, "a relation holds fewer than 2^32 links");
+            self.edges.push(new);
+            self.places.push(place);
+            self.edges.len() as u32 - 1
+        };
+        if let Some(pairs) = &mut self.pairs {
+            pairs.insert(ends, edge);
+        }
+        edge
+    }
+
+    #[inline]
+    fn append(&mut self, edge: u32, side: usize) {
+        let entity = self.ends(edge)[side];
+        let index = entity.index() as usize;
+        if index >= self.nodes.len() {
+            let unlinked = Node { entity, first: [NONE; 2], last: [NONE; 2] };
+            self.nodes.resize(index + 1, unlinked);
+        }
+        // A slot's lists are emptied when its entity dies, so the next one can take it over.
+        let node = &mut self.nodes[index];
+        node.entity = entity;
+        let last = core::mem::replace(&mut node.last[side], edge);
+        self.edges[edge as usize].previous[side] = last;
+        match self.edges.get_mut(last as usize) {
+            Some(before) => before.next[side] = edge,
+            None => node.first[side] = edge,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The component in which a source keeps its links, and the erased functions that reach it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId, type_name};
+
+use shoal_comp::{Component, Describe, MapEntities, storage, tracking};
+use shoal_ent::{Store, Values};
+use shoal_ids::Entity;
+use smallvec::SmallVec;
+
+use crate::Relation;
+
+/// One source's links of one kind, in no particular order.
+#[derive(Clone)]
+pub struct Outgoing<R>(pub(crate) SmallVec<[Link<R>; 1]>);
+
+#[derive(Clone)]
+pub(crate) struct Link<R> {
+    pub(crate) target: Entity,
+    /// What orders it among its source's links, and among its target's.
+    pub(crate) ranks: [u64; 2],
+    pub(crate) data: R,
+}
+
+impl<R: Relation> Component for Outgoing<R> {
+    type Storage = storage::Sparse;
+    type Tracking = tracking::Untracked;
+
+    fn describe(describe: Describe<Self>) -> Describe<Self> {
+        R::describe(describe).cloneable().maps_entities().with_slot(Kind::of::<R>())
+    }
+}
+
+impl<R: Relation> MapEntities for Outgoing<R> {
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        for link in &mut self.0 {
+            link.target = map(link.target);
+            link.data.map_data(map);
+        }
+    }
+}
+
+/// A stored link without its data.
+#[derive(Clone, Copy)]
+pub(crate) struct Record {
+    /// The source and the target.
+    pub(crate) ends: [Entity; 2],
+    pub(crate) ranks: [u64; 2],
+    /// Its place in the source's component.
+    pub(crate) slot: u32,
+}
+
+/// The data of links that were cut, kept until the edit is complete in case a destructor panics.
+pub(crate) type Trash = Vec<Box<dyn Any>>;
+
+/// A [`Relation`] with its type erased.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kind {
+    pub(crate) type_id: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) exclusive: bool,
+    pub(crate) acyclic: bool,
+    pub(crate) cascade: bool,
+    /// Does what [`take`] does, but leaves the data in the trash.
+    pub(crate) cut: fn(&mut Store, Entity, u32, &mut Trash) -> Option<Entity>,
+    /// Appends the links of these sources, and removes any component that holds none.
+    pub(crate) read: fn(&mut Store, &[Entity], &mut Vec<Record>),
+    /// Appends the links in a column that belongs to these sources.
+    pub(crate) read_column: fn(&mut Values, &[Entity], &mut Vec<Record>),
+}
+
+impl Kind {
+    pub(crate) fn of<R: Relation>() -> Self {
+        Self {
+            type_id: TypeId::of::<R>(),
+            name: type_name::<R>(),
+            exclusive: R::EXCLUSIVE,
+            acyclic: R::ACYCLIC,
+            cascade: R::CASCADE,
+            cut: |store, source, slot, trash| {
+                let (data, moved) = take::<R>(store, source, slot)?;
+                if core::mem::needs_drop::<R>() {
+                    trash.push(Box::new(data));
+                }
+                moved
+            },
+            read: |store, sources, records| {
+                for &source in sources {
+                    match store.get::<Outgoing<R>>(source) {
+                        Some(links) if links.0.is_empty() => {
+                            _ = store.remove::<Outgoing<R>>(source);
+                        }
+                        Some(links) => links.record(source, records),
+                        None => {}
+                    }
+                }
+            },
+            read_column: |values, sources, records| {
+                let column = values.as_mut_slice::<Outgoing<R>>().unwrap_or_default();
+                column.iter().zip(sources).for_each(|(links, &from)| links.record(from, records));
+            },
+        }
+    }
+}
+
+impl<R> Outgoing<R> {
+    fn record(&self, source: Entity, records: &mut Vec<Record>) {
+        let numbered = self.0.iter().zip(0..);
+        records.extend(numbered.map(|(link, slot)| Record {
+            ends: [source, link.target],
+            ranks: link.ranks,
+            slot,
+        }));
+    }
+}
+
+/// Takes a link out of its source. Gives its data, and the target of the link that took its slot.
+pub(crate) fn take<R: Relation>(
+    store: &mut Store,
+    source: Entity,
+    slot: u32,
+) -> Option<(R, Option<Entity>)> {
+    let links = &mut store.get_mut::<Outgoing<R>>(source)?.0;
+    let link = links.swap_remove(slot as usize);
+    let moved = links.get(slot as usize).map(|link| link.target);
+    if links.is_empty() {
+        store.remove::<Outgoing<R>>(source).ok()?;
+    }
+    Some((link.data, moved))
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Entity, Link, Outgoing, SmallVec, Vec};
+
+    impl<R: Serialize> Serialize for Outgoing<R> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            // Sorted, so that the order in which other links were cut does not show.
+            let mut links: SmallVec<[&Link<R>; 4]> = self.0.iter().collect();
+            links.sort_unstable_by_key(|link| (link.ranks[0], link.target));
+            serializer.collect_seq(links.iter().map(|link| (link.target, link.ranks, &link.data)))
+        }
+    }
+
+    impl<'de, R: Deserialize<'de>> Deserialize<'de> for Outgoing<R> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let links = Vec::<(Entity, [u64; 2], R)>::deserialize(deserializer)?.into_iter();
+            Ok(Self(links.map(|(target, ranks, data)| Link { target, ranks, data }).collect()))
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Indexing links that arrived as stored values, which may have come from a damaged file.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+use shoal_comp::Registry;
+use shoal_ent::{NoSuchEntity, OwnedChunk, Store};
+use shoal_ids::{ComponentId, Entity};
+
+use crate::graph::{IN, OUT};
+use crate::outgoing::{Kind, Record, Trash};
+use crate::{LinkError, Relations};
+
+impl Relations {
+    /// Indexes the store's links afresh. Any that break their kind's rules are cut.
+    pub fn rebuild(&mut self, store: &mut Store) {
+        self.kinds.iter_mut().for_each(|indexed| indexed.graph.clear());
+        let mut trash = Trash::new();
+        for (component, kind) in kinds(store.registry()) {
+            let chunks = store.sparse_sets().get(component).map(|set| set.table().chunks());
+            let chunks = chunks.into_iter().flatten().map(|&id| &store.rows().arena()[id]);
+            let sources: Vec<Entity> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
+            self.index(store, kind, &sources, &mut trash);
+        }
+    }
+
+    /// As [`rebuild`](Self::rebuild), for new entities whose links name only each other.
+    pub fn adopt(&mut self, store: &mut Store, entities: &[Entity]) {
+        let mut trash = Trash::new();
+        for (_, kind) in kinds(store.registry()) {
+            self.index(store, kind, entities, &mut trash);
+        }
+    }
+
+    /// Finds the first link that breaks its kind's rules, in chunks that are about to be loaded.
+    /// A target outside the chunks is such a fault only if they are `complete`.
+    pub fn check(
+        registry: &Registry,
+        chunks: &mut [OwnedChunk],
+        complete: bool,
+    ) -> Result<(), LinkError> {
+        for (component, kind) in kinds(registry) {
+            let mut records = Vec::new();
+            for OwnedChunk { entities, columns, .. } in &mut *chunks {
+                for column in columns.iter_mut().filter(|column| column.component() == component) {
+                    (kind.read_column)(column, entities, &mut records);
+                }
+            }
+            let listed = chunks.iter().filter(|_| complete && !records.is_empty());
+            let alive: HashSet<Entity> = listed.flat_map(|chunk| &chunk.entities).copied().collect();
+            let faults = faults(kind, &mut records, &|end| !complete || alive.contains(&end));
+            faults.first().map_or(Ok(()), |&(_, error)| Err(error))?;
+        }
+        Ok(())
+    }
+
+    fn index(&mut self, store: &mut Store, kind: Kind, sources: &[Entity], trash: &mut Trash) {
+        let mut records = Vec::new();
+        (kind.read)(store, sources, &mut records);
+        let mut faults = faults(kind, &mut records, &|end| store.contains(end));
+        if !faults.is_empty() {
+            // From the last slot down, so that no cut moves a link that is still to be cut.
+            faults.sort_by_key(|(link, _)| core::cmp::Reverse(link.slot));
+            for (link, _) in faults {
+                (kind.cut)(store, link.ends[OUT], link.slot, trash);
+            }
+            records.clear();
+            (kind.read)(store, sources, &mut records);
+        }
+        if !records.is_empty() {
+            let index = self.open(kind);
+            self.kinds[index].graph.extend(&records);
+        }
+    }
+}
+
+/// The kinds that the registry knows, by name.
+fn kinds(registry: &Registry) -> Vec<(ComponentId, Kind)> {
+    let found = registry.iter().filter_map(|(id, descriptor)| Some((id, *descriptor.slot()?)));
+    let mut kinds: Vec<(ComponentId, Kind)> = found.collect();
+    kinds.sort_by_key(|(_, kind)| kind.name);
+    kinds
+}
+
+/// The links without which the rest obey the kind's rules.
+fn faults(
+    kind: Kind,
+    records: &mut Vec<Record>,
+    alive: &dyn Fn(Entity) -> bool,
+) -> Vec<(Record, LinkError)> {
+    let (relation, mut faults) = (kind.name, Vec::new());
+    records.sort_unstable_by_key(|link| (link.ends, link.slot));
+    let mut last = None::<[Entity; 2]>;
+    records.retain(|&link| {
+        let [from, to] = link.ends;
+        let fault = if !alive(to) {
+            NoSuchEntity::new(to).into()
+        } else if last.is_some_and(|last| last[OUT] == from && (kind.exclusive || last[IN] == to)) {
+            LinkError::Surplus { relation, from }
+        } else {
+            last = Some(link.ends);
+            return true;
+        };
+        faults.push((link, fault));
+        false
+    });
+    if kind.acyclic {
+        back_links(records, |link @ Record { ends: [from, to], .. }| {
+            faults.push((link, LinkError::Cycle { relation, from, to }));
+        });
+    }
+    faults
+}
+
+/// Reports a link of every cycle, by a depth-first search of links that are sorted by source.
+fn back_links(records: &[Record], mut report: impl FnMut(Record)) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        NotYet,
+        OnPath,
+        Done,
+    }
+
+    // A source goes by the place of its first link.
+    let leaves = |at: usize, source| records.get(at).filter(|link| link.ends[OUT] == source);
+    let mut visits = vec![Visit::NotYet; records.len()];
+    let mut path = Vec::new();
+    for start in 0..records.len() {
+        let is_first = start == 0 || leaves(start - 1, records[start].ends[OUT]).is_none();
+        if is_first && visits[start] == Visit::NotYet {
+            visits[start] = Visit::OnPath;
+            path.push((start, start));
+        }
+        while let Some((source, next)) = path.pop() {
+            let Some(&link) = leaves(next, records[source].ends[OUT]) else {
+                visits[source] = Visit::Done;
+                continue;
+            };
+            path.push((source, next + 1));
+            let target = records.partition_point(|other| other.ends[OUT] < link.ends[IN]);
+            match leaves(target, link.ends[IN]).map(|_| visits[target]) {
+                Some(Visit::OnPath) => report(link),
+                Some(Visit::NotYet) => {
+                    visits[target] = Visit::OnPath;
+                    path.push((target, target));
+                }
+                Some(Visit::Done) | None => {}
+            }
+        }
+    }
+}
