@@ -48,6 +48,9 @@ pub enum ComponentError {
         /// The component's type name.
         name: String,
     },
+    /// A higher layer keeps the component, which is therefore not edited by id.
+    #[error("`{0}` belongs to links or scenes; edit it through their methods")]
+    Managed(String),
     /// The bytes given are not one value.
     #[error("a `{name}` takes {expected} bytes, but {found} were given")]
     #[non_exhaustive]

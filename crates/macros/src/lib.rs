@@ -24,6 +24,7 @@ mod fields;
 mod map_entities;
 mod options;
 mod query_data;
+mod relation;
 mod resource;
 mod root;
 mod serde_rules;
@@ -99,6 +100,19 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Event, attributes(event, entity, shoal))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     expand(input, resource::expand_event)
+}
+
+/// Makes a `Clone` type a kind of link, whose values are the links' data.
+///
+/// | In `#[relation(..)]` | Meaning |
+/// |---|---|
+/// | `exclusive` | A source has at most one target: a new link replaces the old. |
+/// | `acyclic` | A link that would close a cycle is refused. |
+/// | `cascade` | A target's death despawns its sources, rather than unlinking them. |
+/// | `save`, `version`, `renamed_from` | As in `#[component(..)]`. |
+#[proc_macro_derive(Relation, attributes(relation, entity, shoal))]
+pub fn derive_relation(input: TokenStream) -> TokenStream {
+    expand(input, relation::expand)
 }
 
 /// Makes a unit struct, or each variant of a plain enum, the name of a set of systems.

@@ -15,6 +15,9 @@ pub(crate) struct Options {
     pub(crate) tracked: bool,
     pub(crate) clone: bool,
     pub(crate) init: bool,
+    pub(crate) exclusive: bool,
+    pub(crate) acyclic: bool,
+    pub(crate) cascade: bool,
     /// An expression for the save name.
     pub(crate) save: Option<TokenStream>,
     pub(crate) version: Option<u32>,
@@ -36,6 +39,10 @@ impl Options {
                     Some("transient") => options.transient = true,
                     Some("tracked") => options.tracked = true,
                     Some("init") => options.init = true,
+                    Some("exclusive") => options.exclusive = true,
+                    Some("acyclic") => options.acyclic = true,
+                    Some("cascade") => options.cascade = true,
+
                     Some("clone") => options.clone = true,
                     Some("save") if meta.input.peek(Token![=]) => {
                         options.save =

@@ -45,6 +45,12 @@ impl<S: State> Engine<S> {
         self.nodes.len() - 1
     }
 
+    /// Lets systems that are added in `scope` again have the keys of those that were removed.
+    pub(crate) fn forget_scope(&mut self, scope: u64) {
+        let suffix = format!("@{scope}");
+        self.occurrences.retain(|name, _| !name.ends_with(&suffix));
+    }
+
     /// Whether [`init`](Self::init) is needed, which may change what the nodes declare.
     #[inline]
     pub(crate) fn needs_init(&self, state: &S) -> bool {

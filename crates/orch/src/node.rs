@@ -130,10 +130,19 @@ impl<S> Node<S> {
         work.system.iter_mut().for_each(|unit| unit.body.refresh(state));
     }
 
-    pub(crate) fn apply(&mut self, state: &mut S) {
-        let work = self.work();
-        work.conditions.iter_mut().for_each(|unit| unit.body.apply(state));
-        work.system.iter_mut().for_each(|unit| unit.body.apply(state));
+    pub(crate) fn apply(&mut self, state: &mut S)
+    where
+        S: State,
+    {
+        let (scope, work) = (self.scope, self.work());
+        let mut apply = |state: &mut S| {
+            work.conditions.iter_mut().for_each(|unit| unit.body.apply(state));
+            work.system.iter_mut().for_each(|unit| unit.body.apply(state));
+        };
+        match scope {
+            Some(scope) => state.scoped(scope, &mut apply),
+            None => apply(state),
+        }
     }
 
     pub(crate) fn discard(&mut self) {
@@ -180,13 +189,25 @@ impl<S> Node<S> {
         nodes: &[Self],
         state: &mut S,
         argument: Argument,
-    ) -> Result<(), RunError> {
+    ) -> Result<(), RunError>
+    where
+        S: State,
+    {
         // SAFETY: passed on from the caller.
         unsafe {
             if !self.admit(nodes, Context { state, argument })? {
                 return Ok(());
             }
-            self.call(|body| body.run_alone(state, argument))
+            let run = |state: &mut S| self.call(|body| body.run_alone(state, argument));
+            let Some(scope) = self.scope else { return run(state) };
+            // `scoped` could pass another state, which the caches are not valid for.
+            let (mut result, bound) = (Ok(()), (state.id(), state.epoch()));
+            state.scoped(scope, &mut |state| {
+                if (state.id(), state.epoch()) == bound {
+                    result = run(state);
+                }
+            });
+            result
         }
     }
 

@@ -71,6 +71,7 @@ impl<S: State> Schedule<S> {
     /// Drops the systems that were added [in](IntoSystems::in_scope) `scope`.
     pub fn remove_scope(&mut self, scope: u64) {
         self.stages = None;
+        self.engine.forget_scope(scope);
         for node in self.engine.nodes.iter_mut().filter(|node| node.scope == Some(scope)) {
             *node = Node::new(String::new(), None);
         }

@@ -28,4 +28,10 @@ pub trait State: Send + Sync + 'static {
 
     /// Called before each run of a simulation schedule or plan.
     fn begin_run(&mut self) {}
+
+    /// Calls `work`, which has the state to itself on behalf of a system
+    /// [in](crate::IntoSystems::in_scope) `scope`: the system itself, or its deferred work.
+    fn scoped(&mut self, _scope: u64, work: &mut dyn FnMut(&mut Self)) {
+        work(self);
+    }
 }

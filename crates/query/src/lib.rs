@@ -51,6 +51,7 @@ mod shape;
 mod simd;
 mod state;
 mod stored;
+mod tagged;
 mod term;
 mod walk;
 
@@ -71,6 +72,7 @@ pub use select::PickedRows;
 pub use simd::SimdLevel;
 pub use state::{Host, QueryState};
 pub use stored::Stored;
+pub use tagged::InScene;
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]

@@ -24,7 +24,7 @@ pub(crate) type Ids<D, F> = <Whole<D, F> as Term>::Ids;
 pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {
     pub(crate) view: View<'w>,
     pub(crate) ids: Ids<D, F>,
-    tables: Tables<'s>,
+    pub(crate) tables: Tables<'s>,
 }
 
 /// At least the tables that match. Each chunk is tested again as it is entered.

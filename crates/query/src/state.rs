@@ -74,6 +74,21 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         }
     }
 
+    /// A state that looks up its components at its first use.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn unregistered() -> Self {
+        refuse_aliasing::<D::Term>();
+        Self {
+            ids: <Whole<D, F>>::resolve(&mut |_| shoal_ids::ComponentId::UNREGISTERED),
+            shape: Shape::default(),
+            matches: Matches::default(),
+            resolved: (0, 0),
+            since: Tick::ZERO,
+            history: (0, 0),
+        }
+    }
+
     /// The query, to read.
     #[inline]
     pub fn query<'w>(&mut self, world: &'w impl Host) -> Query<'w, '_, D, F>

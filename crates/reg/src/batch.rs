@@ -35,6 +35,7 @@ impl World {
         let mut spawned = std::mem::take(&mut self.spawned);
         spawned.clear();
         spawn(&mut self.store, &mut spawned);
+        self.land(&spawned);
         self.spawned = self.edited(spawned);
         Spawned(self.spawned.iter())
     }

@@ -3,8 +3,10 @@
 use shoal_comp::{Component, Descriptor, NameTaken};
 use shoal_ent::{ComponentError, NoSuchEntity};
 use shoal_ids::{ComponentId, Entity};
+use shoal_rel::Relations;
 
 use crate::World;
+use crate::scenes::TAG;
 
 /// Any component can be tested for and removed by id. Only those defined at run time can be read
 /// and written as bytes.
@@ -67,6 +69,7 @@ impl World {
         component: ComponentId,
         value: &[u8],
     ) -> Result<(), ComponentError> {
+        self.check_unmanaged(component)?;
         let result = self.store.insert_by_id(entity, component, value);
         self.edited(result)
     }
@@ -77,7 +80,15 @@ impl World {
         entity: Entity,
         component: ComponentId,
     ) -> Result<(), ComponentError> {
+        self.check_unmanaged(component)?;
         let result = self.store.remove_by_id(entity, component);
         self.edited(result)
+    }
+
+    /// Refuses the components that hold links and mark scenes.
+    pub(crate) fn check_unmanaged(&self, component: ComponentId) -> Result<(), ComponentError> {
+        let managed = |found: &&Descriptor| Relations::owns(found) || found.name().starts_with(TAG);
+        let found = self.descriptor(component).filter(managed);
+        found.map_or(Ok(()), |found| Err(ComponentError::Managed(found.name().into())))
     }
 }

@@ -1,5 +1,6 @@
 //! The edits that a command buffer can record, and how a world applies them.
 
+use std::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -72,6 +73,14 @@ impl CommandBuffer {
     pub fn queue<F: FnOnce(&mut World) + Send + 'static>(&mut self, command: F) {
         self.push::<Closure<F>>(command, &[]);
     }
+
+    /// Calls `command` with the world, and reports its error under `name`.
+    pub(crate) fn attempt<E: Error + 'static, F>(&mut self, name: &'static str, command: F)
+    where
+        F: FnOnce(&mut World) -> Result<(), E> + Send + 'static,
+    {
+        self.push::<Attempt<F>>((name, command), &[]);
+    }
 }
 
 impl World {
@@ -83,7 +92,7 @@ impl World {
     /// If a command does. Those after it are dropped, and the buffer is left empty.
     pub fn apply(&mut self, buffer: &mut CommandBuffer) -> CommandReport {
         let mut report = CommandReport::default();
-        self.store.spawn_reserved();
+        self.spawn_reserved();
         if !buffer.is_empty() {
             buffer.replay(self, &mut report);
         }
@@ -102,18 +111,21 @@ impl World {
         let report = self.apply(buffer);
         if report.skipped > 0 {
             if self.report.skipped == 0 {
-                (self.report.first, self.report.system) = (report.first, system.cloned());
+                self.report = CommandReport { skipped: 0, system: system.cloned(), ..report };
             }
             self.report.skipped += report.skipped;
         }
     }
 }
 
-/// The commands that were skipped because their entities were dead. Its `Display` names the first.
+/// The commands that were skipped because their entities were dead, or that were refused. Its
+/// `Display` names the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CommandReport {
     skipped: usize,
-    first: Option<(&'static str, Entity)>,
+    first: Option<(&'static str, Option<Entity>)>,
+    /// Why the first was skipped, unless its entity was dead.
+    refusal: Option<String>,
     system: Option<Arc<str>>,
 }
 
@@ -125,14 +137,21 @@ impl CommandReport {
 
     /// The entity that the first of them was aimed at.
     pub fn first_skipped(&self) -> Option<Entity> {
-        self.first.map(|(_, entity)| entity)
+        self.first?.1
     }
 
     #[inline]
-    fn note<E>(&mut self, command: &'static str, entity: Entity, result: Result<(), E>) {
+    pub(crate) fn note<E>(&mut self, command: &'static str, entity: Entity, result: Result<(), E>) {
         if result.is_err() {
             self.skipped += 1;
-            self.first.get_or_insert((command, entity));
+            self.first.get_or_insert((command, Some(entity)));
+        }
+    }
+
+    pub(crate) fn refuse(&mut self, command: &'static str, on: Option<Entity>, why: &dyn Error) {
+        self.skipped += 1;
+        if self.first.is_none() {
+            (self.first, self.refusal) = (Some((command, on)), Some(why.to_string()));
         }
     }
 }
@@ -144,7 +163,13 @@ impl fmt::Display for CommandReport {
         if let Some(system) = &self.system {
             write!(f, " of system `{system}`")?;
         }
-        write!(f, " on entity {entity}, which was dead; order it before whatever despawns that")
+        match (&self.refusal, entity) {
+            (None, Some(entity)) => write!(
+                f,
+                " on entity {entity}, which was dead; order it before whatever despawns that"
+            ),
+            (refusal, _) => write!(f, ": {}", refusal.as_deref().unwrap_or_default()),
+        }
     }
 }
 
@@ -154,6 +179,7 @@ struct Remove<B>(PhantomData<B>);
 struct Despawn;
 struct Trigger<E>(PhantomData<E>);
 struct Closure<F>(PhantomData<F>);
+struct Attempt<F>(PhantomData<F>);
 
 // An observer could tell a bulk edit from single ones, so with observers runs go one by one. So do
 // inserts and removals of tracked types: the choice changes row order, and must not depend on
@@ -197,7 +223,8 @@ impl Command for Despawn {
     type Value = ();
 
     fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
-        if !world.observers.ordered && world.store.despawn_each(entities) {
+        let plain = !world.observers.ordered && world.relations.is_empty();
+        if plain && world.store.despawn_each(entities) {
             return world.edited(());
         }
         entities.iter().for_each(|&entity| report.note("despawn", entity, world.despawn(entity)));
@@ -219,5 +246,17 @@ impl<F: FnOnce(&mut World) + Send + 'static> Command for Closure<F> {
 
     fn apply(closures: Values<'_, F>, on: Target<'_>) {
         closures.for_each(|closure| closure(on.world));
+    }
+}
+
+impl<E: Error, F: FnOnce(&mut World) -> Result<(), E> + Send + 'static> Command for Attempt<F> {
+    type Value = (&'static str, F);
+
+    fn apply(closures: Values<'_, Self::Value>, on: Target<'_>) {
+        for (name, closure) in closures {
+            if let Err(error) = closure(on.world) {
+                on.report.refuse(name, None, &error);
+            }
+        }
     }
 }

@@ -59,7 +59,7 @@ pub trait Chooser: Send + 'static {
     ) -> Select<'w>;
 }
 
-struct With<F>(F);
+pub(crate) struct With<F>(F);
 
 impl<F> Chooser for With<F>
 where
@@ -76,7 +76,7 @@ where
 }
 
 /// Gives a closure the signature that it cannot infer.
-fn chooser<F>(choose: F) -> With<F>
+pub(crate) fn chooser<F>(choose: F) -> With<F>
 where
     F: for<'w> FnOnce(&'w mut World, &[Entity], &[PickedRows]) -> Select<'w>,
 {
@@ -93,6 +93,10 @@ impl Chooser for Picked {
 }
 
 impl<'a, C: Chooser> DeferredSelect<'a, C> {
+    pub(crate) fn new(buffer: &'a mut CommandBuffer, choose: C) -> Self {
+        Self { buffer, entities: &[], choose }
+    }
+
     /// Keeps the entities that have `D`, and for whose item `predicate` then holds.
     pub fn matching<D: ReadOnlyQueryData + 'static>(
         self,

@@ -14,6 +14,7 @@ impl World {
     #[track_caller]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         let entity = self.store.spawn(bundle);
+        self.land(&[entity]);
         self.edited(entity)
     }
 
@@ -29,6 +30,7 @@ impl World {
     #[track_caller]
     pub fn spawn_built(&mut self, builder: &mut BundleBuilder) -> Result<Entity, ComponentError> {
         let result = self.store.spawn_built(builder);
+        self.land(result.as_ref().map_or(&[], std::slice::from_ref));
         self.edited(result)
     }
 
@@ -58,16 +60,17 @@ impl World {
         Ok(if self.store.has_edits() { self.report_edits_with(taken) } else { taken })
     }
 
-    /// Removes `entity` and drops its components. Its handle stays dead.
+    /// Removes `entity` with its descendants and links, and drops its components.
+    /// Its handle stays dead.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
-        let result = self.store.despawn(entity);
+        let result = self.relations.despawn(&mut self.store, entity);
         self.edited(result)
     }
 
     /// Despawns every entity. Their handles stay dead.
     pub fn clear(&mut self) {
-        self.store.clear();
+        self.relations.clear(&mut self.store);
         self.edited(());
     }
 

@@ -13,6 +13,7 @@
 //! assert_eq!(world.query::<&Heat>().count(), 1);
 //! ```
 
+mod assembly;
 mod batch;
 mod buffer;
 mod by_id;
@@ -22,6 +23,9 @@ mod deferred;
 mod entities;
 mod events;
 mod inspect;
+mod hierarchy;
+mod index;
+mod links;
 mod observers;
 mod per_entity;
 mod pool;
@@ -34,8 +38,10 @@ mod res;
 mod resources;
 #[cfg(feature = "persist")]
 mod saves;
+mod scenes;
 mod select;
 mod snapshot;
+mod stage;
 mod systems;
 mod world;
 
@@ -44,6 +50,9 @@ pub use buffer::CommandBuffer;
 pub use commands::CommandReport;
 pub use deferred::DeferredSelect;
 pub use events::{Event, EventReader, EventWriter, Removed};
+pub use hierarchy::{ChildOf, Hierarchy};
+pub use index::{Index, Indexed};
+pub use links::{Linked, Links, Unlinked};
 pub use per_entity::{PerEntity, per_entity};
 pub use pool::Pool;
 pub use query_param::Single;
@@ -53,8 +62,10 @@ pub use res::{Res, ResMut, ResRef, resource_changed, resource_exists};
 pub use resources::{FromWorld, Resource};
 #[cfg(feature = "persist")]
 pub use saves::{BackgroundSave, Section};
+pub use scenes::{SceneError, SceneInfo, Scenes};
 pub use select::Select;
 pub use snapshot::Snapshot;
+pub use stage::SceneQuery;
 pub use systems::{Commands, ParamSet, Plan, Runner, Schedule, Spawner, Systems};
 pub use world::World;
 
@@ -65,6 +76,8 @@ pub mod __private {
     #[cfg(feature = "persist")]
     pub use shoal_persist::__private::{Saveable, saveable, saveable_field};
     pub use shoal_query::__private::*;
+    pub use shoal_rel::__private::{Outgoing, Relation};
 
+    pub use crate::assembly::Assembly;
     pub use crate::{Event, FromWorld, Resource, World};
 }

@@ -131,8 +131,11 @@ impl World {
     }
 
     fn report_edit(&mut self, edit: &mut Edit<'_>, commands: &mut CommandBuffer) {
-        let Some(watchers) = self.observers.watchers.get(edit.component().index()) else { return };
         let removed = edit.kind() == EditKind::Removed;
+        if removed {
+            self.indexes.removed(&self.store, edit.entity(), edit.component());
+        }
+        let Some(watchers) = self.observers.watchers.get(edit.component().index()) else { return };
         if let Some(slot) = watchers.removal_log.filter(|_| removed) {
             self.queues.slots[slot].get_mut().push(edit.entity());
         }

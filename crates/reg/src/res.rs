@@ -49,10 +49,13 @@ pub fn resource_changed<T: Resource>(resource: Option<ResRef<T>>) -> bool {
 fn prepare<T: Resource>(world: &mut World, setup: &mut Setup, write: bool) -> usize {
     let declare = if write { Access::write } else { Access::read };
     setup.declare(declare(Access::new(), Key::of::<T>("resource"), &Filter::any()));
-    build::<T>(world)
+    build::<T>(world);
+    let scene = setup.scope().and_then(|scope| world.scenes().with_scope(scope));
+    let path = scene.map(|scene| scene.path().to_owned());
+    world.resources.register_in::<T>(path.as_deref())
 }
 
-fn build<T: Resource>(world: &mut World) -> usize {
+fn build<T: Resource>(world: &mut World) {
     let id = world.id();
     if !world.has_resource::<T>()
         && let Some(value) = T::on_first_use(world)
@@ -60,7 +63,6 @@ fn build<T: Resource>(world: &mut World) -> usize {
         world.insert_resource(value);
     }
     assert!(world.id() == id, "building `{}` swapped the world for another", type_name::<T>());
-    world.resources.register::<T>()
 }
 
 /// After a restore or load: builds the value again if the world is back before its first use.
@@ -72,7 +74,8 @@ fn rebuild<T: Resource>(world: &mut World, slot: usize) {
 
 #[inline]
 fn slot(context: Context<'_, World>, slot: usize) -> &ResourceSlot {
-    &context.state().resources.slots[slot]
+    // SAFETY: only parameters call this, each for a type to which it has declared access.
+    unsafe { context.state().resources.nearest(slot) }
 }
 
 /// # Safety

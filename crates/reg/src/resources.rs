@@ -48,6 +48,8 @@ impl<T: Default> FromWorld for T {
 #[derive(Default)]
 pub(crate) struct Resources {
     pub(crate) slots: Vec<ResourceSlot>,
+    /// The slots of scenes, by type and path.
+    by_scene: HashMap<TypeId, HashMap<String, usize>>,
     pub(crate) by_type: HashMap<TypeId, usize>,
 }
 
@@ -59,6 +61,10 @@ pub(crate) struct ResourceSlot {
     pub(crate) value: UnsafeCell<Option<Box<dyn Any + Send + Sync>>>,
     /// The tick of the last write, or zero if there has never been a value.
     pub(crate) changed: AtomicU64,
+    /// The path of the scene whose value this is, unless it is the root's.
+    pub(crate) scene: Option<String>,
+    /// The slot of the same type that stands in while this one is empty.
+    outer: Option<usize>,
 }
 
 // SAFETY: the value is `Send + Sync`. It is written through `&self` only by a system that has
@@ -102,9 +108,59 @@ impl Resources {
                 transient: T::TRANSIENT,
                 value: UnsafeCell::new(None),
                 changed: AtomicU64::new(0),
+                scene: None,
+                outer: None,
             });
             self.slots.len() - 1
         })
+    }
+
+    /// The slot of `T` in a scene, or in the root.
+    pub(crate) fn register_in<T: Resource>(&mut self, path: Option<&str>) -> usize {
+        let root = self.register::<T>();
+        path.map_or(root, |path| self.in_scene(root, path))
+    }
+
+    /// The slot in a scene of the type whose slot in the root is `root`.
+    pub(crate) fn in_scene(&mut self, root: usize, path: &str) -> usize {
+        let type_id = self.slots[root].descriptor.type_id().expect("a resource is a Rust type");
+        let paths = self.by_scene.entry(type_id).or_default();
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        ends.fold(root, |outer, end| {
+            *paths.entry_ref(&path[..end]).or_insert_with(|| {
+                self.slots.push(ResourceSlot {
+                    descriptor: self.slots[root].descriptor.clone(),
+                    value: UnsafeCell::new(None),
+                    changed: AtomicU64::new(0),
+                    scene: Some(path[..end].to_owned()),
+                    outer: Some(outer),
+                    ..self.slots[root]
+                });
+                self.slots.len() - 1
+            })
+        })
+    }
+
+    /// The innermost slot of `T` that exists for a scene.
+    pub(crate) fn find_in<T: Resource>(&self, path: &str) -> Option<usize> {
+        let paths = self.by_scene.get(&TypeId::of::<T>());
+        let mut outwards = std::iter::successors(Some(path), |path| crate::scenes::outer(path));
+        let own = outwards.find_map(|path| paths?.get(path));
+        own.or_else(|| self.by_type.get(&TypeId::of::<T>())).copied()
+    }
+
+    /// The first slot from `slot` outwards that holds a value, or else the root's.
+    ///
+    /// # Safety
+    /// Nothing is writing a resource of that type.
+    #[inline]
+    pub(crate) unsafe fn nearest(&self, slot: usize) -> &ResourceSlot {
+        let mut slot = &self.slots[slot];
+        // SAFETY: the caller vouches that there is no writer.
+        while let Some(outer) = slot.outer.filter(|_| unsafe { (*slot.value.get()).is_none() }) {
+            slot = &self.slots[outer];
+        }
+        slot
     }
 
     #[inline]

@@ -46,7 +46,7 @@ impl World {
 #[derive(Debug)]
 #[must_use = "a selection does nothing until it is edited"]
 pub struct Select<'w> {
-    world: &'w mut World,
+    pub(crate) world: &'w mut World,
 }
 
 impl Select<'_> {
@@ -93,7 +93,9 @@ impl Select<'_> {
 
     /// Despawns them.
     pub fn despawn(self) -> usize {
-        self.edit(Store::despawn_selected)
+        let World { relations, store, selection, .. } = self.world;
+        let count = relations.despawn_selected(store, selection);
+        self.world.edited(count)
     }
 
     /// Gives each the run-time `component` with this value.
@@ -102,11 +104,13 @@ impl Select<'_> {
         component: ComponentId,
         value: &[u8],
     ) -> Result<usize, ComponentError> {
+        self.world.check_unmanaged(component)?;
         self.edit(|store, selection| store.insert_selected_by_id(selection, component, value))
     }
 
     /// Drops `component` from each that has it.
     pub fn remove_by_id(self, component: ComponentId) -> Result<usize, ComponentError> {
+        self.world.check_unmanaged(component)?;
         self.edit(|store, selection| store.remove_selected_by_id(selection, component))
     }
 

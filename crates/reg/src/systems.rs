@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::sync::PoisonError;
 use std::sync::{Arc, Weak};
 
 use hashbrown::HashMap;
@@ -10,6 +11,7 @@ use shoal_ids::{Entity, IdPool};
 use shoal_orch::{Access, Context, Filter, IntoSystem, Key, RunError, Setup, State, SystemParam};
 use shoal_query::Split;
 
+use crate::stage::Stage;
 use crate::{CommandBuffer, World};
 
 /// Systems ordered by constraints. See [`shoal_orch::Schedule`] for its methods.
@@ -79,6 +81,10 @@ impl State for World {
         self.edited(());
         self.queues.begin_run(&self.cursors);
         self.apply_remote();
+    }
+
+    fn scoped(&mut self, scope: u64, work: &mut dyn FnMut(&mut Self)) {
+        self.in_scope(scope, work);
     }
 }
 
@@ -193,33 +199,43 @@ unsafe impl SystemParam<World> for Commands<'_> {
 
 /// Gives out entity handles at once. Systems that have one run in turn, so the ids are repeatable.
 #[derive(Debug)]
-pub struct Spawner<'w>(&'w Store);
+pub struct Spawner<'w> {
+    store: &'w Store,
+    stage: &'w Stage,
+    scope: Option<u64>,
+}
 
 impl Spawner<'_> {
     /// A handle that commands can use now. Its entity is alive from the next sync point.
     #[inline]
     pub fn reserve(&mut self) -> Entity {
         // SAFETY: the write to the id pool is declared, and this is the only spawner in use.
-        unsafe { self.0.reserve_entity_shared() }
+        let entity = unsafe { self.store.reserve_entity_shared() };
+        if let Some(scope) = self.scope.filter(|_| self.stage.used) {
+            let mut reserved = self.stage.reserved.lock().unwrap_or_else(PoisonError::into_inner);
+            reserved.push((entity, scope));
+        }
+        entity
     }
 }
 
 // SAFETY: it declares the write to the id pool, which is all that it touches.
 unsafe impl SystemParam<World> for Spawner<'_> {
-    type Cache = ();
+    type Cache = Option<u64>;
     type Item<'w> = Spawner<'w>;
 
-    fn init(_: &mut World, setup: &mut Setup) {
+    fn init(_: &mut World, setup: &mut Setup) -> Option<u64> {
         setup.defer();
         setup.declare(Access::new().write(Key::of::<IdPool>("pool"), &Filter::any()));
+        setup.scope()
     }
 
     #[inline]
-    unsafe fn fetch<'w>(_: &'w mut (), context: Context<'w, World>) -> Spawner<'w> {
-        Spawner(&context.state().store)
+    unsafe fn fetch<'w>(scope: &'w mut Option<u64>, context: Context<'w, World>) -> Spawner<'w> {
+        Spawner { store: &context.state().store, stage: &context.state().stage, scope: *scope }
     }
 
-    fn apply(_: &mut (), world: &mut World) {
-        world.store.spawn_reserved();
+    fn apply(_: &mut Option<u64>, world: &mut World) {
+        world.spawn_reserved();
     }
 }

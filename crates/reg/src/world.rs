@@ -6,14 +6,17 @@ use std::sync::Mutex;
 use shoal_ent::{Selection, Store};
 use shoal_ids::Entity;
 use shoal_query::{Host, Query, QueryCache, QueryData, ReadOnlyQueryData};
+use shoal_rel::Relations;
 
 use crate::CommandReport;
 use crate::cursors::Cursors;
+use crate::index::Indexes;
 use crate::observers::Observers;
 use crate::queue::Queues;
 use crate::remote::Inbox;
 use crate::resources::Resources;
 use crate::snapshot::Links;
+use crate::stage::Stage;
 use crate::systems::Enrolments;
 
 /// Entities, their components, and all else that a simulation consists of.
@@ -31,6 +34,9 @@ pub struct World {
     pub(crate) queues: Queues,
     pub(crate) cursors: Cursors,
     pub(crate) observers: Observers,
+    pub(crate) relations: Relations,
+    pub(crate) indexes: Indexes,
+    pub(crate) stage: Stage,
     /// The simulation schedules that have run here. It never rewinds.
     pub(crate) schedules: Enrolments,
     pub(crate) inbox: Option<Inbox>,
@@ -57,6 +63,9 @@ impl World {
             queues: Queues::default(),
             cursors: Cursors::default(),
             observers: Observers::default(),
+            relations: Relations::new(),
+            indexes: Indexes::default(),
+            stage: Stage::default(),
             schedules: Enrolments::new(),
             inbox: None,
             report: CommandReport::default(),

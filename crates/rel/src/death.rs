@@ -13,6 +13,7 @@ use crate::{Neighbors, Relations};
 
 impl Relations {
     /// Despawns `entity` and all that its death takes along, and cuts every link to them.
+    #[inline]
     pub fn despawn(&mut self, store: &mut Store, entity: Entity) -> Result<(), NoSuchEntity> {
         if !self.touches(entity) {
             return store.despawn(entity);

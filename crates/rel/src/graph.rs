@@ -188,7 +188,8 @@ impl Graph {
 
     #[inline]
     fn allocate(&mut self, Record { ends, ranks, slot }: Record) -> u32 {
-        let (new, place) = (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, Place { ranks, slot });
+        let (new, place) =
+            (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, Place { ranks, slot });
         let edge = if let Some(edge) = self.free.pop() {
             (self.edges[edge as usize], self.places[edge as usize]) = (new, place);
             edge

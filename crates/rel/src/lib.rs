@@ -43,7 +43,7 @@ mod view;
 pub use error::LinkError;
 pub use relation::Relation;
 pub use relations::Relations;
-pub use view::{LinkView, Neighbors};
+pub use view::{LinkShape, LinkView, Neighbors};
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]

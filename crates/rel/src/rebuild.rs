@@ -48,7 +48,8 @@ impl Relations {
                 }
             }
             let listed = chunks.iter().filter(|_| complete && !records.is_empty());
-            let alive: HashSet<Entity> = listed.flat_map(|chunk| &chunk.entities).copied().collect();
+            let alive: HashSet<Entity> =
+                listed.flat_map(|chunk| &chunk.entities).copied().collect();
             let faults = faults(kind, &mut records, &|end| !complete || alive.contains(&end));
             faults.first().map_or(Ok(()), |&(_, error)| Err(error))?;
         }

@@ -8,7 +8,7 @@ use shoal_ids::{ComponentId, Entity};
 
 use crate::graph::{Graph, OUT};
 use crate::outgoing::{Kind, Link, Outgoing, Trash, take};
-use crate::{LinkError, LinkView, Relation};
+use crate::{LinkError, LinkShape, LinkView, Relation};
 
 /// The index of every kind of link in one store.
 ///
@@ -44,6 +44,17 @@ impl Relations {
     /// Makes the kind known to the store, as a load needs.
     pub fn register<R: Relation>(store: &mut Store) -> ComponentId {
         store.register::<Outgoing<R>>()
+    }
+
+    /// Whether links are stored in this component, which nothing else may then edit.
+    pub fn owns(component: &shoal_comp::Descriptor) -> bool {
+        component.slot::<Kind>().is_some()
+    }
+
+    /// Which entities the links of one kind join, without their data, and so without the store.
+    #[inline]
+    pub fn shape<R: Relation>(&self) -> LinkShape<'_> {
+        LinkShape(self.position::<R>().map(|index| &self.kinds[index].graph))
     }
 
     /// The links of one kind, to read.

@@ -72,7 +72,8 @@ impl<'a, R: Relation> LinkView<'a, R> {
                     continue;
                 };
                 if seen.as_mut().is_none_or(|seen| seen.insert(entity)) {
-                    let rest = core::mem::replace(&mut current, Neighbors::new(graph, entity, side));
+                    let rest =
+                        core::mem::replace(&mut current, Neighbors::new(graph, entity, side));
                     if !rest.is_empty() {
                         path.push(rest);
                     }
@@ -90,6 +91,24 @@ impl<R> Clone for LinkView<'_, R> {
 }
 
 impl<R> Copy for LinkView<'_, R> {}
+
+/// Which entities the links of one kind join.
+#[derive(Clone, Copy, Debug)]
+pub struct LinkShape<'a>(pub(crate) Option<&'a Graph>);
+
+impl<'a> LinkShape<'a> {
+    /// What `source` links to, in the order linked.
+    #[inline]
+    pub fn targets(self, source: Entity) -> Neighbors<'a> {
+        Neighbors::new(self.0, source, OUT)
+    }
+
+    /// What links to `target`, in the order linked.
+    #[inline]
+    pub fn sources(self, target: Entity) -> Neighbors<'a> {
+        Neighbors::new(self.0, target, IN)
+    }
+}
 
 /// The targets of one source, or the sources of one target.
 #[derive(Clone, Debug)]

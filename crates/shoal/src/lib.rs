@@ -32,7 +32,8 @@ pub use shoal_ent::{
 };
 pub use shoal_ids::{ComponentId, Entity};
 pub use shoal_macros::{
-    Bundle, Component, Event, Fields, MapEntities, QueryData, Resource, SystemParam, SystemSet,
+    Bundle, Component, Event, Fields, MapEntities, QueryData, Relation, Resource, SystemParam,
+    SystemSet,
 };
 pub use shoal_orch::{
     Access, Arg, ArgMut, IntoLabel, IntoSystem, IntoSystems, Key, Local, Module, ModuleId, Outcome,
@@ -46,26 +47,32 @@ pub use shoal_persist::{
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
-    Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState, ReadOnlyQueryData,
-    ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter, With, Without,
+    InScene, Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState,
+    ReadOnlyQueryData, ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter,
+    With, Without,
 };
-#[cfg(feature = "persist")]
-pub use shoal_reg::{BackgroundSave, Section};
+pub use shoal_reg::{
+    BackgroundSave, ChildOf, Hierarchy, Index, Indexed, Linked, Links, SceneError, SceneInfo,
+    SceneQuery, Scenes, Section, Unlinked,
+};
 pub use shoal_reg::{
     CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader, EventWriter,
     Factory, FromWorld, ParamSet, PerEntity, Plan, Pool, Register, Registrable, RemoteCommands,
     Removed, Res, ResMut, ResRef, Resource, Runner, Schedule, Select, Single, Snapshot, Spawned,
     Spawner, Systems, World, WorldDropped, per_entity, resource_changed, resource_exists,
 };
+#[cfg(feature = "persist")]
+pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Added, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChunkChanged, CommandBuffer, Commands,
-        Component, Entity, Event, EventReader, EventWriter, Fields, FromWorld, Has, IntoSystems,
-        Local, MapEntities, Module, Mut, Or, ParamSet, PickedRows, Plan, Pool, Query, QueryData,
-        QueryState, ReadQuery, Register, Removed, Res, ResMut, ResRef, Resource, Runner, Schedule,
-        Single, Snapshot, Spawner, System, SystemParam, SystemSet, With, Without, World,
+        Added, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChildOf, ChunkChanged, CommandBuffer,
+        Commands, Component, Entity, Event, EventReader, EventWriter, Fields, FromWorld, Has,
+        Hierarchy, Index, Indexed, IntoSystems, Linked, Links, Local, MapEntities, Module, Mut, Or,
+        ParamSet, PickedRows, Plan, Pool, Query, QueryData, QueryState, ReadQuery, Register,
+        Relation, Removed, Res, ResMut, ResRef, Resource, Runner, SceneQuery, Scenes, Schedule,
+        Single, Snapshot, Spawner, System, SystemParam, SystemSet, Unlinked, With, Without, World,
         per_entity, resource_changed, resource_exists,
     };
 }

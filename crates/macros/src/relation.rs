@@ -1,0 +1,41 @@
+//! `#[derive(Relation)]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, parse_quote};
+
+use crate::options::Options;
+use crate::{map_entities, root, shape};
+
+pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let root = root::plumbing(input, "shoal_rel")?;
+    let allowed = ["exclusive", "acyclic", "cascade", "save", "version", "renamed_from"];
+    let options = Options::parse(input, "relation", &allowed)?;
+    let Options { exclusive, acyclic, cascade, .. } = options;
+    let stored = quote!(#root::Outgoing<Self>);
+    let describe = options.describe(&root, &stored, false, "");
+
+    let maps_entities = map_entities::has_marked_field(input);
+    let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
+    let map_data = maps_entities.then(|| {
+        quote!(fn map_data(&mut self, map: &mut dyn FnMut(#root::Entity) -> #root::Entity) {
+            #root::MapEntities::map_entities(self, map);
+        })
+    });
+
+    let mut generics = shape::storable(input);
+    generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone));
+    let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    Ok(quote! {
+        #[automatically_derived]
+        impl #parameters #root::Relation for #name #arguments #bounds {
+            const EXCLUSIVE: bool = #exclusive;
+            const ACYCLIC: bool = #acyclic;
+            const CASCADE: bool = #cascade;
+
+            fn describe(describe: #root::Describe<#stored>) -> #root::Describe<#stored> #describe
+            #map_data
+        }
+        #mapping
+    })
+}

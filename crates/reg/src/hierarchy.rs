@@ -1,0 +1,92 @@
+//! Parents and children, the built-in kind of link.
+
+use shoal_ids::Entity;
+use shoal_query::QueryData;
+use shoal_rel::{LinkError, Neighbors, Relation};
+
+use crate::{CommandBuffer, Links, World};
+
+/// The link from a child to its parent: exclusive, acyclic, and despawned with its target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ChildOf;
+
+impl Relation for ChildOf {
+    const EXCLUSIVE: bool = true;
+    const ACYCLIC: bool = true;
+    const CASCADE: bool = true;
+}
+
+/// Reads parents and children in a system.
+pub type Hierarchy<'w> = Links<'w, ChildOf>;
+
+impl<'w> Hierarchy<'w> {
+    /// The entity's parent.
+    #[inline]
+    pub fn parent(&self, child: Entity) -> Option<Entity> {
+        self.target(child)
+    }
+
+    /// The entity's children, in the order that they were attached.
+    #[inline]
+    pub fn children(&self, parent: Entity) -> Neighbors<'w> {
+        self.sources(parent)
+    }
+}
+
+impl World {
+    /// Makes `child` the last child of `parent`, unless it is one already. A cycle is an error.
+    #[inline]
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), LinkError> {
+        self.link(child, parent, ChildOf)
+    }
+
+    /// Makes `child` a root, and gives the parent that it had.
+    pub fn remove_parent(&mut self, child: Entity) -> Option<Entity> {
+        let parent = self.parent(child)?;
+        self.unlink(child, parent).map(|ChildOf| parent)
+    }
+
+    /// The entity's parent.
+    #[inline]
+    pub fn parent(&self, child: Entity) -> Option<Entity> {
+        self.links().parent(child)
+    }
+
+    /// The entity's children, in the order that they were attached.
+    #[inline]
+    pub fn children(&self, parent: Entity) -> Neighbors<'_> {
+        self.links().children(parent)
+    }
+
+    /// The entity's parent, that one's parent, and so on.
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.links::<ChildOf>().ancestors(entity)
+    }
+
+    /// All below the entity, depth first.
+    pub fn descendants(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.links::<ChildOf>().descendants(entity)
+    }
+
+    /// Visits the entities that have `D`, parents first, as [`Links::propagate`] does.
+    ///
+    /// # Panics
+    /// If `D` writes a component that it also names elsewhere.
+    #[track_caller]
+    pub fn propagate<D: QueryData, T>(&mut self, visit: impl FnMut(Option<&T>, D::Item<'_>) -> T) {
+        let shape = self.relations.shape::<ChildOf>();
+        crate::links::propagate(shape, &mut self.queries.query_mut::<D>(&mut self.store), visit);
+    }
+}
+
+impl CommandBuffer {
+    /// Makes `child` the last child of `parent`. A cycle is skipped and reported.
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) {
+        self.link(child, parent, ChildOf);
+    }
+
+    /// Makes `child` a root.
+    pub fn remove_parent(&mut self, child: Entity) {
+        self.queue(move |world| _ = world.remove_parent(child));
+    }
+}

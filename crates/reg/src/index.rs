@@ -1,0 +1,207 @@
+//! Finding entities by a key that is taken from a component.
+
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::{Equivalent, HashMap};
+use shoal_comp::Component;
+use shoal_comp::tracking::Tracked;
+use shoal_ent::{EditKind, Store};
+use shoal_ids::{ComponentId, Entity};
+use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
+use shoal_query::{Changed, QueryState};
+
+use crate::deferred::{Chooser, chooser};
+use crate::{CommandBuffer, DeferredSelect, Select, World};
+
+/// A way to find entities by a key. Implement it for the component, or for a type of its own.
+pub trait Index: 'static {
+    /// The component that holds the key. It must be `tracked`.
+    type Component: Component<Tracking = Tracked>;
+
+    /// What entities are found by. Several may share one.
+    type Key: Hash + Eq + Clone + Send + Sync + 'static;
+
+    /// The key of a value, which must depend on nothing else.
+    fn key(value: &Self::Component) -> Self::Key;
+}
+
+/// An [`Index`] as of now. It is a system parameter, which counts as reading the component.
+pub struct Indexed<'w, I: Index> {
+    table: Arc<Table<I::Key>>,
+    store: &'w Store,
+}
+
+impl<I: Index> Indexed<'_, I> {
+    /// The entities that have `key`, in the order of their handles.
+    pub fn get<Q: Hash + Equivalent<I::Key> + ?Sized>(
+        &self,
+        key: &Q,
+    ) -> impl Iterator<Item = Entity> + use<'_, I, Q> {
+        let listed = self.table.groups.get(key).into_iter().flatten().copied();
+        // An observer can ask before the index has heard of every removal of a bulk edit.
+        listed.filter(|&entity| self.store.has::<I::Component>(entity))
+    }
+
+    /// The first of them.
+    pub fn first<Q: Hash + Equivalent<I::Key> + ?Sized>(&self, key: &Q) -> Option<Entity> {
+        self.get(key).next()
+    }
+}
+
+impl World {
+    /// Starts keeping the index `I`, unless it is kept already.
+    pub fn add_index<I: Index>(&mut self) {
+        if self.indexes.find::<I>().is_none() {
+            let component = self.store.register::<I::Component>();
+            self.store.watch(component, EditKind::Removed);
+            let state = State::<I> { table: Arc::default(), reader: None, epoch: 0 };
+            self.indexes.0.push((TypeId::of::<I>(), component, Box::new(Mutex::new(state))));
+        }
+    }
+
+    /// The index `I`, having caught up with every write since it was last asked for.
+    ///
+    /// # Panics
+    /// Unless it was [added](Self::add_index).
+    #[track_caller]
+    pub fn index<I: Index>(&self) -> Indexed<'_, I> {
+        let Some(state) = self.indexes.find::<I>() else {
+            panic!("the world has no index `{}`; add it with `add_index`", type_name::<I>());
+        };
+        let table = state.lock().unwrap_or_else(PoisonError::into_inner).catch_up(&self.store);
+        Indexed { table, store: &self.store }
+    }
+
+    /// Selects the entities that have `key` in the index `I`, which is added if it is new.
+    pub fn select_key<I: Index>(&mut self, key: &I::Key) -> Select<'_> {
+        self.add_index::<I>();
+        let entities: Vec<Entity> = self.index::<I>().get(key).collect();
+        self.select_entities(&entities)
+    }
+}
+
+impl CommandBuffer {
+    /// Selects the entities that have `key` in the index `I` when the command is applied.
+    pub fn select_key<I: Index>(
+        &mut self,
+        key: I::Key,
+    ) -> DeferredSelect<'_, impl Chooser + use<I>> {
+        DeferredSelect::new(self, chooser(move |world, _, _| world.select_key::<I>(&key)))
+    }
+}
+
+// SAFETY: it declares the read of the component, and the index itself is behind a lock.
+unsafe impl<I: Index> SystemParam<World> for Indexed<'_, I> {
+    type Cache = ();
+    type Item<'w> = Indexed<'w, I>;
+
+    fn init(world: &mut World, setup: &mut Setup) {
+        world.add_index::<I>();
+        setup.declare(Access::new().read(Key::of::<I::Component>("component"), &Filter::any()));
+    }
+
+    unsafe fn fetch<'w>(_: &'w mut (), context: Context<'w, World>) -> Indexed<'w, I> {
+        context.state().index()
+    }
+}
+
+/// Every index of a world, with its type and its component.
+#[derive(Default)]
+pub(crate) struct Indexes(Vec<(TypeId, ComponentId, Box<dyn AnyIndex>)>);
+
+impl Indexes {
+    fn find<I: Index>(&self) -> Option<&Mutex<State<I>>> {
+        let (.., index) = self.0.iter().find(|(id, ..)| *id == TypeId::of::<I>())?;
+        (&**index as &dyn Any).downcast_ref()
+    }
+
+    /// Hears that `entity` lost `component`.
+    #[inline]
+    pub(crate) fn removed(&mut self, store: &Store, entity: Entity, component: ComponentId) {
+        for (.., index) in self.0.iter_mut().filter(|(_, of, _)| *of == component) {
+            // After a panic a removal is reported late, when the entity may have a new value.
+            if !store.has_by_id(entity, component) {
+                index.forget(entity);
+            }
+        }
+    }
+}
+
+trait AnyIndex: Any + Send + Sync {
+    fn forget(&mut self, entity: Entity);
+}
+
+struct State<I: Index> {
+    /// Shared with readers. None is left when there is a write to catch up with.
+    table: Arc<Table<I::Key>>,
+    /// Taken out while users' code runs, so that a panic makes the index start afresh.
+    reader: Option<QueryState<(Entity, &'static I::Component), Changed<I::Component>>>,
+    epoch: u64,
+}
+
+impl<I: Index> State<I> {
+    fn catch_up(&mut self, store: &Store) -> Arc<Table<I::Key>> {
+        let reader = self.reader.take().filter(|_| self.epoch == store.epoch());
+        let mut reader = reader.unwrap_or_else(|| {
+            (self.table, self.epoch) = (Arc::default(), store.epoch());
+            QueryState::unregistered()
+        });
+        let mut changed = reader.query(store).into_iter().peekable();
+        if changed.peek().is_some() {
+            let table = Arc::make_mut(&mut self.table);
+            changed.for_each(|(entity, value)| table.put(entity, I::key(value)));
+        }
+        self.reader = Some(reader);
+        self.table.clone()
+    }
+}
+
+impl<I: Index> AnyIndex for Mutex<State<I>> {
+    fn forget(&mut self, entity: Entity) {
+        let state = self.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let index = entity.index() as usize;
+        if matches!(state.table.keys.get(index), Some(Some((owner, _))) if *owner == entity) {
+            let reader = state.reader.take();
+            Arc::make_mut(&mut state.table).vacate(index);
+            state.reader = reader;
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Table<K> {
+    groups: HashMap<K, BTreeSet<Entity>>,
+    /// By entity slot: who is listed, and under which key.
+    keys: Vec<Option<(Entity, K)>>,
+}
+
+impl<K: Hash + Eq + Clone> Table<K> {
+    fn put(&mut self, entity: Entity, key: K) {
+        let index = entity.index() as usize;
+        self.keys.resize(self.keys.len().max(index + 1), None);
+        if self.keys[index].as_ref().is_none_or(|old| old.0 != entity || old.1 != key) {
+            self.vacate(index);
+            self.groups.entry(key.clone()).or_default().insert(entity);
+            self.keys[index] = Some((entity, key));
+        }
+    }
+
+    fn vacate(&mut self, index: usize) {
+        if let Some((entity, key)) = self.keys[index].take()
+            && let Some(group) = self.groups.get_mut(&key)
+            && group.remove(&entity)
+            && group.is_empty()
+        {
+            self.groups.remove(&key);
+        }
+    }
+}
+
+impl<K> Default for Table<K> {
+    fn default() -> Self {
+        Self { groups: HashMap::new(), keys: Vec::new() }
+    }
+}
