@@ -76,6 +76,13 @@ impl Descriptor {
         }
     }
 
+    /// Describes a tag that is defined at run time, and is saved under its name.
+    #[doc(hidden)]
+    pub fn saved_tag(name: impl Into<Cow<'static, str>>) -> Self {
+        let tag = Self::dynamic(name, Layout::new::<()>(), StorageKind::Table);
+        Self { save_name: Some(tag.type_name.clone()), ..tag }
+    }
+
     /// The name that orders the type among others: its save name, else its full type name.
     pub fn name(&self) -> &str {
         self.save_name.as_deref().unwrap_or(&self.type_name)

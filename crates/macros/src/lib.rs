@@ -109,7 +109,7 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 /// | `exclusive` | A source has at most one target: a new link replaces the old. |
 /// | `acyclic` | A link that would close a cycle is refused. |
 /// | `cascade` | A target's death despawns its sources, rather than unlinking them. |
-/// | `save`, `version`, `renamed_from` | As in `#[component(..)]`. |
+/// | `save`, `renamed_from` | As in `#[component(..)]`. |
 #[proc_macro_derive(Relation, attributes(relation, entity, shoal))]
 pub fn derive_relation(input: TokenStream) -> TokenStream {
     expand(input, relation::expand)

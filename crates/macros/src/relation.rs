@@ -9,7 +9,7 @@ use crate::{map_entities, root, shape};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::plumbing(input, "shoal_rel")?;
-    let allowed = ["exclusive", "acyclic", "cascade", "save", "version", "renamed_from"];
+    let allowed = ["exclusive", "acyclic", "cascade", "save", "renamed_from"];
     let options = Options::parse(input, "relation", &allowed)?;
     let Options { exclusive, acyclic, cascade, .. } = options;
     let stored = quote!(#root::Outgoing<Self>);
@@ -24,6 +24,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     });
 
     let mut generics = shape::storable(input);
+    options.bound(&root, &mut generics);
     generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone));
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {

@@ -63,6 +63,17 @@ pub(crate) struct Codec {
     pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), Fault>,
 }
 
+/// The codec of the only run-time components that have a save name, which are tags.
+static TAG: std::sync::LazyLock<Codec> = std::sync::LazyLock::new(|| Codec {
+    encode_rows: |_, _, _| Ok(()),
+    decode_rows: |_, rows, values| {
+        values.extend_from_bytes(rows, &[]);
+        Ok(())
+    },
+    push: |_, _| Err(wrong_type()),
+    ..Codec::new::<()>(1, &[])
+});
+
 impl Codec {
     fn new<T: Saveable>(version: u32, renamed_from: &'static [&'static str]) -> Self {
         Self {
@@ -92,6 +103,9 @@ impl Codec {
     /// The codec of a type that opts in to saves.
     pub(crate) fn of(descriptor: &Descriptor) -> Result<Option<&Self>, SaveError> {
         let Some(name) = descriptor.save_name() else { return Ok(None) };
+        if descriptor.type_id().is_none() {
+            return Ok(Some(&TAG));
+        }
         let codec = descriptor.slot::<Self>();
         let codec = codec.filter(|codec| descriptor.type_id() == Some(codec.type_id));
         let reason = "it has a save name but no serde functions; describe it with `saveable`";

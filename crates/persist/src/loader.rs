@@ -1,6 +1,7 @@
 //! Turning encoded values into this build's types.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use serde::de::DeserializeOwned;
 use shoal_comp::{Descriptor, Registry};
@@ -13,6 +14,8 @@ use crate::migrate::{Step, run};
 use crate::options::note;
 use crate::{Entry, LoadOptions, LoadReport, Migrations, SaveError, check_names, save_names};
 
+const MOST_NEW_TAGS: usize = 1 << 14;
+
 /// Decodes the values of one save or patch, migrating them and keeping within the limits.
 #[derive(Debug)]
 pub struct Loader<'a> {
@@ -22,6 +25,9 @@ pub struct Loader<'a> {
     pub(crate) options: LoadOptions,
     budget: Budget,
     report: LoadReport,
+    /// How the names of run-time tags start, and those met that the registry lacks.
+    tag_prefix: Option<&'a str>,
+    new_tags: Vec<String>,
 }
 
 /// How to decode the columns of one saved name and version.
@@ -54,7 +60,21 @@ impl<'a> Loader<'a> {
             options: *options,
             budget: Budget::new(&options.limits),
             report: LoadReport::default(),
+            tag_prefix: None,
+            new_tags: Vec::new(),
         })
+    }
+
+    /// Takes unknown columns whose names start with `prefix` for run-time tags.
+    #[doc(hidden)]
+    pub fn with_tags(self, prefix: &'a str) -> Self {
+        Self { tag_prefix: Some(prefix), ..self }
+    }
+
+    /// The tags met so, whose ids follow the registry's in this order. The caller registers them.
+    #[doc(hidden)]
+    pub fn new_tags(&self) -> &[String] {
+        &self.new_tags
     }
 
     /// The component that has or had this save name.
@@ -117,10 +137,11 @@ impl<'a> Loader<'a> {
         name: &str,
         version: u32,
     ) -> Result<Option<Column<'a>>, SaveError> {
-        let Some(component) = self.component(name) else {
+        static NEW_TAG: LazyLock<Descriptor> = LazyLock::new(|| Descriptor::saved_tag("a tag"));
+        let Some(component) = self.component(name).or_else(|| self.new_tag(name)) else {
             return self.unknown(name).map(|()| None);
         };
-        let descriptor = self.registry.descriptor(component);
+        let descriptor = self.registry.get(component).unwrap_or(&NEW_TAG);
         let codec = Codec::of(descriptor)?.expect("the component has a save name");
         let chain = self.chain(descriptor.name(), version, codec)?;
         Ok(Some(Column { component, descriptor, codec, chain }))
@@ -142,6 +163,16 @@ impl<'a> Loader<'a> {
             (0..rows).try_for_each(|_| (codec.push)(run(chain, decoder)?, &mut values))
         });
         decoded.map(|()| values).map_err(|fault| fault.reading(descriptor.name()))
+    }
+
+    fn new_tag(&mut self, name: &str) -> Option<ComponentId> {
+        self.tag_prefix.filter(|prefix| name.starts_with(prefix))?;
+        let index = self.new_tags.iter().position(|known| known == name).or_else(|| {
+            // Each becomes a component for good, so a file may bring only so many.
+            (self.new_tags.len() < MOST_NEW_TAGS).then(|| self.new_tags.push(name.into()))?;
+            Some(self.new_tags.len() - 1)
+        })?;
+        Some(ComponentId::new((self.registry.iter().len() + index) as u32))
     }
 
     fn chain(

@@ -13,6 +13,10 @@ use crate::scenes::TAG;
 impl World {
     /// Registers a component that is defined at run time, as by [`Descriptor::dynamic`].
     pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
+        // The names of scenes' tags are taken in advance.
+        if let Some(path) = descriptor.name().strip_prefix(TAG) {
+            self.scene_tag(path);
+        }
         self.store.register_descriptor(descriptor)
     }
 

@@ -51,6 +51,12 @@ impl Cursors {
         *self.values[slot].get_mut() = value;
     }
 
+    /// Forgets the readers of a scene that is gone, so that they hold no event back.
+    pub(crate) fn forget_scope(&mut self, scope: u64) {
+        let mark = format!("@{scope}#");
+        Arc::make_mut(&mut self.slots).retain(|key, _| !key.contains(&mark));
+    }
+
     /// The keys that start with `prefix`, in order, with their values.
     pub(crate) fn starting_with(&self, prefix: &str) -> impl Iterator<Item = (&str, u64)> {
         let from = self.slots.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));

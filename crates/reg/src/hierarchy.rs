@@ -1,7 +1,11 @@
 //! Parents and children, the built-in kind of link.
 
+#[cfg(feature = "persist")]
+use shoal_comp::Describe;
 use shoal_ids::Entity;
 use shoal_query::QueryData;
+#[cfg(feature = "persist")]
+use shoal_rel::__private::Outgoing;
 use shoal_rel::{LinkError, Neighbors, Relation};
 
 use crate::{CommandBuffer, Links, World};
@@ -14,6 +18,25 @@ impl Relation for ChildOf {
     const EXCLUSIVE: bool = true;
     const ACYCLIC: bool = true;
     const CASCADE: bool = true;
+
+    #[cfg(feature = "persist")]
+    fn describe(describe: Describe<Outgoing<Self>>) -> Describe<Outgoing<Self>> {
+        shoal_persist::saveable(describe, 1, &[]).saved_as("shoal:child-of")
+    }
+}
+
+#[cfg(feature = "persist")]
+impl serde::Serialize for ChildOf {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit()
+    }
+}
+
+#[cfg(feature = "persist")]
+impl<'de> serde::Deserialize<'de> for ChildOf {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <()>::deserialize(deserializer).map(|()| Self)
+    }
 }
 
 /// Reads parents and children in a system.

@@ -118,6 +118,11 @@ impl Indexes {
         (&**index as &dyn Any).downcast_ref()
     }
 
+    /// Adds the same indexes to another world.
+    pub(crate) fn add_to(&self, world: &mut World) {
+        self.0.iter().for_each(|(.., index)| index.add_to(world));
+    }
+
     /// Hears that `entity` lost `component`.
     #[inline]
     pub(crate) fn removed(&mut self, store: &Store, entity: Entity, component: ComponentId) {
@@ -131,6 +136,7 @@ impl Indexes {
 }
 
 trait AnyIndex: Any + Send + Sync {
+    fn add_to(&self, world: &mut World);
     fn forget(&mut self, entity: Entity);
 }
 
@@ -160,6 +166,10 @@ impl<I: Index> State<I> {
 }
 
 impl<I: Index> AnyIndex for Mutex<State<I>> {
+    fn add_to(&self, world: &mut World) {
+        world.add_index::<I>();
+    }
+
     fn forget(&mut self, entity: Entity) {
         let state = self.get_mut().unwrap_or_else(PoisonError::into_inner);
         let index = entity.index() as usize;

@@ -46,11 +46,6 @@ impl World {
     pub fn link_mut<R: Relation>(&mut self, source: Entity, target: Entity) -> Option<&mut R> {
         self.relations.get_mut(&mut self.store, source, target)
     }
-
-    /// Makes a kind of link known, as a load needs.
-    pub fn register_relation<R: Relation>(&mut self) {
-        Relations::register::<R>(&mut self.store);
-    }
 }
 
 impl CommandBuffer {
@@ -147,7 +142,7 @@ unsafe impl<R: Relation> SystemParam<World> for Links<'_, R> {
     type Item<'w> = Links<'w, R>;
 
     fn init(world: &mut World, setup: &mut Setup) {
-        world.register_relation::<R>();
+        Relations::register::<R>(&mut world.store);
         setup.declare(Access::new().read(Key::of::<R>("relation"), &Filter::any()));
     }
 

@@ -2,6 +2,7 @@
 
 use shoal_comp::__private::{DerivedBundle, Parts};
 use shoal_comp::Component;
+use shoal_rel::{Relation, Relations};
 
 use crate::{Event, Resource, World};
 
@@ -49,7 +50,7 @@ impl<Role> Register<Role> for World {
     }
 }
 
-/// A component, resource, event or derived bundle, or a tuple of up to 16 of these.
+/// A component, resource, event, relation or derived bundle, or a tuple of up to 16 of these.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component, bundle, resource or event",
     note = "add `#[derive(Component)]`, `#[derive(Resource)]` or `#[derive(Event)]` to it"
@@ -72,6 +73,7 @@ mod sealed {
     pub struct AsBundle;
     pub struct AsResource;
     pub struct AsEvent;
+    pub struct AsRelation;
 }
 
 impl<T: Component> sealed::Roles<sealed::AsComponent> for T {
@@ -99,6 +101,14 @@ impl<T: Event> sealed::Roles<sealed::AsEvent> for T {
     fn register(world: &mut World) -> Option<String> {
         let slot = world.event_slot::<T>();
         world.queues.slots[slot].descriptor.save_name().map(Into::into)
+    }
+}
+
+impl<T: Relation> sealed::Roles<sealed::AsRelation> for T {
+    fn register(world: &mut World) -> Option<String> {
+        Relations::register::<T>(&mut world.store);
+        // Its stored form is private, so no migration could make one.
+        None
     }
 }
 

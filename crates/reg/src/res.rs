@@ -66,8 +66,9 @@ fn build<T: Resource>(world: &mut World) {
 }
 
 /// After a restore or load: builds the value again if the world is back before its first use.
-fn rebuild<T: Resource>(world: &mut World, slot: usize) {
-    if *world.resources.slots[slot].changed.get_mut() == 0 {
+fn rebuild<T: Resource>(world: &mut World) {
+    let root = world.resources.register::<T>();
+    if *world.resources.slots[root].changed.get_mut() == 0 {
         build::<T>(world);
     }
 }
@@ -98,8 +99,8 @@ unsafe impl<T: Resource> SystemParam<World> for Option<Res<'_, T>> {
         prepare::<T>(world, setup, false)
     }
 
-    fn refresh(slot: &mut usize, world: &mut World) {
-        rebuild::<T>(world, *slot);
+    fn refresh(_: &mut usize, world: &mut World) {
+        rebuild::<T>(world);
     }
 
     #[inline]
@@ -118,8 +119,8 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResMut<'_, T>> {
         prepare::<T>(world, setup, true)
     }
 
-    fn refresh(slot: &mut usize, world: &mut World) {
-        rebuild::<T>(world, *slot);
+    fn refresh(_: &mut usize, world: &mut World) {
+        rebuild::<T>(world);
     }
 
     #[inline]
@@ -142,7 +143,7 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResRef<'_, T>> {
     }
 
     fn refresh(cache: &mut Self::Cache, world: &mut World) {
-        rebuild::<T>(world, cache.0);
+        rebuild::<T>(world);
         cache.1.refresh(&mut world.cursors, 0);
     }
 

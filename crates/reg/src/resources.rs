@@ -49,7 +49,7 @@ impl<T: Default> FromWorld for T {
 pub(crate) struct Resources {
     pub(crate) slots: Vec<ResourceSlot>,
     /// The slots of scenes, by type and path.
-    by_scene: HashMap<TypeId, HashMap<String, usize>>,
+    pub(crate) by_scene: HashMap<TypeId, HashMap<String, usize>>,
     pub(crate) by_type: HashMap<TypeId, usize>,
 }
 
@@ -62,9 +62,9 @@ pub(crate) struct ResourceSlot {
     /// The tick of the last write, or zero if there has never been a value.
     pub(crate) changed: AtomicU64,
     /// The path of the scene whose value this is, unless it is the root's.
-    pub(crate) scene: Option<String>,
+    pub(crate) scene: Option<Arc<str>>,
     /// The slot of the same type that stands in while this one is empty.
-    outer: Option<usize>,
+    pub(crate) outer: Option<usize>,
 }
 
 // SAFETY: the value is `Send + Sync`. It is written through `&self` only by a system that has
@@ -123,7 +123,8 @@ impl Resources {
 
     /// The slot in a scene of the type whose slot in the root is `root`.
     pub(crate) fn in_scene(&mut self, root: usize, path: &str) -> usize {
-        let type_id = self.slots[root].descriptor.type_id().expect("a resource is a Rust type");
+        let type_id =
+            Descriptor::type_id(&self.slots[root].descriptor).expect("a resource is a Rust type");
         let paths = self.by_scene.entry(type_id).or_default();
         let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
         ends.fold(root, |outer, end| {
@@ -132,7 +133,7 @@ impl Resources {
                     descriptor: self.slots[root].descriptor.clone(),
                     value: UnsafeCell::new(None),
                     changed: AtomicU64::new(0),
-                    scene: Some(path[..end].to_owned()),
+                    scene: Some(path[..end].into()),
                     outer: Some(outer),
                     ..self.slots[root]
                 });

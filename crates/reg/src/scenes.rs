@@ -1,5 +1,6 @@
 //! Which scenes a world has: loading, pausing and unloading them, and their resources.
 
+use std::any::Any;
 use std::fmt;
 
 use shoal_comp::Describe;
@@ -21,6 +22,8 @@ pub(crate) struct SceneTable {
 
 impl Resource for SceneTable {
     fn describe(describe: Describe<Self>) -> Describe<Self> {
+        #[cfg(feature = "persist")]
+        let describe = shoal_persist::saveable(describe, 1, &[]).saved_as("shoal:scenes");
         describe.cloneable()
     }
 }
@@ -116,18 +119,30 @@ impl World {
     /// An app gives it the systems of the definition so named before its next phase.
     pub fn load_scene(&mut self, path: &str, definition: &str) -> Result<(), SceneError> {
         self.check_vacant(path)?;
+        self.push_scene(path, definition);
+        Ok(())
+    }
+
+    pub(crate) fn push_scene(&mut self, path: &str, definition: &str) -> &mut SceneInfo {
+        // A restore or load that ended an earlier scene here leaves its unsaved resources.
+        drop(self.take_scene_resources(path));
         self.scene_tag(path);
         self.init_resource::<SceneTable>();
         let table = self.resource_mut::<SceneTable>();
         table.loads += 1;
-        table.scenes.push(SceneInfo {
+        table.scenes.push_mut(SceneInfo {
             tag: [TAG, path].concat(),
             definition: definition.to_owned(),
             scope: table.loads,
             paused: false,
             started: false,
-        });
-        Ok(())
+        })
+    }
+
+    fn take_scene_resources(&mut self, path: &str) -> Vec<Box<dyn Any + Send + Sync>> {
+        let slots = self.resources.slots.iter_mut();
+        let own = slots.filter(|slot| slot.scene.as_deref().is_some_and(|of| is_within(of, path)));
+        own.filter_map(|slot| slot.value.get_mut().take()).collect()
     }
 
     /// Removes a scene and those nested in it, with their entities and resources.
@@ -135,9 +150,8 @@ impl World {
         self.scene(path)?;
         let scenes = &mut self.resource_mut::<SceneTable>().scenes;
         let gone: Vec<_> = scenes.extract_if(.., |scene| is_within(scene.path(), path)).collect();
-        let slots = self.resources.slots.iter_mut();
-        let own = slots.filter(|slot| slot.scene.as_deref().is_some_and(|of| is_within(of, path)));
-        let _resources: Vec<_> = own.map(|slot| slot.value.get_mut().take()).collect();
+        gone.iter().for_each(|scene| self.cursors.forget_scope(scene.scope));
+        let _dropped_last = self.take_scene_resources(path);
         let tags: Vec<_> = gone.iter().map(|scene| self.scene_tag(scene.path())).collect();
         self.select_tagged(&tags).despawn();
         Ok(())
@@ -204,7 +218,7 @@ impl World {
 
     /// Checks that a scene can be added at `path`.
     pub(crate) fn check_vacant(&self, path: &str) -> Result<(), SceneError> {
-        if path.split('/').any(str::is_empty) {
+        if !is_path(path) {
             return Err(SceneError::BadPath(path.to_owned()));
         }
         if self.scenes().get(path).is_some() {
@@ -245,6 +259,10 @@ impl CommandBuffer {
             world.insert_scene_resource(&path, value).map(drop)
         });
     }
+}
+
+pub(crate) fn is_path(path: &str) -> bool {
+    !path.split('/').any(str::is_empty)
 }
 
 /// The path of the scene that the one at `path` is nested in.

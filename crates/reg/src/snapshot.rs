@@ -31,12 +31,15 @@ pub(crate) struct Rest {
     pub(crate) queues: Vec<QueueCopy>,
     pub(crate) cursors: Cursors,
     pub(crate) runs: u64,
+    link_edition: u64,
 }
 
 pub(crate) struct ResourceCopy {
     pub(crate) descriptor: Arc<Descriptor>,
     pub(crate) value: Option<Arc<dyn Any + Send + Sync>>,
     pub(crate) changed: u64,
+    #[cfg(feature = "persist")]
+    pub(crate) scene: Option<Arc<str>>,
 }
 
 pub(crate) struct QueueCopy {
@@ -88,14 +91,20 @@ impl World {
     /// # Errors
     /// If a stored type is neither `Clone` nor `transient`.
     pub fn snapshot(&self) -> Result<Snapshot, SnapshotError> {
-        let mut links = self.links();
+        let mut links = self.copies();
         let resources = self.lasting_resources().enumerate().map(|(index, (slot, value))| {
             let copy = |value| match links.copy_of(index, slot) {
                 Some(shared) => Ok(shared),
                 None => clone_resource(slot, value).map(Arc::from),
             };
             let (descriptor, changed) = (slot.descriptor.clone(), slot.changed.load(Relaxed));
-            Ok(ResourceCopy { descriptor, value: value.map(copy).transpose()?, changed })
+            Ok(ResourceCopy {
+                descriptor,
+                value: value.map(copy).transpose()?,
+                changed,
+                #[cfg(feature = "persist")]
+                scene: slot.scene.clone(),
+            })
         });
         let queues = self.all_queues().map(|(slot, queue)| {
             let queue = (!slot.transient).then(|| clone_queue(&slot.descriptor, queue));
@@ -106,6 +115,7 @@ impl World {
             queues: queues.collect::<Result<_, SnapshotError>>()?,
             cursors: self.cursors.clone(),
             runs: self.queues.runs,
+            link_edition: self.relations.edition(),
         };
         let store = self.store.snapshot(&mut links.pages)?;
         // The next write to a resource must show as later than its copy.
@@ -126,7 +136,7 @@ impl World {
             return Err(SnapshotError::OtherWorld);
         }
         // Everything is cloned before anything changes, in case a `Clone` panics.
-        let (rest, links) = (&*snapshot.rest, self.links());
+        let (rest, links) = (&*snapshot.rest, self.copies());
         let mut resources = Vec::new();
         for (index, (slot, live)) in self.lasting_resources().enumerate() {
             let copy = rest.resources.get(index);
@@ -149,8 +159,9 @@ impl World {
         let links = self.links.get_mut().unwrap_or_else(PoisonError::into_inner);
         self.store.restore(&snapshot.store, &mut links.pages)?;
         self.store.swap_journal(&mut Journal::default());
+        self.relations.restore(&mut self.store, rest.link_edition);
         self.travel(resources, queues, rest.cursors.clone(), rest.runs);
-        self.links().follow(&rest.resources);
+        self.copies().follow(&rest.resources);
         Ok(())
     }
 
@@ -161,16 +172,21 @@ impl World {
     /// # Errors
     /// If a stored type is neither `Clone` nor `transient`.
     pub fn fork(&self) -> Result<World, SnapshotError> {
-        let mut fork = Self::with_store((self.links(), self.store.fork()).1?);
+        let mut fork = Self::with_store((self.copies(), self.store.fork()).1?);
         for (slot, value) in self.lasting_resources() {
             let changed = if slot.transient { 0 } else { slot.changed.load(Relaxed) };
             fork.resources.slots.push(ResourceSlot {
                 descriptor: slot.descriptor.clone(),
                 value: UnsafeCell::new(value.map(|value| clone_resource(slot, value)).transpose()?),
                 changed: changed.into(),
+                scene: slot.scene.clone(),
                 ..*slot
             });
         }
+        fork.resources.by_scene = self.resources.by_scene.clone();
+        fork.relations = self.relations.clone();
+        fork.stage.used = self.stage.used;
+        self.indexes.add_to(&mut fork);
         fork.resources.by_type = self.resources.by_type.clone();
         for (slot, queue) in self.all_queues() {
             let queue = match slot.transient {
@@ -211,7 +227,7 @@ impl World {
             mem::swap(slot.value.get_mut(), value);
             *slot.changed.get_mut() = *changed;
         }
-        self.links().resources.clear();
+        self.copies().resources.clear();
         let old = mem::replace(&mut self.cursors, cursors);
         let mut listed = vec![false; self.queues.slots.len()];
         queues.iter().for_each(|(index, _)| listed[*index] = true);
@@ -230,10 +246,11 @@ impl World {
             mem::swap(self.queues.slots[*index].queue.get_mut(), queue);
         }
         self.queues.runs = runs;
+        self.tag_scenes();
     }
 
     /// Whoever reads or sets the pages' links holds this, since several may hold `&World`.
-    pub(crate) fn links(&self) -> MutexGuard<'_, Links> {
+    pub(crate) fn copies(&self) -> MutexGuard<'_, Links> {
         self.links.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

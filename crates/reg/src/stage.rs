@@ -1,18 +1,17 @@
 //! Which scene an entity lives in: tagging those that are spawned, and querying by the tag.
 
-use std::alloc::Layout;
 use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, PoisonError};
 
-use shoal_comp::{Descriptor, StorageKind};
+use shoal_comp::Descriptor;
 use shoal_ids::{ComponentId, Entity};
 use shoal_orch::{Context, Setup, SystemParam};
 use shoal_query::{InScene, Query, QueryData, QueryFilter, ReadOnlyQueryData};
 
 use crate::query_param::KeptQuery;
-use crate::scenes::TAG;
-use crate::{SceneError, Select, World};
+use crate::scenes::{SceneTable, TAG};
+use crate::{SceneError, SceneInfo, Select, World};
 
 /// Where new entities go.
 #[derive(Debug, Default)]
@@ -59,9 +58,16 @@ impl World {
         self.stage.used = true;
         let name = [TAG, path].concat();
         self.component_named(&name).unwrap_or_else(|| {
-            let tag = Descriptor::dynamic(name, Layout::new::<()>(), StorageKind::Table);
-            self.store.register_descriptor(tag).expect("the name is free")
+            self.store.register_descriptor(Descriptor::saved_tag(name)).expect("the name is free")
         })
+    }
+
+    /// Registers the tags of the scenes that a load, patch or fork has brought.
+    pub(crate) fn tag_scenes(&mut self) {
+        let lacks_tag = |scene: &&SceneInfo| self.component_named(&scene.tag).is_none();
+        let new: Vec<_> = self.scenes().iter().filter(lacks_tag).cloned().collect();
+        new.iter().for_each(|scene| _ = self.scene_tag(scene.path()));
+        self.stage.used |= self.has_resource::<SceneTable>();
     }
 
     /// The path of the scene that spawns land in.

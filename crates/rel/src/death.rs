@@ -37,6 +37,7 @@ impl Relations {
 
     /// Despawns every entity.
     pub fn clear(&mut self, store: &mut Store) {
+        self.revise();
         self.kinds.iter_mut().for_each(|indexed| indexed.graph.clear());
         store.clear();
     }
@@ -44,6 +45,7 @@ impl Relations {
     /// Takes `entities` out of the store, with all that their deaths would take along, as
     /// [`Store::extract_selected`] does. Links from those that stay are cut.
     pub fn extract(&mut self, store: &mut Store, entities: &[Entity]) -> Vec<OwnedChunk> {
+        self.revise();
         let mut leaving = entities.to_vec();
         let mut seen: HashSet<Entity> = entities.iter().copied().collect();
         let mut next = 0;
@@ -77,6 +79,7 @@ impl Relations {
     }
 
     fn despawn_doomed(&mut self, store: &mut Store) {
+        self.revise();
         let (mut doomed, mut trash) = (mem::take(&mut self.doomed), Trash::new());
         // An entity can be listed twice, but has no links left the second time.
         let mut next = 0;

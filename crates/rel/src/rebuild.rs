@@ -15,13 +15,26 @@ use crate::{LinkError, Relations};
 impl Relations {
     /// Indexes the store's links afresh. Any that break their kind's rules are cut.
     pub fn rebuild(&mut self, store: &mut Store) {
+        self.reindex(store, true);
+        self.revise();
+    }
+
+    /// Follows the store back to a snapshot of that [`edition`](Self::edition). It costs nothing
+    /// if no link has changed since.
+    pub fn restore(&mut self, store: &mut Store, edition: u64) {
+        if core::mem::replace(&mut self.edition, edition) != edition {
+            self.reindex(store, false);
+        }
+    }
+
+    fn reindex(&mut self, store: &mut Store, check: bool) {
         self.kinds.iter_mut().for_each(|indexed| indexed.graph.clear());
         let mut trash = Trash::new();
         for (component, kind) in kinds(store.registry()) {
             let chunks = store.sparse_sets().get(component).map(|set| set.table().chunks());
             let chunks = chunks.into_iter().flatten().map(|&id| &store.rows().arena()[id]);
             let sources: Vec<Entity> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
-            self.index(store, kind, &sources, &mut trash);
+            self.index(store, kind, &sources, check.then_some(&mut trash));
         }
     }
 
@@ -29,8 +42,9 @@ impl Relations {
     pub fn adopt(&mut self, store: &mut Store, entities: &[Entity]) {
         let mut trash = Trash::new();
         for (_, kind) in kinds(store.registry()) {
-            self.index(store, kind, entities, &mut trash);
+            self.index(store, kind, entities, Some(&mut trash));
         }
+        self.revise();
     }
 
     /// Finds the first link that breaks its kind's rules, in chunks that are about to be loaded.
@@ -56,11 +70,20 @@ impl Relations {
         Ok(())
     }
 
-    fn index(&mut self, store: &mut Store, kind: Kind, sources: &[Entity], trash: &mut Trash) {
+    /// With a `trash`, it first cuts the links that are at fault.
+    fn index(
+        &mut self,
+        store: &mut Store,
+        kind: Kind,
+        sources: &[Entity],
+        trash: Option<&mut Trash>,
+    ) {
         let mut records = Vec::new();
         (kind.read)(store, sources, &mut records);
-        let mut faults = faults(kind, &mut records, &|end| store.contains(end));
-        if !faults.is_empty() {
+        if let Some(trash) = trash
+            && let mut faults = faults(kind, &mut records, &|end| store.contains(end))
+            && !faults.is_empty()
+        {
             // From the last slot down, so that no cut moves a link that is still to be cut.
             faults.sort_by_key(|(link, _)| core::cmp::Reverse(link.slot));
             for (link, _) in faults {

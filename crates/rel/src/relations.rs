@@ -18,6 +18,9 @@ use crate::{LinkError, LinkShape, LinkView, Relation};
 pub struct Relations {
     /// By name, so that the order of first use does not show.
     pub(crate) kinds: Vec<Indexed>,
+    /// Names the present links, and the last name given out.
+    pub(crate) edition: u64,
+    editions: u64,
     /// Memory that despawns reuse.
     pub(crate) doomed: Vec<Entity>,
     pub(crate) selection: Selection,
@@ -39,6 +42,18 @@ impl Relations {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.kinds.iter().all(|indexed| indexed.graph.len() == 0)
+    }
+
+    /// A number that changes with the links, to keep beside a snapshot for
+    /// [`restore`](Self::restore).
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    #[inline]
+    pub(crate) fn revise(&mut self) {
+        self.editions += 1;
+        self.edition = self.editions;
     }
 
     /// Makes the kind known to the store, as a load needs.
@@ -77,6 +92,7 @@ impl Relations {
             return Err(NoSuchEntity::new(dead).into());
         }
         let index = self.position::<R>().unwrap_or_else(|| self.open(Kind::of::<R>()));
+        self.revise();
         let graph = &mut self.kinds[index].graph;
         if R::ACYCLIC && graph.would_loop(ends) {
             return Err(LinkError::Cycle { relation: type_name::<R>(), from: source, to: target });
@@ -107,6 +123,7 @@ impl Relations {
         target: Entity,
     ) -> Option<R> {
         let index = self.position::<R>()?;
+        self.revise();
         let graph = &mut self.kinds[index].graph;
         let edge = graph.find([source, target])?;
         let slot = graph.slot(edge);

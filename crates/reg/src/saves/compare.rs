@@ -4,6 +4,8 @@ use shoal_persist::{Difference, LoadOptions, LoadReport, Patch, SaveError, Secti
 
 use super::moment::Moment;
 use super::names;
+use super::scenes::scene_of_section;
+use crate::scenes::SceneTable;
 use crate::{Snapshot, World};
 
 /// These cover live ids, saved components and saved resources. They fail if such a value cannot
@@ -46,29 +48,46 @@ impl World {
         patch: &Patch,
         options: &LoadOptions,
     ) -> Result<LoadReport, SaveError> {
+        self.register_built_in();
         let mut loader = self.loader(options)?;
         let (_, sections) = comparable(Moment::of_world(self)?)?;
         let checked = patch.check(&self.store, &sections, &mut loader)?;
         let mut resources = Vec::new();
-        for (_, name) in patch.dropped() {
-            resources.extend(self.resource_named(name).map(|slot| (slot, None)));
+        for (section, name) in patch.dropped() {
+            resources.extend(
+                self.resource_named(name).map(|slot| (slot, scene_of_section(section), None)),
+            );
         }
         for (section, entry) in patch.sections().iter() {
-            if section != names::RESOURCES {
+            let scene = scene_of_section(section);
+            if section != names::RESOURCES && scene.is_none() {
                 loader.unknown(section)?;
                 continue;
             }
             let is_alive = |entity| checked.leaves_alive(&self.store, entity);
             let read = self.read_resource(entry, &mut loader, &is_alive)?;
-            resources.extend(read.map(|(slot, value)| (slot, Some(value))));
+            resources.extend(read.map(|(slot, value)| (slot, scene, Some(value))));
         }
+        let table = resources.iter().find_map(|(.., value)| value.as_ref()?.downcast_ref());
+        let table = table.or(self.get_resource::<SceneTable>());
+        let is_listed =
+            |path| table.is_some_and(|table| table.scenes.iter().any(|scene| scene.path() == path));
+        let is_known = |path| is_listed(path) || self.scenes().get(path).is_some();
+        if !resources.iter().filter_map(|(_, scene, _)| *scene).all(is_known) {
+            return Err(SaveError::damaged("a resource is in a scene that is not listed"));
+        }
+        let new_tags = loader.new_tags().to_vec();
         let report = loader.finish();
+        self.register_tags(&new_tags);
         checked.apply(&mut self.store)?;
-        for (slot, value) in &mut resources {
-            let slot = &mut self.resources.slots[*slot];
+        self.relations.rebuild(&mut self.store);
+        for (root, scene, value) in &mut resources {
+            let slot = scene.map_or(*root, |path| self.resources.in_scene(*root, path));
+            let slot = &mut self.resources.slots[slot];
             std::mem::swap(slot.value.get_mut(), value);
             slot.touch(self.store.tick());
         }
+        self.tag_scenes();
         Ok(self.edited(report))
     }
 }

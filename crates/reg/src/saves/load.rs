@@ -11,12 +11,15 @@ use shoal_ids::{ComponentId, Entity};
 use shoal_persist::{
     AnyValue, Archive, EntityMap, Entry, LoadOptions, LoadReport, Loader, SaveError, save_names,
 };
+use shoal_rel::Relations;
 
-use super::moment::prefix;
+use super::moment::{prefix, stamp_name};
+use super::scenes::{arrivals, check_members, scene_of_section};
 use super::{Progress, names};
 use crate::World;
 use crate::cursors::{Cursors, TICK};
 use crate::queue::{Ages, MAX_LEN, Subject};
+use crate::scenes::{SceneTable, TAG};
 
 /// Counters this large can go on counting for ever.
 const MOST: u64 = 1 << 62;
@@ -55,7 +58,7 @@ impl World {
     /// Adds a save's entities under new ids, and tells which. It counts as spawning them.
     ///
     /// An `#[entity]` field follows its entity, or becomes [`Entity::PLACEHOLDER`] if that is not
-    /// in the save. Resources and events are not imported.
+    /// in the save. Resources, events and scenes are not imported, and nor are links that leave it.
     pub fn import(&mut self, input: impl Read) -> Result<EntityMap, SaveError> {
         self.import_with(input, &LoadOptions::new()).map(|(ids, _)| ids)
     }
@@ -74,8 +77,12 @@ impl World {
         input: &mut dyn Read,
         options: &LoadOptions,
     ) -> Result<LoadReport, SaveError> {
+        self.register_built_in();
         let mut loader = self.loader(options)?;
-        let archive = Archive::read(input, &mut loader)?;
+        let mut archive = Archive::read(input, &mut loader)?;
+        Relations::check(self.store.registry(), archive.chunks_mut(), true)
+            .map_err(SaveError::damaged)?;
+        let mut of_scenes = Vec::new();
         let (mut values, mut events, mut progress) =
             (HashMap::new(), HashMap::new(), Progress::default());
         let alive = LazyCell::new(|| archive.entities().collect::<HashSet<_>>());
@@ -95,10 +102,21 @@ impl World {
                     None => loader.unknown(name)?,
                 },
                 (names::READERS, names::PROGRESS) => progress = loader.value(entry)?,
-                _ => loader.unknown(section)?,
+                _ => match scene_of_section(section) {
+                    Some(path) => {
+                        let read =
+                            self.read_resource(entry, &mut loader, &|id| alive.contains(&id))?;
+                        of_scenes.extend(read.map(|(slot, value)| (slot, path.to_owned(), value)));
+                    }
+                    None => loader.unknown(section)?,
+                },
             }
         }
         drop(alive);
+        let table = values.values().find_map(|value| value.downcast_ref::<SceneTable>());
+        let (scenes, new_tags) =
+            (table.map_or(&[][..], |table| &table.scenes), loader.new_tags().to_vec());
+        check_members(scenes, archive.chunks_mut(), &self.tag_paths(&new_tags), &of_scenes)?;
 
         let (runs, keys, stamps, saved_queues) = progress;
         let cursors = self.read_cursors(keys)?;
@@ -124,18 +142,25 @@ impl World {
         if runs >= MOST || !queues.iter().all(is_sane) || !events.is_empty() {
             return Err(SaveError::damaged("its queues of events are inconsistent"));
         }
+        let report = loader.finish();
+        self.register_tags(&new_tags);
+        for (root, path, value) in of_scenes {
+            values.insert(self.resources.in_scene(root, &path), value);
+        }
         let mut resources = Vec::new();
         for (index, slot) in self.resources.slots.iter().enumerate() {
             if slot.descriptor.save_name().is_some() {
-                let stamp = stamps.iter().find(|(name, _)| is_named(&slot.descriptor, name));
+                let mut names = save_names(&slot.descriptor)
+                    .map(|name| stamp_name(name, slot.scene.as_deref()));
+                let stamp = names.find_map(|name| stamps.iter().find(|stamp| stamp.0 == name));
                 let value = values.remove(&index);
                 let changed = value.as_ref().map_or(0, |_| stamp.map_or(1, |stamp| stamp.1.max(1)));
                 resources.push((index, value, changed.into()));
             }
         }
 
-        let report = loader.finish();
         archive.load(&mut self.store)?;
+        self.relations.rebuild(&mut self.store);
         // Removals are recorded from now on, though their readers may not have run here yet.
         let is_read = |name| cursors.starting_with(&prefix(true, name)).next().is_some();
         let logged =
@@ -160,8 +185,15 @@ impl World {
         input: &mut dyn Read,
         options: &LoadOptions,
     ) -> Result<(EntityMap, LoadReport), SaveError> {
+        self.register_built_in();
         let mut loader = self.loader(options)?;
-        let archive = Archive::read(input, &mut loader)?;
+        let mut archive = Archive::read(input, &mut loader)?;
+        Relations::check(self.store.registry(), archive.chunks_mut(), false)
+            .map_err(SaveError::damaged)?;
+        let tags = self.tag_paths(loader.new_tags());
+        for chunk in archive.chunks_mut() {
+            chunk.columns.retain(|values| !tags.contains_key(&values.component()));
+        }
         let alive = LazyCell::new(|| archive.entities().collect::<HashSet<_>>());
         let mut parts = Vec::new();
         for (_, entry) in
@@ -176,13 +208,16 @@ impl World {
         drop(alive);
         let report = loader.finish();
         let ids = archive.import(&mut self.store)?;
+        let arrivals = arrivals(&ids);
+        self.land(&arrivals);
+        self.relations.adopt(&mut self.store, &arrivals);
         parts.into_iter().for_each(|(hooks, value)| (hooks.import)(value, self, &ids));
         Ok(self.edited((ids, report)))
     }
 
     pub(super) fn loader(&self, options: &LoadOptions) -> Result<Loader<'_>, SaveError> {
         self.check_save_names()?;
-        Loader::new(self.store.registry(), &self.saves.migrations, options)
+        Ok(Loader::new(self.store.registry(), &self.saves.migrations, options)?.with_tags(TAG))
     }
 
     /// A resource's slot and value, unless it is unknown and to be skipped.

@@ -4,6 +4,7 @@ mod compare;
 mod load;
 mod moment;
 mod save;
+mod scenes;
 mod section;
 
 use shoal_persist::{Migrations, Readable};
@@ -16,6 +17,7 @@ use crate::World;
 /// The names of the sections and entries that a world adds to its store's.
 mod names {
     pub(super) const RESOURCES: &str = "resources";
+    pub(super) const SCENE: &str = "scene";
     pub(super) const EVENTS: &str = "events";
     pub(super) const READERS: &str = "readers";
     pub(super) const PROGRESS: &str = "progress";

@@ -16,8 +16,9 @@ use crate::{Snapshot, World};
 
 pub(super) struct Moment<'a> {
     pub(super) contents: Contents<'a>,
-    /// By slot: the type, the value unless absent or transient, and the tick of its last write.
-    pub(super) resources: Vec<(&'a Descriptor, Option<&'a dyn Any>, u64)>,
+    /// By slot: the type, the value unless absent or transient, the tick of its last write, and its
+    /// scene.
+    pub(super) resources: Vec<(&'a Descriptor, Option<&'a dyn Any>, u64, Option<&'a str>)>,
     /// The type, and the queue unless it is transient.
     queues: Vec<(&'a Descriptor, Option<&'a dyn AnyQueue>)>,
     cursors: &'a Cursors,
@@ -27,12 +28,13 @@ pub(super) struct Moment<'a> {
 impl<'a> Moment<'a> {
     pub(super) fn of_world(world: &'a World) -> Result<Self, SaveError> {
         let resources = world.lasting_resources();
-        let resources =
-            resources.map(|(slot, value)| (&*slot.descriptor, value, slot.changed.load(Relaxed)));
+        let resources = resources.map(|(slot, value)| {
+            (&*slot.descriptor, value, slot.changed.load(Relaxed), slot.scene.as_deref())
+        });
         let queues = world.all_queues();
         let queues =
             queues.map(|(slot, queue)| (&*slot.descriptor, (!slot.transient).then_some(queue)));
-        let contents = (world.links(), world.store.contents()).1;
+        let contents = (world.copies(), world.store.contents()).1;
         let (cursors, runs) = (&world.cursors, world.queues.runs);
         world.check_save_names()?;
         Ok(Self {
@@ -47,7 +49,12 @@ impl<'a> Moment<'a> {
     /// The names are not checked: the world has all the same types, and is checked instead.
     pub(super) fn of_snapshot(Snapshot { store, rest }: &'a Snapshot) -> Self {
         let resources = rest.resources.iter().map(|copy| {
-            (&*copy.descriptor, copy.value.as_deref().map(|value| value as &dyn Any), copy.changed)
+            (
+                &*copy.descriptor,
+                copy.value.as_deref().map(|value| value as &dyn Any),
+                copy.changed,
+                copy.scene.as_deref(),
+            )
         });
         Self {
             contents: store.contents(),
@@ -64,9 +71,10 @@ impl<'a> Moment<'a> {
 
     /// Adds the resources to `sections`.
     pub(super) fn with_resources(&self, mut sections: Sections) -> Result<Sections, SaveError> {
-        for &(descriptor, value, _) in self.resources.iter().filter(|(_, value, _)| value.is_some())
+        for &(descriptor, value, _, scene) in
+            self.resources.iter().filter(|(_, value, ..)| value.is_some())
         {
-            sections.add(names::RESOURCES, descriptor, value)?;
+            sections.add(&super::scenes::section(scene), descriptor, value)?;
         }
         Ok(sections)
     }
@@ -80,9 +88,10 @@ impl<'a> Moment<'a> {
         let saved = self
             .resources
             .iter()
-            .filter(|(descriptor, value, _)| value.is_some() && descriptor.save_name().is_some());
-        let stamps =
-            saved.clone().map(|&(descriptor, _, at)| (resource_subject(descriptor), Tick::new(at)));
+            .filter(|(descriptor, value, ..)| value.is_some() && descriptor.save_name().is_some());
+        let stamps = saved
+            .clone()
+            .map(|&(descriptor, _, at, _)| (resource_subject(descriptor), Tick::new(at)));
         let stamps: Vec<_> = stamps.collect();
         let readers = self.cursors.starting_with(TICK).map(|(key, at)| {
             let watched = key[TICK.len()..].split('\n').take_while(|line| !line.starts_with('|'));
@@ -114,8 +123,8 @@ impl<'a> Moment<'a> {
         let lasting =
             |(key, _): &(&str, u64)| !transient.iter().any(|prefix| key.starts_with(prefix));
         let cursors = cursors.starting_with("").filter(lasting).map(|(key, at)| (key.into(), at));
-        let stamps = saved.zip(&stamps).map(|((descriptor, ..), (subject, at))| {
-            (descriptor.name().into(), timeline.stamp(subject, *at))
+        let stamps = saved.zip(&stamps).map(|((descriptor, .., scene), (subject, at))| {
+            (stamp_name(descriptor.name(), *scene), timeline.stamp(subject, *at))
         });
         let mut stamps: Vec<_> = stamps.filter(|&(_, at)| at > 1).collect();
         stamps.sort_unstable();
@@ -154,6 +163,11 @@ impl<'a> Moment<'a> {
         Ok((end > zero)
             .then(|| (is_log, descriptor.name().into(), first - zero, marks.collect(), removed)))
     }
+}
+
+/// The name under which a resource's stamp is saved.
+pub(super) fn stamp_name(name: &str, scene: Option<&str>) -> String {
+    scene.map_or_else(|| name.into(), |path| format!("{name}\n{path}"))
 }
 
 /// How the cursor keys of a queue's readers start.

@@ -75,7 +75,7 @@ impl World {
         let is_saved = |entity| chosen.contains(&entity);
         let (moment, mut sections) = (Moment::of_world(self)?, Sections::for_save(options));
         for (&slot, hooks) in &self.saves.sections {
-            if let (descriptor, Some(value), _) = moment.resources[slot] {
+            if let (descriptor, Some(value), ..) = moment.resources[slot] {
                 let part = (hooks.select)(value, &is_saved)?;
                 sections.add(names::RESOURCES, descriptor, [&*part as _])?;
             }
