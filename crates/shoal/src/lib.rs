@@ -51,15 +51,13 @@ pub use shoal_query::{
     ReadOnlyQueryData, ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter,
     With, Without,
 };
+pub use shoal_reg::{BackgroundSave, Section};
 pub use shoal_reg::{
-    BackgroundSave, ChildOf, Hierarchy, Index, Indexed, Linked, Links, SceneError, SceneInfo,
-    SceneQuery, Scenes, Section, Unlinked,
-};
-pub use shoal_reg::{
-    CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader, EventWriter,
-    Factory, FromWorld, ParamSet, PerEntity, Plan, Pool, Register, Registrable, RemoteCommands,
-    Removed, Res, ResMut, ResRef, Resource, Runner, Schedule, Select, Single, Snapshot, Spawned,
-    Spawner, Systems, World, WorldDropped, per_entity, resource_changed, resource_exists,
+    ChildOf, CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader,
+    EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, ParamSet, PerEntity,
+    Plan, Pool, Register, Registrable, RemoteCommands, Removed, Res, ResMut, ResRef, Resource,
+    Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single, Snapshot, Spawned,
+    Spawner, Systems, Unlinked, World, WorldDropped, per_entity, resource_changed, resource_exists,
 };
 #[cfg(feature = "persist")]
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
