@@ -7,7 +7,8 @@ use workload::tree::{Tree, parent};
 use workload::{Route, V3};
 
 pub fn routes() -> Vec<Route> {
-    workload::tree::routes::<Nodes>("ChildOf").into()
+    let batched = workload::tree::routes::<Nodes<true>>("ChildOf, spawn_batch");
+    batched.into_iter().chain(workload::tree::routes::<Nodes<false>>("ChildOf")).collect()
 }
 
 #[derive(Component)]
@@ -16,7 +17,8 @@ struct Offset(V3);
 #[derive(Component)]
 struct Place(V3);
 
-struct Nodes {
+/// With `BULK`, each level of the tree is spawned in one batch.
+struct Nodes<const BULK: bool> {
     world: World,
     query: QueryState<(&'static Offset, &'static mut Place, Option<&'static Children>)>,
     ids: Vec<Entity>,
@@ -24,7 +26,7 @@ struct Nodes {
     queue: Vec<(Entity, V3)>,
 }
 
-impl Tree for Nodes {
+impl<const BULK: bool> Tree for Nodes<BULK> {
     fn new() -> Self {
         let mut world = World::new();
         Self { query: world.query(), world, ids: Vec::new(), queue: Vec::new() }
@@ -32,12 +34,18 @@ impl Tree for Nodes {
 
     fn build(&mut self, offsets: &[V3]) {
         self.ids.clear();
-        for (i, &offset) in offsets.iter().enumerate() {
-            let node = (Offset(offset), Place([0.0; 3]));
-            self.ids.push(match parent(i) {
-                Some(parent) => self.world.spawn((node, ChildOf(self.ids[parent]))).id(),
-                None => self.world.spawn(node).id(),
-            });
+        let node = |i: usize| (Offset(offsets[i]), Place([0.0; 3]));
+        self.ids.push(self.world.spawn(node(0)).id());
+        while self.ids.len() < offsets.len() {
+            let done = self.ids.len();
+            let level = done..offsets.len().min(done * 4 + 1);
+            let children = level.map(|i| (node(i), ChildOf(self.ids[parent(i).unwrap()])));
+            let born: Vec<_> = if BULK {
+                self.world.spawn_batch(children).collect()
+            } else {
+                children.map(|child| self.world.spawn(child).id()).collect()
+            };
+            self.ids.extend(born);
         }
     }
 
