@@ -1,7 +1,10 @@
 //! The project's chores, run as `cargo xtask TASK`, with one module for each task.
 
+#[cfg(feature = "api")]
+mod api;
 mod bench;
 mod fuzz;
+mod package;
 mod sanitize;
 mod soak;
 mod tools;
@@ -21,6 +24,9 @@ enum Task {
     Fuzz(fuzz::Fuzz),
     Soak(soak::Soak),
     Wasm(wasm::Wasm),
+    Package(package::Package),
+    #[cfg(feature = "api")]
+    Api(api::Api),
 }
 
 fn main() -> Result<()> {
@@ -31,5 +37,8 @@ fn main() -> Result<()> {
         Task::Fuzz(fuzz) => fuzz.run(root),
         Task::Soak(soak) => soak.run(root),
         Task::Wasm(wasm) => wasm.run(root),
+        Task::Package(package) => package.run(root),
+        #[cfg(feature = "api")]
+        Task::Api(api) => api.run(root),
     }
 }

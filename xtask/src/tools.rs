@@ -1,14 +1,38 @@
 //! Running cargo and other programs, and saying what to install where one is missing.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
 pub(crate) fn cargo(folder: &Path, verb: &str, target: &Path) -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(folder).arg(verb).arg("--target-dir").arg(target);
+    let mut cargo = cargo_in(folder);
+    cargo.arg(verb).arg("--target-dir").arg(target);
     cargo
+}
+
+fn cargo_in(folder: &Path) -> Command {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(folder);
+    cargo
+}
+
+/// Runs `command` to its end, and gives what it printed. Its errors go to the terminal.
+pub(crate) fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(output.status.success(), "{command:?} failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+}
+
+/// The name and version of each package in `crates/`.
+pub(crate) fn libraries(root: &Path) -> Result<Vec<(String, String)>> {
+    let tree = output(cargo_in(root).args(["tree", "--workspace", "--depth=0", "--prefix=none"]))?;
+    let packages = tree.lines().filter_map(|line| {
+        let (name, rest) = line.split_once(" v").filter(|_| line.starts_with("shoal-"))?;
+        Some((name.to_owned(), rest.split(' ').next()?.to_owned()))
+    });
+    Ok(packages.collect())
 }
 
 pub(crate) fn finish(mut command: Command, job: &str) -> Result<()> {
@@ -55,6 +79,5 @@ pub(crate) fn build_std(cargo: &mut Command, crates: &str) -> Result<()> {
 }
 
 fn rustc_print(what: &str) -> Result<String> {
-    let output = Command::new("rustc").args(["--print", what]).output().context("no rustc")?;
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    output(Command::new("rustc").args(["--print", what]))
 }

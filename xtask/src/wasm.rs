@@ -1,11 +1,11 @@
 //! Runs one simulation natively and on wasm32, and compares them.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::tools::{build_std, cargo, finish, require, trials};
+use crate::tools::{build_std, cargo, finish, output, require, trials};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -35,19 +35,13 @@ impl Wasm {
         finish(build, "building for wasm32")?;
 
         let save = folder.join("native.shoal");
-        let native = checksums(trials(root, "dev", "portable").arg(&save))?;
+        let native = output(trials(root, "dev", "portable").arg(&save))?;
         let module = folder.join(TARGET).join("debug/trials.wasm");
-        let wasm = checksums(Command::new("node").args(["--eval", SCRIPT]).args([module, save]))?;
+        let wasm = output(Command::new("node").args(["--eval", SCRIPT]).args([module, save]))?;
         println!(
             "After a run, and after resuming the native save:\nnative {native}\nwasm32 {wasm}"
         );
         ensure!(native == wasm, "the checksums differ");
         Ok(())
     }
-}
-
-fn checksums(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{:?} failed ({})", command.get_program(), output.status);
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

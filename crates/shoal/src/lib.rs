@@ -81,12 +81,12 @@ pub mod __private {
     pub use shoal_reg::__private::*;
 }
 
-/// Runs the code in the manual's pages as doctests.
+/// Runs the code in the manual's pages as doctests. Links bring the pages into the package.
 #[cfg(doctest)]
 mod manual {
     macro_rules! pages {
         ($($name:ident: $path:literal,)*) => {$(
-            #[doc = include_str!(concat!("../../../", $path))]
+            #[doc = include_str!(concat!("../", $path))]
             mod $name {}
         )*};
     }
