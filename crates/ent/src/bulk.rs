@@ -123,6 +123,7 @@ impl Store {
     /// # Panics
     /// If `values` runs out first.
     #[track_caller]
+    #[doc(hidden)]
     pub fn insert_each<B: Bundle>(
         &mut self,
         entities: &[Entity],
@@ -136,6 +137,7 @@ impl Store {
 
     /// Removes `B` from each entity, in bulk, on the terms of [`insert_each`](Self::insert_each).
     #[track_caller]
+    #[doc(hidden)]
     pub fn remove_each<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
         let bundle = self.registry.register_bundle::<B>();
         self.edit_each(entities, Some(bundle), &mut |store, selection| {
@@ -145,6 +147,7 @@ impl Store {
 
     /// Despawns each entity, in bulk, on the terms of [`insert_each`](Self::insert_each), except
     /// that watched components are allowed: their edits are in the journal by component.
+    #[doc(hidden)]
     pub fn despawn_each(&mut self, entities: &[Entity]) -> bool {
         self.edit_each(entities, None, &mut Store::despawn_selected)
     }

@@ -87,6 +87,7 @@ pub enum SnapshotError {
 
 impl SnapshotError {
     /// The error for the type `name`, for layers that keep state of their own.
+    #[doc(hidden)]
     pub fn not_clone(name: impl Into<String>) -> Self {
         Self::NotClone { name: name.into() }
     }

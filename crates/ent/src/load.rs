@@ -45,6 +45,7 @@ impl Store {
 
     /// Replaces the id pool and the reserved handles, and brings `born` to life with no components,
     /// as when following another store. Despawn the entities that have died there first.
+    #[doc(hidden)]
     pub fn adopt_ids(
         &mut self,
         id_pool: IdPool,

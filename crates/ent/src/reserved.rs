@@ -49,6 +49,7 @@ impl Store {
     /// Nothing else uses the id pool meanwhile: no other call of this, no snapshot, and nothing
     /// borrowed from [`id_pool`](Self::id_pool) or [`reserved`](Self::reserved).
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn reserve_entity_shared(&self) -> Entity {
         // SAFETY: the caller vouches for sole access.
         let ids = unsafe { &mut *self.ids.0.get() };

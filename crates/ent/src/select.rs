@@ -93,6 +93,7 @@ impl Store {
 
     /// Adds the entities of one current selection to another.
     #[track_caller]
+    #[doc(hidden)]
     pub fn select_all_of(&self, other: &Selection, selection: &mut Selection) {
         selection.picks(self);
         other

@@ -71,6 +71,7 @@ mod batch;
 mod builtin;
 mod config;
 mod cost;
+mod debug;
 mod engine;
 mod error;
 mod graph;

@@ -1,5 +1,6 @@
 //! Iterators over a query's entities and chunks.
 
+use core::fmt;
 use core::iter::FusedIterator;
 use core::mem::MaybeUninit;
 
@@ -197,3 +198,15 @@ impl<'w, D: ChunkData, F: ChunkFilter> Iterator for ChunkIter<'w, '_, D, F> {
 }
 
 impl<D: ChunkData, F: ChunkFilter> FusedIterator for ChunkIter<'_, '_, D, F> {}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for Iter<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Iter").finish_non_exhaustive()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for ChunkIter<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ChunkIter").finish_non_exhaustive()
+    }
+}

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::borrow::Borrow;
+use core::fmt;
 
 use shoal_addr::Addresses;
 use shoal_chunk::Chunk;
@@ -198,5 +199,11 @@ impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
         }
         self.cursors[id.index()] = Some(cursor);
         Some(cursor)
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for Seeker<'_, '_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Seeker").field(&self.query).finish()
     }
 }

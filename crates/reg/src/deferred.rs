@@ -1,5 +1,6 @@
 //! Bulk edits as commands.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use shoal_chunk::RowMask;
@@ -154,5 +155,11 @@ impl<C: Chooser, E: FnOnce(Select<'_>) -> usize + Send + 'static> Command for Bu
             (own, on.entities) = on.entities.split_at(count);
             edit(chooser.choose(on.world, own, on.picks));
         }
+    }
+}
+
+impl<C> fmt::Debug for DeferredSelect<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeferredSelect").finish_non_exhaustive()
     }
 }

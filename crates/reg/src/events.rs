@@ -1,6 +1,7 @@
 //! Buffered events and removals: sending them, and the parameters that read them.
 
 use std::any::TypeId;
+use std::fmt;
 use std::marker::PhantomData;
 
 use shoal_comp::tracking::IsTracked;
@@ -129,3 +130,21 @@ impl<T: Component<Tracking: IsTracked>> Removed<'_, T> {
 }
 
 reader!(Removed<T: Component<Tracking: IsTracked>> of Entity);
+
+impl<E: Event> fmt::Debug for EventWriter<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventWriter").finish_non_exhaustive()
+    }
+}
+
+impl<E: Event> fmt::Debug for EventReader<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventReader").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl<T: Component<Tracking: IsTracked>> fmt::Debug for Removed<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Removed").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

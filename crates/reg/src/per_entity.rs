@@ -1,6 +1,7 @@
 //! Systems that are a function of one entity's components.
 
 use std::any::type_name;
+use std::fmt;
 use std::marker::PhantomData;
 
 use shoal_ids::Entity;
@@ -138,3 +139,9 @@ macro_rules! entity_fn {
 }
 
 entity_fn!([] T0 0 T1 1 T2 2 T3 3 T4 4 T5 5 T6 6 T7 7 T8 8 T9 9 T10 10 T11 11);
+
+impl<G, D, F, P> fmt::Debug for PerEntity<G, D, F, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PerEntity").field(&type_name::<G>()).finish()
+    }
+}

@@ -1,5 +1,6 @@
 //! Queries as system parameters, and the access that they declare.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -163,3 +164,9 @@ macro_rules! single {
 single!(Option<Single<'_, D, F>> => Option<Single<'w, D, F>>, |found| found.ok());
 // It can fail after the check only if another member of a `ParamSet` changed what it watches.
 single!(Single<'_, D, F> => Single<'w, D, F>, |found| found.unwrap_or_else(|e| panic!("{e}")), check);
+
+impl<'w, D: QueryData<Item<'w>: fmt::Debug>, F: QueryFilter> fmt::Debug for Single<'w, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Single").field(&self.0).finish()
+    }
+}
