@@ -3,6 +3,7 @@
 use macroquad::prelude::*;
 use shoal_ecs::prelude::Has;
 
+use crate::grid::Grid;
 use crate::simulation::{Half, Hit, Pos, Simulation};
 use crate::window;
 
