@@ -23,7 +23,7 @@ pub(crate) struct Api {
 impl Api {
     pub(crate) fn run(&self, root: &Path) -> Result<()> {
         let (target, listings) = (root.join("target/api"), root.join("xtask/api"));
-        let names: Vec<_> = libraries(root)?.into_iter().map(|(name, _)| name).collect();
+        let names: Vec<_> = libraries(root)?.into_keys().collect();
         let mut doc = cargo(root, "doc", &target);
         doc.args(["--quiet", "--no-deps", "--all-features"]);
         doc.args(names.iter().map(|name| format!("--package={name}")));

@@ -1,5 +1,6 @@
 //! Running cargo and other programs, and saying what to install where one is missing.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,7 +27,7 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 }
 
 /// The name and version of each package in `crates/`.
-pub(crate) fn libraries(root: &Path) -> Result<Vec<(String, String)>> {
+pub(crate) fn libraries(root: &Path) -> Result<BTreeMap<String, String>> {
     let tree = output(cargo_in(root).args(["tree", "--workspace", "--depth=0", "--prefix=none"]))?;
     let packages = tree.lines().filter_map(|line| {
         let (name, rest) = line.split_once(" v").filter(|_| line.starts_with("shoal-"))?;

@@ -3,7 +3,7 @@
 pub mod churn;
 pub mod fuzz;
 #[allow(dead_code, unused_imports, reason = "the facade's tests use the rest")]
-#[path = "../../../crates/shoal/tests/storage/model/mod.rs"]
+// A link to the model of the facade's tests, which `cargo package` can follow.
 mod model;
 pub mod portable;
 pub mod scale;
