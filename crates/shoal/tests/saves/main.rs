@@ -1,0 +1,15 @@
+//! Saves, snapshots, checksums and patches, through the facade.
+
+#![cfg(feature = "persist")]
+
+mod bad_input;
+mod files;
+mod fixture;
+mod forge;
+mod game;
+mod import;
+mod patches;
+mod replay;
+mod snapshots;
+mod unwritable;
+mod versions;
