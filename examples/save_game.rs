@@ -5,7 +5,6 @@
 use std::fs::File;
 
 use anyhow::Result;
-use shoal_ecs::prelude::*;
 use shoal_ecs::{Limits, LoadOptions, SaveOptions, SaveSummary};
 
 mod first_release {
@@ -88,7 +87,9 @@ fn upgrade() -> Result<Vec<String>> {
 
     world.load_file(&path)?;
     let characters = world.query::<(&third_release::Name, &third_release::Health)>();
-    let lines = characters.iter().map(|(name, health)| format!("{}: {}/{}", name.0, health.now, health.most));
+    let lines = characters
+        .iter()
+        .map(|(name, health)| format!("{}: {}/{}", name.0, health.now, health.most));
     Ok(lines.inspect(|line| println!("{line}")).collect())
 }
 

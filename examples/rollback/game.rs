@@ -49,7 +49,9 @@ struct Score([u32; 2]);
 pub(crate) fn start() -> (World, Schedule) {
     let mut world = World::new();
     world.insert_resource(Score::default());
-    world.spawn_batch([(0, 0), (1, DEPTH)].map(|(player, y)| (Pos { x: 0, y }, Ship { player, reload: 0 })));
+    world.spawn_batch(
+        [(0, 0), (1, DEPTH)].map(|(player, y)| (Pos { x: 0, y }, Ship { player, reload: 0 })),
+    );
     let mut schedule = Schedule::new();
     // `tally` is first, so each hit waits a tick as a pending event, and rolls back as one.
     schedule.add_systems((tally, pilot, fly, strike).chain());

@@ -41,7 +41,11 @@ fn main() -> Result<()> {
     }
     let confirmed = peers[0].confirmed();
     println!("score: {:?}", game::score(&peers[0].world));
-    println!("{} confirmed ticks agree; the last checksum is {:016x}", confirmed.len(), confirmed[confirmed.len() - 1]);
+    println!(
+        "{} confirmed ticks agree; the last checksum is {:016x}",
+        confirmed.len(),
+        confirmed[confirmed.len() - 1]
+    );
     Ok(())
 }
 
@@ -83,7 +87,10 @@ fn late_inputs_give_the_same_game_as_prompt_ones() {
 
     let mut prompt = Peer::new();
     for (tick, inputs) in late.inputs().take(1000).enumerate() {
-        inputs.into_iter().enumerate().for_each(|(player, input)| prompt.learn(player, tick, input));
+        inputs
+            .into_iter()
+            .enumerate()
+            .for_each(|(player, input)| prompt.learn(player, tick, input));
         prompt.advance_to(tick + 1).unwrap();
     }
     assert_eq!((prompt.rollbacks, prompt.confirmed()), (0, &late.confirmed()[..1000]));

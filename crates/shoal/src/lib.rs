@@ -102,4 +102,10 @@ mod manual {
         systems: "docs/systems.md",
         changes_and_events: "docs/changes-and-events.md",
     }
+
+    #[cfg(feature = "persist")]
+    pages! {
+        saves: "docs/saves.md",
+        rollback: "docs/rollback.md",
+    }
 }

@@ -32,7 +32,10 @@ fn inner_references_follow_and_the_others_stay_dead() {
     let [to_heir, others @ ..] =
         holders.map(|old| world.get::<Target>(ids.get(old).unwrap()).unwrap().0);
     assert_eq!(Some(to_heir), ids.get(heir));
-    assert_eq!((world.get::<Hp>(to_heir), world.get::<Stunned>(to_heir)), (Some(&Hp(7)), Some(&Stunned(2))));
+    assert_eq!(
+        (world.get::<Hp>(to_heir), world.get::<Stunned>(to_heir)),
+        (Some(&Hp(7)), Some(&Stunned(2)))
+    );
     assert_eq!(others, [Entity::PLACEHOLDER; 3]);
     assert!(matches!(game::refusal(&mut world, &save), SaveError::Partial));
 }
