@@ -51,6 +51,7 @@ pub use shoal_query::{
     ReadOnlyQueryData, ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter,
     With, Without,
 };
+#[cfg(feature = "persist")]
 pub use shoal_reg::{BackgroundSave, Section};
 pub use shoal_reg::{
     ChildOf, CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader,
@@ -59,7 +60,6 @@ pub use shoal_reg::{
     Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single, Snapshot, Spawned,
     Spawner, Systems, Unlinked, World, WorldDropped, per_entity, resource_changed, resource_exists,
 };
-#[cfg(feature = "persist")]
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
 /// The names that most programs need.
