@@ -109,6 +109,7 @@ impl<S> Node<S> {
         self.access = Access::new();
         let mut gather = |setup: &Setup, state: &S| {
             self.access.merge(setup.access.clone());
+            self.access.merge(setup.ordering.clone());
             self.deferred |= setup.deferred;
             self.pinned |= setup.pinned;
             state.id() == id

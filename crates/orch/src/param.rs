@@ -71,14 +71,16 @@ pub struct Setup {
     scope: Option<u64>,
     keys_issued: u32,
     pub(crate) access: Access,
+    /// What orders the system among others, but is no conflict within it.
+    pub(crate) ordering: Access,
     pub(crate) deferred: bool,
     pub(crate) pinned: bool,
 }
 
 impl Setup {
     pub(crate) fn new(name: &str, key: Option<String>, scope: Option<u64>) -> Self {
-        let (name, access) = (name.to_owned(), Access::new());
-        Self { name, key, scope, keys_issued: 0, access, deferred: false, pinned: false }
+        let (name, access, ordering) = (name.to_owned(), Access::new(), Access::new());
+        Self { name, key, scope, keys_issued: 0, access, ordering, deferred: false, pinned: false }
     }
 
     /// Adds one parameter's access.
@@ -96,6 +98,12 @@ impl Setup {
             panic!("system `{system}` {fault} {role} `{name}`; {fix}, or use a `ParamSet`");
         }
         self.access.merge(access);
+    }
+
+    /// Keeps the system apart from those that conflict with `access`, which it need not use and
+    /// which its own parameters may overlap.
+    pub fn order_by(&mut self, access: Access) {
+        self.ordering.merge(access);
     }
 
     /// Asks for [`SystemParam::apply`] to be called at the sync point after each run.

@@ -31,6 +31,11 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
         let cursor = || {
             let (shape, registry) = (state.shape(), world.store.registry());
             let watched = shape.watched_rows.iter().chain(&shape.watched_pages);
+            // Filters do not part a reader from a writer: a row that later comes to match brings
+            // its stamp along, and must be before or after the cursor whatever the threads did.
+            for &id in watched.clone() {
+                setup.order_by(Access::new().read(key(id, registry), &Filter::any()));
+            }
             let subject = watching(watched.map(|&id| registry.descriptor(id).name()));
             Cursor::new(&mut world.cursors, setup, &subject, 0)
         };

@@ -55,10 +55,11 @@ fn a_change_filter_never_runs_beside_a_writer() {
         |_: Query<Entity, (ChunkChanged<A>, With<Stunned>)>| {},
         |_: Query<&mut A, Without<Stunned>>| {},
     ));
-    assert!(!conflict(
-        |_: Query<Entity, (ChunkChanged<A>, With<Frozen>)>| {},
-        |_: Query<&mut A, Without<Frozen>>| {},
-    ));
+    // A written row may come to match later, and then its stamp is compared with the cursor.
+    type Watcher<'w> = Query<'w, 'w, Entity, (Changed<Hp>, With<Frozen>)>;
+    type Writer<'w> = Query<'w, 'w, &'static mut Hp, Without<Frozen>>;
+    assert!(conflict(|_: Watcher| {}, |_: Writer| {}));
+    World::new().run_system(|_: Watcher, _: Writer| {}).unwrap();
 }
 
 #[test]
