@@ -18,18 +18,23 @@ pub fn checksum(contents: &Contents<'_>, sections: &Sections) -> Result<u64, Sav
     for chunk in contents.tables.iter().flat_map(|table| &table.chunks) {
         chunk.entities.iter().for_each(|&entity| add(hash_entity(entity, 0)));
     }
-    let mut encoder = Encoder::canonical(Limits::new().depth);
+    let (mut encoder, mut ends) = (Encoder::canonical(Limits::new().depth), vec![0]);
     for chunk in contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks)
     {
         for column in &chunk.columns {
             let Some(codec) = Codec::of(column.descriptor())? else { continue };
             let name = column.descriptor().name();
             let seed = xxh3_64(name.as_bytes());
-            for (row, &entity) in chunk.entities.iter().enumerate() {
-                encoder.bytes().clear();
+            // Two loops, since reading bytes straight after they are written stalls the processor.
+            encoder.bytes().clear();
+            ends.truncate(1);
+            for row in 0..chunk.entities.len() {
                 let encoded = (codec.encode_rows)(column, row..row + 1, &mut encoder);
                 encoded.map_err(|fault| fault.writing(name))?;
-                add(xxh3_64_with_seed(encoder.bytes(), hash_entity(entity, seed)));
+                ends.push(encoder.bytes().len());
+            }
+            for (at, &entity) in ends.windows(2).zip(chunk.entities) {
+                add(xxh3_64_with_seed(&encoder.bytes()[at[0]..at[1]], hash_entity(entity, seed)));
             }
         }
     }

@@ -16,12 +16,32 @@ pub(crate) struct Encoder {
 
 struct Buffer(Vec<u8>);
 
+impl Buffer {
+    #[inline(always)]
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        // Growing by value keeps the vector's address private, so its length can stay in a register.
+        #[cold]
+        #[inline(never)]
+        fn grow<const N: usize>(mut full: Vec<u8>, bytes: [u8; N]) -> Vec<u8> {
+            full.extend_from_slice(&bytes);
+            full
+        }
+
+        if self.0.capacity().wrapping_sub(self.0.len()) >= N {
+            self.0.extend_from_slice(&bytes);
+        } else {
+            let full = std::mem::take(&mut self.0);
+            self.0 = grow(full, bytes);
+        }
+    }
+}
+
 impl Flavor for Buffer {
     type Output = ();
 
     #[inline(always)]
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
+        self.put([byte]);
         Ok(())
     }
 
@@ -49,6 +69,12 @@ impl Encoder {
     #[inline(always)]
     pub(crate) fn bytes(&mut self) -> &mut Vec<u8> {
         &mut self.postcard.output.0
+    }
+
+    #[inline(always)]
+    fn nan<T>(&self, canonical: T, given: T) -> T {
+        std::hint::cold_path();
+        if self.canonical { canonical } else { given }
     }
 
     #[inline(always)]
@@ -100,15 +126,15 @@ impl<'a> ser::Serializer for &'a mut Encoder {
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result<(), Fault> {
-        let bits = if self.canonical && value.is_nan() { 0x7fc0 << 16 } else { value.to_bits() };
-        self.bytes().extend_from_slice(&bits.to_le_bytes());
+        let bits = if value.is_nan() { self.nan(0x7fc0 << 16, value.to_bits()) } else { value.to_bits() };
+        self.postcard.output.put(bits.to_le_bytes());
         Ok(())
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Result<(), Fault> {
-        let bits = if self.canonical && value.is_nan() { 0x7ff8 << 48 } else { value.to_bits() };
-        self.bytes().extend_from_slice(&bits.to_le_bytes());
+        let bits = if value.is_nan() { self.nan(0x7ff8 << 48, value.to_bits()) } else { value.to_bits() };
+        self.postcard.output.put(bits.to_le_bytes());
         Ok(())
     }
 
@@ -313,5 +339,21 @@ impl ser::SerializeMap for Counted<'_> {
             bytes[first..].copy_from_slice(&sorted);
         }
         self.close()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn the_bytes_are_postcards() {
+        let map = BTreeMap::from([(300u16, Ok::<_, ()>("a")), (2, Err(()))]);
+        let value = (-70_000i64, 1.5f32, f64::MIN, 'é', Some(vec![None, Some(true)]), map, 1u8..4);
+        let mut encoder = Encoder::new(8);
+        value.serialize(&mut encoder).unwrap();
+        assert_eq!(*encoder.bytes(), postcard::to_allocvec(&value).unwrap());
     }
 }

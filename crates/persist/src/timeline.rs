@@ -119,3 +119,25 @@ impl<'a> Timeline<'a> {
         self.scales.get(subject)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The saved cursors of a reader of `a`, one of both and one of `b`, then the two stamps.
+    fn saved(cursors: [u64; 3], a: u64, b: u64) -> (Vec<u32>, [u32; 2]) {
+        let watched = [vec!["a"], vec!["a", "b"], vec!["b"]];
+        let readers: Vec<_> = cursors.map(Tick::new).into_iter().zip(watched).collect();
+        let stamps = [("a".into(), Tick::new(a)), ("b".into(), Tick::new(b))];
+        let timeline = Timeline::new(&shoal_ent::Store::new().contents(), &readers, &stamps);
+        (timeline.cursors().into(), stamps.map(|(name, stamp)| timeline.stamp(&name, stamp)))
+    }
+
+    #[test]
+    fn only_the_order_of_stamps_against_their_readers_shows() {
+        assert_eq!(saved([10, 30, 50], 20, 40), (vec![0, 1, 2], [1, 2]));
+        assert_eq!(saved([7, 8, 900], 8, 900), saved([10, 30, 50], 20, 40));
+        // `b` is not watched by the first reader, so their order does not matter.
+        assert_eq!(saved([25, 30, 5], 20, 10), saved([25, 30, 26], 20, 28));
+    }
+}

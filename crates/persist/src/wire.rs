@@ -107,13 +107,23 @@ impl<'a> Take<'a> {
         if count > most {
             return Err(SaveError::damaged("a list of entities is too long"));
         }
-        let (mut entities, mut index) = (Vec::with_capacity(count), 0u32);
-        for _ in 0..count {
-            let step = self.number()?;
+        let (mut entities, mut index, mut rest) = (vec![Entity::PLACEHOLDER; count], 0u32, self.0);
+        for entity in &mut entities {
+            let (step, generation);
+            (step, generation, rest) = match rest {
+                [step @ 0..0x80, generation @ 0..0x80, rest @ ..] => {
+                    (u32::from(*step), u32::from(*generation), rest)
+                }
+                _ => {
+                    let mut long = Take(rest);
+                    (long.number()?, long.number()?, long.0)
+                }
+            };
             index = index.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
-            let entity = Entity::from_bits(u64::from(self.number()?) << 32 | u64::from(index));
-            entities.push(entity.ok_or_else(|| SaveError::damaged("an entity has generation 0"))?);
+            *entity = Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
+                .ok_or_else(|| SaveError::damaged("an entity has generation 0"))?;
         }
+        self.0 = rest;
         Ok(entities)
     }
 
