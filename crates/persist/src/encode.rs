@@ -126,14 +126,16 @@ impl<'a> ser::Serializer for &'a mut Encoder {
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result<(), Fault> {
-        let bits = if value.is_nan() { self.nan(0x7fc0 << 16, value.to_bits()) } else { value.to_bits() };
+        let bits =
+            if value.is_nan() { self.nan(0x7fc0 << 16, value.to_bits()) } else { value.to_bits() };
         self.postcard.output.put(bits.to_le_bytes());
         Ok(())
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Result<(), Fault> {
-        let bits = if value.is_nan() { self.nan(0x7ff8 << 48, value.to_bits()) } else { value.to_bits() };
+        let bits =
+            if value.is_nan() { self.nan(0x7ff8 << 48, value.to_bits()) } else { value.to_bits() };
         self.postcard.output.put(bits.to_le_bytes());
         Ok(())
     }
