@@ -84,6 +84,24 @@ impl<S> Systems<S> {
     }
 }
 
+impl<S: State> Systems<S> {
+    /// Gives every system and tuple within its own `condition`, asked before any other.
+    #[doc(hidden)]
+    pub fn each_if<M>(
+        mut self,
+        condition: &(impl IntoSystem<S, M, Output = bool> + Clone),
+    ) -> Self {
+        match &mut self.content {
+            Content::Set(_) => return self,
+            Content::System(..) => {}
+            Content::Group { members, .. } => {
+                *members = members.drain(..).map(|member| member.each_if(condition)).collect();
+            }
+        }
+        self.run_if(condition.clone()).edit(|this| this.conditions.rotate_right(1))
+    }
+}
+
 /// A system, a set, or a tuple or `Vec` of them, and the ways to constrain it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system, a set or a tuple of them",

@@ -21,6 +21,10 @@
 
 #![forbid(unsafe_code)]
 
+pub use shoal_app::{
+    App, AppError, HasSlot, Instance, Phase, Plugin, PluginId, Plugins, Prefab, SceneBuilder, Slot,
+    Slots, Time,
+};
 pub use shoal_chunk::RowMask;
 pub use shoal_colstore::Mut;
 pub use shoal_comp::{
@@ -64,13 +68,15 @@ pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
 /// The names that most programs need.
 pub mod prelude {
+    pub use crate::Phase::{FixedUpdate, Render, Startup, Update};
     pub use crate::{
-        Added, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChildOf, ChunkChanged, CommandBuffer,
-        Commands, Component, Entity, Event, EventReader, EventWriter, Fields, FromWorld, Has,
-        Hierarchy, Index, Indexed, IntoSystems, Linked, Links, Local, MapEntities, Module, Mut, Or,
-        ParamSet, PickedRows, Plan, Pool, Query, QueryData, QueryState, ReadQuery, Register,
-        Relation, Removed, Res, ResMut, ResRef, Resource, Runner, SceneQuery, Scenes, Schedule,
-        Single, Snapshot, Spawner, System, SystemParam, SystemSet, Unlinked, With, Without, World,
+        Added, App, Arg, ArgMut, Bundle, BundleBuilder, Changed, ChildOf, ChunkChanged,
+        CommandBuffer, Commands, Component, Entity, Event, EventReader, EventWriter, Fields,
+        FromWorld, Has, Hierarchy, Index, Indexed, IntoSystems, Linked, Links, Local, MapEntities,
+        Module, Mut, Or, ParamSet, Phase, PickedRows, Plan, Plugin, PluginId, Plugins, Pool,
+        Prefab, Query, QueryData, QueryState, ReadQuery, Register, Relation, Removed, Res, ResMut,
+        ResRef, Resource, Runner, SceneBuilder, SceneQuery, Scenes, Schedule, Single, Slot,
+        Snapshot, Spawner, System, SystemParam, SystemSet, Time, Unlinked, With, Without, World,
         per_entity, resource_changed, resource_exists,
     };
 }

@@ -1,0 +1,157 @@
+//! Immutable definitions of an entity and its children.
+
+use std::any::TypeId;
+use std::convert::Infallible;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use shoal_comp::Component;
+use shoal_ent::{BundleBuilder, Values};
+use shoal_ids::Entity;
+use shoal_reg::__private::Assembly;
+
+use crate::{HasSlot, Instance, Slot, Slots};
+
+/// The components of an entity, and the children in its slots `S`.
+///
+/// Each builder method returns a variant and leaves its base as it was. Cloning is cheap.
+#[must_use = "a prefab never changes; this is a new one"]
+pub struct Prefab<S = ()> {
+    /// Each parent before its children.
+    pub(crate) nodes: Arc<[Node]>,
+    slots: PhantomData<S>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Node {
+    /// How many places before this one its parent is, which nesting does not change.
+    pub(crate) above: usize,
+    pub(crate) parts: Vec<(TypeId, Arc<dyn Part>)>,
+}
+
+/// Makes one component of a node.
+pub(crate) trait Part: Send + Sync {
+    /// `at` gives the instance's entities by their places after the node's own.
+    fn add(&self, builder: &mut BundleBuilder, at: &dyn Fn(usize) -> Entity);
+
+    /// The same for `rows` instances, with the instance as the first argument of `at`.
+    fn column(
+        &self,
+        world: &mut Assembly<'_>,
+        rows: usize,
+        at: &dyn Fn(usize, usize) -> Entity,
+    ) -> Values;
+}
+
+impl<T: Component, F: Fn(&dyn Fn(usize) -> Entity) -> T + Send + Sync> Part for F {
+    fn add(&self, builder: &mut BundleBuilder, at: &dyn Fn(usize) -> Entity) {
+        builder.add(self(at));
+    }
+
+    fn column(
+        &self,
+        world: &mut Assembly<'_>,
+        rows: usize,
+        at: &dyn Fn(usize, usize) -> Entity,
+    ) -> Values {
+        let (mut values, mut next) = (world.column::<T>(rows), 0);
+        let Ok(()) = values.try_extend(rows, || {
+            next += 1;
+            Ok::<T, Infallible>(self(&|place| at(next - 1, place)))
+        });
+        values
+    }
+}
+
+impl Prefab {
+    /// A prefab with no components and no children.
+    pub fn new() -> Self {
+        Self::from_nodes(vec![Node::default()])
+    }
+
+    /// A prefab whose instances, and those of its variants, are found by the tag `kind`.
+    pub fn of<T: Component + Clone>(kind: T) -> Self {
+        Self::new().with(kind)
+    }
+}
+
+impl<S: Slots> Prefab<S> {
+    /// A variant whose root starts with a clone of `value`, in place of any other `T`.
+    pub fn with<T: Component + Clone>(&self, value: T) -> Self {
+        self.with_part(
+            TypeId::of::<T>(),
+            Arc::new(move |_: &dyn Fn(usize) -> Entity| value.clone()),
+        )
+    }
+
+    /// A variant whose root starts with what `make` returns, given each instance's own entities.
+    pub fn with_fn<T: Component>(
+        &self,
+        make: impl Fn(Instance<S>) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let part = move |at: &dyn Fn(usize) -> Entity| make(Instance::gather(0, at));
+        self.with_part(TypeId::of::<T>(), Arc::new(part))
+    }
+
+    /// A variant whose root has no `T`.
+    pub fn without<T: Component>(&self) -> Self {
+        Self::from_nodes(self.nodes_without(TypeId::of::<T>()))
+    }
+
+    /// A variant with one more child, in a slot that is named by the type of `_name`.
+    pub fn child<Name: 'static, C: Slots>(
+        &self,
+        _name: Name,
+        child: &Prefab<C>,
+    ) -> Prefab<Slot<Name, S, C>> {
+        let mut nodes = [&self.nodes[..], &child.nodes[..]].concat();
+        nodes[S::LEN].above = S::LEN;
+        Prefab::from_nodes(nodes)
+    }
+
+    /// A variant with another child in the slot `_name`, which has the same slots as the old one.
+    pub fn replace_child<Name, Place>(&self, _name: Name, child: &Prefab<S::Child>) -> Self
+    where
+        S: HasSlot<Name, Place>,
+    {
+        let mut nodes = self.nodes.to_vec();
+        nodes[S::PLACE..][..child.nodes.len()].clone_from_slice(&child.nodes);
+        nodes[S::PLACE].above = S::PLACE;
+        Self::from_nodes(nodes)
+    }
+
+    fn with_part(&self, type_id: TypeId, part: Arc<dyn Part>) -> Self {
+        let mut nodes = self.nodes_without(type_id);
+        nodes[0].parts.push((type_id, part));
+        Self::from_nodes(nodes)
+    }
+
+    fn nodes_without(&self, type_id: TypeId) -> Vec<Node> {
+        let mut nodes = self.nodes.to_vec();
+        nodes[0].parts.retain(|part| part.0 != type_id);
+        nodes
+    }
+
+    fn from_nodes(nodes: Vec<Node>) -> Self {
+        Self { nodes: nodes.into(), slots: PhantomData }
+    }
+}
+
+impl Default for Prefab {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S> Clone for Prefab<S> {
+    fn clone(&self) -> Self {
+        Self { nodes: self.nodes.clone(), slots: PhantomData }
+    }
+}
+
+impl<S> fmt::Debug for Prefab<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prefab").field("entities", &self.nodes.len()).finish_non_exhaustive()
+    }
+}
