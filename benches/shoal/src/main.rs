@@ -1,6 +1,7 @@
 //! The rows as Shoal does them.
 
 mod edits;
+mod game;
 mod persist;
 mod queries;
 mod scaling;
@@ -8,6 +9,7 @@ mod shapes;
 mod sizes;
 mod store;
 mod systems;
+mod tree;
 mod upkeep;
 
 fn main() {
@@ -15,9 +17,11 @@ fn main() {
         queries::routes(),
         edits::routes(),
         systems::routes(),
+        tree::routes(),
         persist::routes(),
         upkeep::routes(),
         scaling::routes(),
+        game::routes(),
         shapes::routes(),
         sizes::routes(),
     ];

@@ -1,7 +1,7 @@
 //! The rows that look for quadratic steps in the number of archetypes, systems or siblings.
 
 use shoal_ecs::prelude::*;
-use workload::data::EXTRA;
+use workload::data::{self, EXTRA};
 use workload::kernel::advance;
 use workload::store::{Store, spawn_filled};
 use workload::{Case, Route, rows};
@@ -10,7 +10,11 @@ use crate::store::*;
 
 pub fn routes() -> Vec<Route> {
     let route = |row, work| Route::sized(row, "new world", move |count| Fresh::new(count, work));
-    vec![route(&rows::SCALE_ARCHETYPES, archetypes as Work), route(&rows::SCALE_SYSTEMS, systems)]
+    vec![
+        route(&rows::SCALE_ARCHETYPES, archetypes as Work),
+        route(&rows::SCALE_SYSTEMS, systems),
+        route(&rows::SCALE_SIBLINGS, siblings),
+    ]
 }
 
 type Work = fn(&mut Shoal, usize);
@@ -69,4 +73,14 @@ fn systems(store: &mut Shoal, count: usize) {
         schedule.add_systems((write.in_set(Early), read.after(Early)));
     }
     schedule.run(&mut store.0).unwrap();
+}
+
+fn siblings(store: &mut Shoal, count: usize) {
+    let world = &mut store.0;
+    let parent = world.spawn(());
+    let mut children: Vec<_> = world.spawn_batch((0..count).map(|_| Pos::default())).collect();
+    children.iter().for_each(|&child| world.set_parent(child, parent).unwrap());
+    assert_eq!(world.children(parent).count(), count);
+    data::shuffle(&mut children, 0);
+    children.iter().for_each(|&child| world.despawn(child).unwrap());
 }

@@ -2,7 +2,7 @@
 
 use hecs::PreparedQuery;
 use workload::kernel::{push, voyage};
-use workload::store::prepared;
+use workload::store::{direct, prepared};
 use workload::{Route, rows};
 
 use crate::queries::Orbiting;
@@ -18,9 +18,29 @@ macro_rules! terms {
     }};
 }
 
+macro_rules! sliced_terms {
+    ($row:expr, $($value:ident $term:ident)*) => {
+        direct($row, "archetype columns", |fixture: &mut Fixture| {
+            // As arguments, the slices are known not to overlap.
+            #[allow(clippy::too_many_arguments)]
+            fn push_rows(pos: &mut [Pos], $($value: &[$term]),*) {
+                $(let $value = &$value[..pos.len()];)*
+                for row in 0..pos.len() {
+                    push(&mut pos[row].0, [$(&$value[row].0),*]);
+                }
+            }
+            for table in fixture.store.0.archetypes().filter(|table| !table.is_empty()) {
+                let mut pos = table.get::<&mut Pos>().unwrap();
+                push_rows(&mut pos, $(&table.get::<&$term>().unwrap()),*);
+            }
+        })
+    };
+}
+
 pub fn routes() -> Vec<Route> {
     let closure = prepared(&rows::CLOSURE, "PreparedQuery", |_| Orbiting::new(), long_closure);
-    workload::with_terms!(terms).into_iter().chain([closure]).collect()
+    let terms = [workload::with_terms!(terms), workload::with_terms!(sliced_terms)];
+    terms.into_iter().flatten().chain([closure]).collect()
 }
 
 fn long_closure(f: &mut Fixture, query: &mut Orbiting) {
