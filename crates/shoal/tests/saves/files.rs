@@ -104,3 +104,26 @@ fn a_summary_needs_no_types() {
     );
     assert!(summary.to_string().contains("stunned"));
 }
+
+#[test]
+fn the_previous_file_is_whole_while_a_save_is_under_way() {
+    /// Looks at the file from within the save, as a crash at that point would leave it.
+    #[derive(Component, Deserialize)]
+    #[component(save, sparse)]
+    struct Witness(std::path::PathBuf);
+
+    impl Serialize for Witness {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            assert_eq!(fs::read(&self.0).unwrap(), b"previous");
+            self.0.serialize(serializer)
+        }
+    }
+
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+    let path = folder.path().join("slot.shoal");
+    fs::write(&path, "previous").unwrap();
+    world.spawn_batch((0..40_000).map(|n| game::Pos(n as f32, 0.0)));
+    world.spawn(Witness(path.clone()));
+    let report = world.save_file(&path).unwrap();
+    assert_eq!(fs::metadata(&path).unwrap().len(), report.bytes());
+}
