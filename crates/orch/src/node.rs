@@ -16,7 +16,7 @@ pub(crate) struct Unit<S, T> {
     /// Its part of a key, given once so that later additions and removals leave it alone.
     key: Option<String>,
     /// What its parameters declared, once they are initialised.
-    setup: Option<Setup>,
+    setup: Option<Box<Setup>>,
 }
 
 impl<S, T> Unit<S, T> {
@@ -30,7 +30,7 @@ impl<S, T> Unit<S, T> {
             let key = keys.prefix.map(|prefix| format!("{prefix}/{key}"));
             let mut setup = Setup::new(&self.name, key, scope);
             self.body.init(state, &mut setup);
-            setup
+            Box::new(setup)
         })
     }
 }

@@ -35,6 +35,7 @@ pub(crate) struct Rest {
 }
 
 pub(crate) struct ResourceCopy {
+    #[cfg_attr(not(feature = "persist"), expect(dead_code, reason = "only saves read it"))]
     pub(crate) descriptor: Arc<Descriptor>,
     pub(crate) value: Option<Arc<dyn Any + Send + Sync>>,
     pub(crate) changed: u64,
