@@ -106,6 +106,8 @@ mod manual {
         bulk_edits: "docs/bulk-edits.md",
         inspection: "docs/inspection.md",
         systems: "docs/systems.md",
+        relations: "docs/relations.md",
+        app: "docs/app.md",
         changes_and_events: "docs/changes-and-events.md",
     }
 
