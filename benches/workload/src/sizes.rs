@@ -92,7 +92,8 @@ pub(crate) static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
 /// The routes for payload number `kind`.
 pub fn routes<P: Payload, H: Holder<P>>(kind: usize) -> Vec<Route> {
     let rows = ROWS[kind * OPERATIONS.len()..].iter().zip(OPERATIONS);
-    let route = |(row, (timed, name, _, _))| Route::new(row, name, move || Held::<P, H>::new(timed));
+    let route =
+        |(row, (timed, name, _, _))| Route::new(row, name, move || Held::<P, H>::new(timed));
     rows.map(route).collect()
 }
 
