@@ -1,5 +1,6 @@
 //! Links between the world's entities, and how systems read them.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -102,26 +103,25 @@ pub(crate) fn propagate<D: QueryData, F: QueryFilter, T>(
     mut visit: impl FnMut(Option<&T>, D::Item<'_>) -> T,
 ) {
     let mut roots = Vec::new();
-    for (entity, item) in query.reborrow().with_entity() {
+    query.reborrow().with_entity().into_iter().for_each(|(entity, item)| {
         if shape.targets(entity).is_empty() {
             let (value, children) = (visit(None, item), shape.sources(entity));
             if !children.is_empty() {
                 roots.push((value, children));
             }
         }
-    }
-    // Reversed, they are the bottom of the stack of parents that have children left.
-    roots.reverse();
-    let (mut stack, mut seeker) = (roots, query.seeker());
-    while let Some((mut above, mut siblings)) = stack.pop() {
-        while let Some(entity) = siblings.next() {
-            let Ok(item) = seeker.get(entity) else { continue };
-            let (value, children) = (visit(Some(&above), item), shape.sources(entity));
-            if !children.is_empty() {
-                if !siblings.is_empty() {
-                    stack.push((above, siblings));
+    });
+    // A tree at a time and breadth first, which is how rows and links tend to lie in memory.
+    let (mut parents, mut seeker) = (VecDeque::new(), query.seeker());
+    for root in roots {
+        parents.push_back(root);
+        while let Some((above, siblings)) = parents.pop_front() {
+            for entity in siblings {
+                let Ok(item) = seeker.get(entity) else { continue };
+                let (value, children) = (visit(Some(&above), item), shape.sources(entity));
+                if !children.is_empty() {
+                    parents.push_back((value, children));
                 }
-                (above, siblings) = (value, children);
             }
         }
     }

@@ -247,6 +247,7 @@ impl World {
             mem::swap(self.queues.slots[*index].queue.get_mut(), queue);
         }
         self.queues.runs = runs;
+        self.stage.reserved = Default::default();
         self.tag_scenes();
     }
 

@@ -94,6 +94,7 @@ impl World {
     /// Returns spare memory and forgets empty archetypes, changing no order and no future id.
     pub fn shrink(&mut self) {
         self.store.shrink();
+        self.relations.shrink();
         self.selection = Selection::new();
         self.spawned = Vec::new();
     }

@@ -44,6 +44,12 @@ impl Relations {
         self.kinds.iter().all(|indexed| indexed.graph.len() == 0)
     }
 
+    /// Returns the memory of the kinds that have no links, and of past despawns.
+    pub fn shrink(&mut self) {
+        self.kinds.retain(|indexed| indexed.graph.len() > 0);
+        (self.doomed, self.selection) = Default::default();
+    }
+
     /// A number that changes with the links, to keep beside a snapshot for
     /// [`restore`](Self::restore).
     pub fn edition(&self) -> u64 {

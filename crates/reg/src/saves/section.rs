@@ -7,7 +7,7 @@ use shoal_persist::{AnyValue, EntityMap, SaveError};
 
 use crate::{Resource, World};
 
-/// A saved resource that describes entities, such as a table of links or of scenes.
+/// A saved resource that describes entities, such as a roster of teams.
 ///
 /// Like any saved resource it is in saves, snapshots, checksums and patches. Once
 /// [added](World::add_section), it is also checked when read, and follows its entities through
