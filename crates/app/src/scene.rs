@@ -10,6 +10,7 @@ use crate::phase::Phases;
 use crate::{AppError, Phase};
 
 /// Gathers the systems of one instance of a scene.
+#[derive(Debug)]
 pub struct SceneBuilder(Vec<(Phase, Systems)>);
 
 impl SceneBuilder {

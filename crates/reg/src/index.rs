@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeSet;
+use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -213,5 +214,11 @@ impl<K: Hash + Eq + Clone> Table<K> {
 impl<K> Default for Table<K> {
     fn default() -> Self {
         Self { groups: HashMap::new(), keys: Vec::new() }
+    }
+}
+
+impl<I: Index> fmt::Debug for Indexed<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Indexed").finish_non_exhaustive()
     }
 }

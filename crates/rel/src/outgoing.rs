@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId, type_name};
+use core::fmt;
 
 use shoal_comp::{Component, Describe, MapEntities, storage, tracking};
 use shoal_ent::{Store, Values};
@@ -28,7 +29,7 @@ impl<R: Relation> Component for Outgoing<R> {
     type Tracking = tracking::Untracked;
 
     fn describe(describe: Describe<Self>) -> Describe<Self> {
-        R::describe(describe).cloneable().maps_entities().with_slot(Kind::of::<R>())
+        R::describe(describe).cloneable().debuggable().maps_entities().with_slot(Kind::of::<R>())
     }
 }
 
@@ -38,6 +39,13 @@ impl<R: Relation> MapEntities for Outgoing<R> {
             link.target = map(link.target);
             link.data.map_data(map);
         }
+    }
+}
+
+/// Shows the targets alone, since the data need not be `Debug`.
+impl<R> fmt::Debug for Outgoing<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|link| link.target)).finish()
     }
 }
 

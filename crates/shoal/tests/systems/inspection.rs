@@ -50,6 +50,15 @@ fn an_entity_shows_each_kind_of_component() {
 }
 
 #[test]
+fn a_link_shows_its_target() {
+    let mut world = World::new();
+    let [parent, child] = [world.spawn(()), world.spawn(())];
+    world.set_parent(child, parent).unwrap();
+    let text = world.inspect(child).unwrap().to_string();
+    assert!(text.ends_with(&format!("Outgoing<ChildOf>: [{parent:?}]")), "{text}");
+}
+
+#[test]
 fn a_run_time_component_shows_its_bytes_under_a_one_line_name() {
     let mut world = World::new();
     let descriptor = Descriptor::dynamic("mod::\"x\"\n", Layout::new::<u16>(), StorageKind::Table);
