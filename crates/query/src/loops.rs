@@ -28,7 +28,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
 
     #[inline(always)]
     pub(crate) fn run(self, mut visit: impl FnMut(D::Item<'w>)) {
-        let level = SimdLevel::current();
+        let level = SimdLevel::for_term::<D::Term>();
         let mut visit = move |(item, _)| visit(D::item(item));
         for (_, chunk) in self.chunks() {
             // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
@@ -50,7 +50,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         D: ChunkData,
         F: ChunkFilter,
     {
-        let level = SimdLevel::current();
+        let level = SimdLevel::for_term::<D::Term>();
         for slices in ChunkIter::new(self) {
             dispatch(level, slices, &mut visit, |slices, visit| visit(slices));
         }

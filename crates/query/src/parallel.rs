@@ -66,7 +66,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     }
 
     pub(crate) fn run_parallel(self, visit: impl Fn(D::Item<'w>) + Sync) {
-        let (ids, view, level) = (self.ids, self.view, SimdLevel::current());
+        let (ids, view, level) = (self.ids, self.view, SimdLevel::for_term::<D::Term>());
         spread(self.chunks(), true, &|_, chunk, rows| {
             let mut visit = |(item, _)| visit(D::item(item));
             // SAFETY: each row comes up once, and the query, which had the access, is used up.
@@ -79,7 +79,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         D: ChunkData,
         F: ChunkFilter,
     {
-        let (ids, view, level) = (self.ids, self.view, SimdLevel::current());
+        let (ids, view, level) = (self.ids, self.view, SimdLevel::for_term::<D::Term>());
         spread(self.chunks(), false, &|_, chunk, _| {
             if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
                 // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
@@ -98,7 +98,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         // SAFETY: each part is used by one thread at a time, and is `Send`.
         unsafe impl<T: Send> Sync for Parts<T> {}
 
-        let (ids, view, level, chunks) = (self.ids, self.view, SimdLevel::current(), self.chunks());
+        let (ids, view, level, chunks) =
+            (self.ids, self.view, SimdLevel::for_term::<D::Term>(), self.chunks());
         let count = chunks.clone().count();
         let parts = whole.split(count);
         assert!(parts.len() == count, "`Split::split` must lend as many parts as it is asked for");

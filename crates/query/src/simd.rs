@@ -1,5 +1,7 @@
 //! Running a loop with the widest vector instructions that the processor has.
 
+use crate::term::Term;
+
 /// The vector instructions that `for_each` and `for_each_chunk` are run with.
 ///
 /// Rust fuses and reorders no float operations, so results are the same at every level.
@@ -10,7 +12,7 @@ pub enum SimdLevel {
     Baseline,
     /// AVX2.
     Avx2,
-    /// AVX-512.
+    /// AVX-512, for loops whose components take at most 4 bytes each. Others use AVX2.
     Avx512,
 }
 
@@ -27,9 +29,16 @@ impl SimdLevel {
         #[cfg(not(all(feature = "std", target_arch = "x86_64")))]
         Self::Baseline
     }
+
+    /// The level for a loop over `T`. For wider values AVX-512 gains nothing over AVX2, and lets
+    /// the compiler use gathers and scatters, which can be many times slower than scalar code.
+    #[inline]
+    pub(crate) fn for_term<T: Term>() -> Self {
+        if T::NARROW { Self::current() } else { Self::current().min(Self::Avx2) }
+    }
 }
 
-/// Runs `body`, compiled again for `level`, which must come from [`SimdLevel::current`].
+/// Runs `body`, compiled again for `level`, which must not be above [`SimdLevel::current`].
 ///
 /// `body` is the one caller of the user's closure, so that is inlined into it whatever its size.
 /// A small `body` is then inlined into each variant, and a large one is shared at no loss.

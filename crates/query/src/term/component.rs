@@ -176,6 +176,7 @@ impl<T: Component> Condition for Absent<T> {}
 impl<T: Component> Term for Read<T> {
     type Item<'a> = &'a T;
     type ReadOnly = Self;
+    const NARROW: bool = size_of::<T>() <= 4;
     requires_component!(reads);
     accepts_any_value!();
 
@@ -199,6 +200,7 @@ impl<T: Component> Term for Write<T> {
     type Item<'a> = WriteAccess<'a, T>;
     type ReadOnly = Read<T>;
     const WRITES: bool = true;
+    const NARROW: bool = size_of::<T>() <= 4;
     requires_component!(writes);
     accepts_any_value!();
 
@@ -234,6 +236,7 @@ impl<T: Component> Term for Guard<T> {
     type Item<'a> = Mut<'a, T>;
     type ReadOnly = Read<T>;
     const WRITES: bool = true;
+    const NARROW: bool = size_of::<T>() <= 4;
     requires_component!(writes);
     accepts_any_value!();
 

@@ -72,6 +72,7 @@ impl<T: Term> Term for Maybe<T> {
     const BY_ROW: bool = false;
     const READS_CHANGES: bool = T::READS_CHANGES;
     const WRITES: bool = T::WRITES;
+    const NARROW: bool = T::NARROW;
 
     #[inline(always)]
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> T::Ids {
@@ -150,6 +151,7 @@ macro_rules! tuple_terms {
             const LEADS: bool = false $(|| $name::LEADS)*;
             const READS_CHANGES: bool = false $(|| $name::READS_CHANGES)*;
             const WRITES: bool = false $(|| $name::WRITES)*;
+            const NARROW: bool = true $(&& $name::NARROW)*;
 
             #[inline(always)]
             fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> Self::Ids {

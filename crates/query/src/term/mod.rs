@@ -58,6 +58,8 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     const READS_CHANGES: bool = false;
     /// Whether it yields write access.
     const WRITES: bool = false;
+    /// Whether every value that it yields is no wider than a vector lane.
+    const NARROW: bool = true;
 
     /// Looks up the ids.
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> Self::Ids;
