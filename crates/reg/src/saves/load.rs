@@ -234,6 +234,9 @@ impl World {
         let Ok([value]) = <[_; 1]>::try_from(values) else {
             return Err(SaveError::damaged(format_args!("`{}` is not one value", entry.name())));
         };
+        // Slots are read with no check of their type, so that must not rest on a migration's word.
+        let expected = Descriptor::type_id(&self.resources.slots[slot].descriptor);
+        assert_eq!(Some(std::any::Any::type_id(&*value)), expected, "`{}`", entry.name());
         if let Some(hooks) = self.saves.sections.get(&slot) {
             (hooks.check)(&*value, is_alive)?;
         }
