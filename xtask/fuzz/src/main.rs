@@ -11,4 +11,6 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     Target::named(&name).expect("start this with `cargo xtask fuzz`")
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = (TARGET.run)(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    (TARGET.run)(input);
+});
