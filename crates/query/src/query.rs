@@ -168,6 +168,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
                 return chunks;
             }
         }
+        #[cfg_attr(not(feature = "std"), allow(clippy::infallible_destructuring_match))]
         let tables = match self.tables {
             Tables::Kept(tables) => tables,
             #[cfg(feature = "std")]
