@@ -53,11 +53,10 @@ fn test(root: &Path, sanitizer: &str) -> Result<Command> {
         build_std(&mut cargo, "std")?;
     }
     // Tests ask for more memory than there is, and expect to be refused.
-    let options = |file| {
-        let suppressions = root.join("xtask/suppressions").join(file);
-        format!("allocator_may_return_null=1:suppressions='{}'", suppressions.display())
-    };
-    cargo.env("LSAN_OPTIONS", options("leaks.txt")).env("TSAN_OPTIONS", options("races.txt"));
+    let options = "allocator_may_return_null=1";
+    let races = root.join("xtask/allowed-races.txt");
+    cargo.env("ASAN_OPTIONS", options);
+    cargo.env("TSAN_OPTIONS", format!("{options}:suppressions='{}'", races.display()));
     // A derive's crate is loaded by the compiler, which is not instrumented.
     cargo.args(["--workspace", "--exclude", "shoal-macros", "--exclude", "xtask"]);
     Ok(cargo)
