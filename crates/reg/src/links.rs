@@ -136,14 +136,17 @@ impl<'w, R> Deref for Links<'w, R> {
     }
 }
 
-// SAFETY: it declares the read. Links change only while the world is borrowed exclusively.
+// SAFETY: it declares the read of the links' data. The rest changes only under `&mut World`.
 unsafe impl<R: Relation> SystemParam<World> for Links<'_, R> {
     type Cache = ();
     type Item<'w> = Links<'w, R>;
 
     fn init(world: &mut World, setup: &mut Setup) {
         Relations::register::<R>(&mut world.store);
-        setup.declare(Access::new().read(Key::of::<R>("relation"), &Filter::any()));
+        // The links' data is in a component, which a query can name through the derives' plumbing.
+        for key in [Key::of::<R>("relation"), Key::of::<Outgoing<R>>("component")] {
+            setup.declare(Access::new().read(key, &Filter::any()));
+        }
     }
 
     #[inline]

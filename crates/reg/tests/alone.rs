@@ -1,8 +1,9 @@
 //! The world and its derives work with no facade.
 
-use shoal_macros::{Component, Resource};
+use shoal_macros::{Component, Relation, Resource};
 use shoal_query::{Query, With};
-use shoal_reg::{Commands, ResMut, Schedule, World};
+use shoal_reg::__private::Outgoing;
+use shoal_reg::{Commands, Links, ResMut, Schedule, World};
 
 #[derive(Component)]
 struct Fuel(u32);
@@ -38,4 +39,13 @@ fn a_world_can_be_shared_and_a_schedule_sent() {
         scope.spawn(|| assert_eq!(world.get::<Fuel>(entity).unwrap().0, 3));
         scope.spawn(move || assert_eq!(schedule.systems().count(), 0));
     });
+}
+
+#[test]
+#[should_panic(expected = "both reads and writes")]
+fn links_conflict_with_a_write_to_the_component_that_holds_them() {
+    #[derive(Relation, Clone)]
+    struct Owes;
+
+    _ = World::new().run_system(|_: Links<Owes>, _: Query<&mut Outgoing<Owes>>| {});
 }
