@@ -51,6 +51,10 @@ fn a_query_that_aliases_is_refused_by_name_at_every_entry() {
         let e = world.spawn((Plain(1), Loose::default(), Watched::default(), Split { x: 0.0 }));
         assert!(panic_message(|| world.query_mut::<D>().count()).contains(name));
         assert!(panic_message(|| world.query_mut::<D>().get_mut(e).is_ok()).contains(name));
+        assert!(panic_message(|| world.query_mut::<D>().seeker().get(e).is_ok()).contains(name));
+        assert!(panic_message(|| world.propagate::<D, ()>(|_, _| ())).contains(name));
+        world.load_scene("a", "any").unwrap();
+        assert!(panic_message(|| world.scene_query_mut::<D>("a").is_ok()).contains(name));
         assert!(panic_message(|| QueryState::<D>::new(&mut world)).contains(name));
     }
     check::<(&mut Plain, &Plain)>("Plain");
@@ -135,9 +139,23 @@ fn a_batch_spawns_what_is_yielded_whatever_was_promised() {
     }
 
     for (yielded, promised) in [(0, 9), (3, 5_000), (5_000, 3), (4_096, 0), (10, usize::MAX)] {
-        let mut world = World::new();
-        assert_eq!(world.spawn_batch(Liar(0..yielded, promised)).len(), yielded as usize);
-        assert!(world.query::<&Plain>().iter().map(|plain| plain.0).eq(0..yielded));
+        let routes: [fn(&mut World, Liar); 4] = [
+            |world, liar| assert_eq!(liar.0.len(), world.spawn_batch(liar).len()),
+            |world, liar| _ = world.spawn_batch(liar.map(|plain| (plain, Loose::default()))),
+            // A prefab collects the items, and a `Vec` refuses a promise that no memory could hold.
+            |world, liar| _ = Prefab::of(Loose::default()).spawn_batch(world, liar.take(1 << 16)),
+            |world, liar| {
+                let mut commands = CommandBuffer::new();
+                commands.spawn_batch(liar);
+                world.apply(&mut commands);
+            },
+        ];
+        for route in routes {
+            let mut world = World::new();
+            route(&mut world, Liar(0..yielded, promised));
+            assert!(world.query::<&Plain>().iter().map(|plain| plain.0).eq(0..yielded));
+            assert_eq!(Token::live(), world.query::<&Loose>().count());
+        }
     }
 }
 

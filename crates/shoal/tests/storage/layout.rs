@@ -2,18 +2,27 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
 
+use crate::copies::REBUILDS;
 use crate::model::{Plain, Tag};
 
 #[test]
 fn over_aligned_components_are_aligned_on_every_route() {
     macro_rules! check {
         ($($align:literal $($storage:ident)?),*) => {$({
-            #[derive(Component, Clone, Default)]
+            #[derive(Component, Default, Serialize, Deserialize)]
+            #[cfg_attr(feature = "persist", component(save))]
             $(#[component($storage)])?
             #[repr(align($align))]
             struct Wide(u8);
+            impl Clone for Wide {
+                fn clone(&self) -> Self {
+                    assert!(std::ptr::from_ref(self).is_aligned());
+                    Self(self.0)
+                }
+            }
             impl Drop for Wide {
                 fn drop(&mut self) {
                     assert!(std::ptr::from_ref(self).is_aligned());
@@ -28,32 +37,58 @@ fn over_aligned_components_are_aligned_on_every_route() {
             world.insert(e, (Tag, Wide(7))).unwrap();
             world.select::<With<Plain>>().insert(Wide(7));
             world.shrink();
+            for apply in [false, true] {
+                let mut commands = CommandBuffer::new();
+                commands.spawn(Wide(7));
+                commands.insert(e, (Tag, Wide(7)));
+                commands.select::<With<Plain>>().insert(Wide(7));
+                let captured = Wide(7);
+                commands.queue(move |world| _ = world.spawn(captured.clone()));
+                if apply {
+                    world.apply(&mut commands);
+                }
+            }
+            REBUILDS.iter().for_each(|rebuild| rebuild(&mut world));
             let whole = |wide: &&Wide| std::ptr::from_ref(*wide).is_aligned() && wide.0 == 7;
-            assert_eq!(world.query::<&Wide>().iter().filter(whole).count(), 81);
+            assert_eq!(world.query::<&Wide>().iter().filter(whole).count(), 83);
             world.clear();
         })*};
     }
-    check!(32, 256, 4096, 256 sparse);
+    check!(32, 256, 4096, 256 sparse, 4096 sparse);
 }
 
 #[test]
-fn a_component_of_a_megabyte_moves_intact() {
-    #[derive(Component, Clone)]
-    struct Huge([u8; 1 << 20]);
+fn a_component_of_a_megabyte_moves_intact_and_takes_memory_in_proportion() {
+    const SIZE: usize = 1 << 20;
+    macro_rules! check {
+        ($($storage:ident)?) => {|| {
+            #[derive(Component, Clone)]
+            $(#[component($storage)])?
+            struct Huge([u8; SIZE]);
 
-    // A debug build copies the value on the stack several times.
-    let roomy = std::thread::Builder::new().stack_size(64 << 20);
-    let test = roomy.spawn(|| {
-        let mut world = World::new();
-        let ids = [1, 2, 3, 4, 5].map(|n| world.spawn(Huge([n; 1 << 20])));
-        world.insert(ids[1], Tag).unwrap();
-        world.despawn(ids[0]).unwrap();
-        world.select_entities(&ids[2..4]).insert(Plain(0));
-        for (n, &entity) in (2..).zip(&ids[1..]) {
-            assert!(world.get::<Huge>(entity).unwrap().0 == [n; 1 << 20]);
-        }
-    });
-    test.unwrap().join().unwrap();
+            let (mut world, mut commands) = (World::new(), CommandBuffer::new());
+            let ids = [1, 2, 3, 4, 0].map(|n| world.spawn(Huge([n; SIZE])));
+            commands.insert(ids[4], Huge([5; SIZE]));
+            world.apply(&mut commands);
+            world.insert(ids[1], Tag).unwrap();
+            world.despawn(ids[0]).unwrap();
+            world.select_entities(&ids[2..4]).insert(Plain(0));
+            // serde has no arrays this long, so the load is left out.
+            REBUILDS[..2].iter().for_each(|rebuild| {
+                let storage = world.inspect_storage();
+                let bytes: usize = storage.tables().iter().map(|table| table.bytes()).sum();
+                assert!((4 * SIZE..20 * SIZE).contains(&bytes), "{bytes} bytes");
+                rebuild(&mut world);
+            });
+            for (n, &entity) in (2..).zip(&ids[1..]) {
+                assert!(world.get::<Huge>(entity).unwrap().0 == [n; SIZE]);
+            }
+        }};
+    }
+    for check in [check!(), check!(sparse)] {
+        // A debug build copies the value on the stack several times.
+        std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
+    }
 }
 
 #[test]

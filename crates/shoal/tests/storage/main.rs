@@ -5,6 +5,8 @@ mod bulk;
 mod by_id;
 mod changes;
 mod compile_errors;
+mod copies;
+mod deferred;
 mod layers;
 mod layout;
 mod model;

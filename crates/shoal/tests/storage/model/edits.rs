@@ -46,19 +46,26 @@ enum Edit {
     Clear,
     Snapshot,
     Restore,
+    Fork,
     Reload,
+    Import,
+    Patch,
+    QueueEach,
+    QueueBulk,
+    QueueSpawns,
 }
 
 use Edit::*;
 
 /// The 13 edits of one entity come first. Repeats make an edit more frequent.
 #[rustfmt::skip]
-const EDITS: [Edit; 36] = [
+const EDITS: [Edit; 43] = [
     Spawn, Spawn, SpawnBuilt, Insert, Insert, InsertBuilt, InsertById, Remove, RemoveById, Take,
     Write, Despawn, Despawn,
     Batch, Batch, Batch, Factory, InsertAll, InsertAll, InsertEach, InsertAllById, RemoveAll,
     RemoveAll, RemoveAllById, ExchangeFrom, ExchangeTo, WriteAll, DespawnAll, DespawnAll,
-    Reserve, Shrink, Clear, Snapshot, Restore, Restore, Reload,
+    Reserve, Shrink, Clear, Snapshot, Restore, Restore, Fork, Reload, Import, Patch,
+    QueueEach, QueueEach, QueueBulk, QueueSpawns,
 ];
 
 impl Step {
@@ -184,18 +191,30 @@ impl Model {
             Shrink | Clear => self.world.shrink(),
             Snapshot => self.snapshot(),
             Restore => self.restore(),
-            Reload => self.reload(),
+            Fork => self.fork(),
+            #[cfg(feature = "persist")]
+            Reload => self.reload(value),
+            #[cfg(feature = "persist")]
+            Import => self.import(pick, value),
+            #[cfg(feature = "persist")]
+            Patch => self.patch::<B>(pick, value),
+            #[cfg(not(feature = "persist"))]
+            Reload | Import | Patch => self.snapshot(),
+            QueueEach => self.queue_each::<B>(pick, value),
+            QueueBulk => self.queue_bulk::<B>(pick, value),
+            QueueSpawns => self.queue_spawns::<B>(count, value),
         }
     }
 
-    fn born(&mut self, entity: Entity, values: Values) {
+    pub(super) fn born(&mut self, entity: Entity, values: Values) {
         let mut row = Row::default();
         row.insert(values);
         assert!(self.rows.insert(entity, row).is_none(), "{entity} was issued twice");
         self.handles.push(entity);
+        self.most = self.most.max(self.rows.len());
     }
 
-    fn change(&mut self, entity: Entity, change: impl FnOnce(&mut Row)) -> bool {
+    pub(super) fn change(&mut self, entity: Entity, change: impl FnOnce(&mut Row)) -> bool {
         self.rows.get_mut(&entity).map(change).is_some()
     }
 
@@ -261,7 +280,7 @@ impl Model {
     }
 
     /// The entities that [`Self::select`] should select.
-    fn choose(&self, pick: u32) -> Vec<Entity> {
+    pub(super) fn choose(&self, pick: u32) -> Vec<Entity> {
         self.those(|entity, row| match pick % 8 {
             0 => true,
             1 => row.has(OWNED),

@@ -1,5 +1,6 @@
 //! A world beside a plain map that says what it should hold. The soak and the fuzzer use it too.
 
+mod deferred;
 mod edits;
 mod samples;
 mod token;
@@ -7,7 +8,6 @@ mod travel;
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use shoal_ecs::prelude::*;
 use shoal_ecs::{ComponentId, Descriptor, QueryFilter, Snapshot, StorageKind};
@@ -15,7 +15,7 @@ use shoal_ecs::{ComponentId, Descriptor, QueryFilter, Snapshot, StorageKind};
 pub(crate) use self::edits::Step;
 use self::samples::{BYTES, LOOSE, LOOSE_WATCHED, OWNED, Row, Values, WATCHED};
 pub(crate) use self::samples::{Loose, LooseWatched, Owned, Plain, Tag, Watched};
-pub(crate) use self::token::{Token, burn_fuse, light_fuse};
+pub(crate) use self::token::{Token, burn_fuse, light_fuse, panics};
 
 type Everything<'a, HasTag = Has<Tag>> = (
     Option<&'a Plain>,
@@ -33,6 +33,8 @@ pub(crate) struct Model {
     handles: Vec<Entity>,
     /// The most entities that one batch spawns.
     scale: u32,
+    /// The most entities that were alive at once.
+    most: usize,
     bytes: ComponentId,
     builder: BundleBuilder,
     readers: (Readers<Watched>, Readers<LooseWatched>),
@@ -46,6 +48,7 @@ type Readers<T> = (QueryState<Entity, Added<T>>, QueryState<Entity, Changed<T>>)
 impl Model {
     pub(crate) fn new(scale: u32) -> Self {
         let mut world = World::new();
+        world.register::<(Plain, Owned, Tag, Loose, Watched, LooseWatched)>();
         let bytes = Descriptor::dynamic("bytes", Layout::new::<u32>(), StorageKind::Table);
         Self {
             bytes: world.define_component(bytes).unwrap(),
@@ -57,6 +60,7 @@ impl Model {
             rows: BTreeMap::new(),
             handles: vec![Entity::PLACEHOLDER],
             scale,
+            most: 0,
             builder: BundleBuilder::new(),
             past: None,
             outside: Token::live(),
@@ -65,8 +69,7 @@ impl Model {
 
     /// Checks values by iteration and by seek, change filters, and that no value is lost or doubled.
     pub(crate) fn check(&mut self) {
-        let expected = self.rows.iter().map(|(&entity, row)| (entity, row.values));
-        assert_eq!(self.observe(), expected.collect::<Vec<_>>());
+        assert_eq!(self.observe(&self.world), self.expected());
         assert_eq!(Token::live(), self.outside + self.tokens());
 
         let (in_tables, in_sets) = &mut self.readers;
@@ -96,16 +99,12 @@ impl Model {
     /// Each entity must then be as it was, or as the step would have left it.
     pub(crate) fn apply_with_panic(&mut self, step: Step, nth: usize) -> bool {
         let before = self.rows.clone();
-        light_fuse(nth);
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.apply(step)));
-        light_fuse(0);
-        match outcome {
-            Ok(()) => return false,
-            Err(payload) if payload.is::<token::Blown>() => self.builder.clear(),
-            Err(payload) => resume_unwind(payload),
+        if !panics(nth, || self.apply(step)) {
+            return false;
         }
+        self.builder.clear();
 
-        let now: BTreeMap<_, _> = self.observe().into_iter().collect();
+        let now: BTreeMap<_, _> = self.observe(&self.world).into_iter().collect();
         for (entity, old) in &before {
             let (now, new) = (now.get(entity), self.rows.get(entity).map(|row| &row.values));
             assert!(now == Some(&old.values) || now == new, "{entity} is half edited: {now:?}");
@@ -123,7 +122,13 @@ impl Model {
         (self.past, self.rows) = (None, BTreeMap::new());
         self.world.clear();
         self.world.shrink();
+        Token::shrink_ledger();
         self.check();
+    }
+
+    #[allow(dead_code, reason = "only the soak asks")]
+    pub(crate) fn most(&self) -> usize {
+        self.most
     }
 
     /// Checks, and then that dropping the world drops every value.
@@ -140,9 +145,13 @@ impl Model {
         _ = (in_sets.0.query(world), in_sets.1.query(world));
     }
 
-    /// What the world holds, in the order of the ids, once iteration and seek agree on it.
-    fn observe(&self) -> Vec<(Entity, Values)> {
-        let (world, mut seen) = (&self.world, Vec::new());
+    fn expected(&self) -> Vec<(Entity, Values)> {
+        self.rows.iter().map(|(&entity, row)| (entity, row.values)).collect()
+    }
+
+    /// What `world` holds, in the order of the ids, once iteration and seek agree on it.
+    fn observe(&self, world: &World) -> Vec<(Entity, Values)> {
+        let mut seen = Vec::new();
         for (entity, item) in world.query::<(Entity, Everything)>() {
             let sought = (
                 world.get::<Plain>(entity),

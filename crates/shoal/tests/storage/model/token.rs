@@ -1,6 +1,7 @@
 //! A value that knows whether it was dropped, and a fuse that makes user code panic.
 
 use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ thread_local! {
 }
 
 /// The payload of the fuse's panic.
-pub(crate) struct Blown;
+struct Blown;
 
 /// Makes the `nth` piece of user code from now panic, or none for zero.
 pub(crate) fn light_fuse(nth: usize) {
@@ -37,7 +38,18 @@ pub(crate) fn light_fuse(nth: usize) {
 /// Marks a piece of user code.
 pub(crate) fn burn_fuse() {
     if FUSE.replace(FUSE.get().saturating_sub(1)) == 1 {
-        std::panic::resume_unwind(Box::new(Blown));
+        resume_unwind(Box::new(Blown));
+    }
+}
+
+/// Runs `action` with its `nth` piece of user code panicking, and tells whether it did.
+pub(crate) fn panics(nth: usize, action: impl FnOnce()) -> bool {
+    light_fuse(nth);
+    let outcome = catch_unwind(AssertUnwindSafe(action));
+    light_fuse(0);
+    match outcome {
+        Err(payload) if !payload.is::<Blown>() => resume_unwind(payload),
+        _ => outcome.is_err(),
     }
 }
 
@@ -56,6 +68,16 @@ impl Token {
     /// How many tokens this thread has made and not dropped.
     pub(crate) fn live() -> usize {
         LEDGER.with_borrow(|ledger| ledger.lines.len() - ledger.free.len())
+    }
+
+    /// Returns the ledger's memory, which follows the most tokens that were ever alive.
+    pub(super) fn shrink_ledger() {
+        LEDGER.with_borrow_mut(|Ledger { lines, free, .. }| {
+            lines.truncate(lines.iter().rposition(|&serial| serial != 0).map_or(0, |at| at + 1));
+            free.retain(|&line| line < lines.len());
+            lines.shrink_to_fit();
+            free.shrink_to_fit();
+        });
     }
 
     /// Panics if this is a token that was dropped, or bytes that never were one.

@@ -1,6 +1,8 @@
-//! The steps that take the world to another moment: snapshots, restores, and a save and load.
+//! The steps that go through a copy of the world: snapshots, forks, saves, imports and patches.
 
 use super::Model;
+#[cfg(feature = "persist")]
+use super::{BYTES, samples::Sample};
 
 impl Model {
     /// The earlier snapshot lives until the new one is made, so that they share pages.
@@ -16,20 +18,9 @@ impl Model {
         self.world.restore(&snapshot).unwrap();
     }
 
-    /// Without saves, a snapshot stands in.
-    pub(super) fn reload(&mut self) {
-        #[cfg(feature = "persist")]
-        {
-            let (mut file, checksum) = (Vec::new(), self.world.checksum().unwrap());
-            self.world.save(&mut file).unwrap();
-            // The run-time component is not saved.
-            self.rows.values_mut().for_each(|row| row.values[super::BYTES] = None);
-            self.arrive();
-            self.world.load(&file[..]).unwrap();
-            assert_eq!(self.world.checksum().unwrap(), checksum);
-        }
-        #[cfg(not(feature = "persist"))]
-        self.snapshot();
+    pub(super) fn fork(&mut self) {
+        let fork = self.world.fork().unwrap();
+        assert_eq!(self.observe(&fork), self.expected());
     }
 
     /// Kept queries now see everything as new.
@@ -40,4 +31,53 @@ impl Model {
             (row.added, row.changed) = (present, present);
         }
     }
+}
+
+/// The run-time component is not saved.
+#[cfg(feature = "persist")]
+impl Model {
+    pub(super) fn reload(&mut self, value: u32) {
+        let (mut file, checksum) = (Vec::new(), self.world.checksum().unwrap());
+        self.world.save_with(&mut file, &options(value)).unwrap();
+        self.rows.values_mut().for_each(|row| row.values[BYTES] = None);
+        self.arrive();
+        self.world.load(&file[..]).unwrap();
+        assert_eq!(self.world.checksum().unwrap(), checksum);
+    }
+
+    /// Copies some entities through a save.
+    pub(super) fn import(&mut self, pick: u32, value: u32) {
+        let (mut file, mut chosen) = (Vec::new(), self.choose(pick));
+        chosen.truncate(self.scale as usize);
+        self.world.save_entities(&chosen, &mut file, &options(value)).unwrap();
+        let ids = self.world.import(&file[..]).unwrap();
+        assert_eq!(ids.len(), chosen.len());
+        for entity in chosen {
+            let mut values = self.rows[&entity].values;
+            values[BYTES] = None;
+            self.born(ids.get(entity).unwrap(), values);
+        }
+    }
+
+    /// Inserts into some entities of a fork, and follows it by a patch.
+    pub(super) fn patch<B: Sample>(&mut self, pick: u32, value: u32) {
+        let (chosen, new) = (self.choose(pick), B::expect(value));
+        for &entity in &chosen {
+            // A patch holds only the values that differ.
+            self.change(entity, |row| {
+                let old = row.values;
+                row.insert(std::array::from_fn(|at| new[at].filter(|_| new[at] != old[at])));
+            });
+        }
+        let mut source = self.world.fork().unwrap();
+        let base = source.snapshot().unwrap();
+        source.select_entities(&chosen).insert(B::make(value));
+        self.world.apply_patch(&source.patch_since(&base).unwrap()).unwrap();
+    }
+}
+
+#[cfg(feature = "persist")]
+fn options(value: u32) -> shoal_ecs::SaveOptions {
+    let options = shoal_ecs::SaveOptions::new();
+    if value.is_multiple_of(4) { options } else { options.uncompressed() }
 }
