@@ -4,6 +4,7 @@
 mod api;
 mod bench;
 mod fuzz;
+mod matrix;
 mod package;
 mod sanitize;
 mod soak;
@@ -20,6 +21,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Bench(bench::Bench),
+    Matrix(matrix::Matrix),
     Sanitize(sanitize::Sanitize),
     Fuzz(fuzz::Fuzz),
     Soak(soak::Soak),
@@ -33,6 +35,7 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace");
     match Task::parse() {
         Task::Bench(bench) => bench.run(root),
+        Task::Matrix(matrix) => matrix.run(root),
         Task::Sanitize(sanitize) => sanitize.run(root),
         Task::Fuzz(fuzz) => fuzz.run(root),
         Task::Soak(soak) => soak.run(root),

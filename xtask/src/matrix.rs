@@ -1,0 +1,115 @@
+//! Checks each crate with each set of features, without `std`, and optimised.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::tools::{cargo, finish};
+
+/// Lints and tests every crate with each set of its features, and runs the tests optimised.
+#[derive(clap::Args)]
+pub(crate) struct Matrix {
+    /// Run only these.
+    #[arg(default_values = ["no-std", "lint", "ends", "singles", "release"])]
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Part {
+    /// Builds a crate that cannot link `std` on the lower layers.
+    NoStd,
+    /// Runs clippy on each crate with no feature, with each alone, and with all.
+    Lint,
+    /// Tests each crate with no feature, and with all.
+    Ends,
+    /// Tests each crate that has several features with each alone.
+    Singles,
+    /// Tests the workspace optimised, with no debug assertions.
+    Release,
+}
+
+impl Matrix {
+    pub(crate) fn run(&self, root: &Path) -> Result<()> {
+        let (ends, singles) = sets(root)?;
+        for part in &self.parts {
+            match part {
+                Part::NoStd => no_std(root)?,
+                Part::Lint => {
+                    each(root, &[&ends[..], &singles].concat(), "clippy", &["--deny=warnings"])?;
+                }
+                Part::Ends => each(root, &ends, "test", &["--quiet"])?,
+                Part::Singles => each(root, &singles, "test", &["--quiet"])?,
+                Part::Release => release(root)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A crate's folder, and some of its features with commas between.
+type Set = (PathBuf, String);
+
+/// The sets of no feature and of all, and the sets of one.
+fn sets(root: &Path) -> Result<(Vec<Set>, Vec<Set>)> {
+    let (mut ends, mut singles) = (Vec::new(), Vec::new());
+    for entry in fs::read_dir(root.join("crates"))? {
+        let folder = entry?.path();
+        let manifest = fs::read_to_string(folder.join("Cargo.toml"))?;
+        let table = manifest.lines().skip_while(|&line| line != "[features]").skip(1);
+        let features: Vec<_> = table
+            .take_while(|line| !line.starts_with('['))
+            .filter_map(|line| Some(line.split_once(" = ")?.0))
+            .filter(|&name| name != "default" && !name.starts_with('#'))
+            .collect();
+        ends.extend([String::new(), features.join(",")].map(|set| (folder.clone(), set)));
+        singles.extend(features.iter().map(|&feature| (folder.clone(), feature.to_owned())));
+    }
+    ensure!(!singles.is_empty(), "the manifests were not understood");
+    ends.sort();
+    ends.dedup();
+    singles.sort();
+    singles.retain(|set| !ends.contains(set));
+    Ok((ends, singles))
+}
+
+/// One package at a time, since cargo merges the features of all that it builds together.
+fn each(root: &Path, sets: &[Set], verb: &str, arguments: &[&str]) -> Result<()> {
+    for (folder, features) in sets {
+        let job =
+            format!("`cargo {verb}` of {} with [{features}]", folder.strip_prefix(root)?.display());
+        println!("\n-- {job}");
+        let mut command = cargo(folder, verb, &root.join("target"));
+        command.args(["--no-default-features", "--features", features, "--"]).args(arguments);
+        finish(command, &job)?;
+    }
+    Ok(())
+}
+
+fn no_std(root: &Path) -> Result<()> {
+    let check = |features| -> Command {
+        let mut rustc = cargo(root, "rustc", &root.join("target"));
+        rustc.args(["--package=bare", "--profile=check", "--features", features]);
+        rustc.args(["--", "--cfg=alone"]);
+        rustc
+    };
+    finish(check(""), "building without `std`")?;
+    let printed = String::from_utf8(check("std").output()?.stderr)?;
+    ensure!(
+        printed.contains("duplicate lang item"),
+        "the build without `std` missed a planted use of it, so it proves nothing:\n{printed}"
+    );
+    println!("The lower layers build without `std`, and a planted use of it was caught.");
+    Ok(())
+}
+
+fn release(root: &Path) -> Result<()> {
+    // Apart from `target/release`, whose link-time optimisation would take most of the time.
+    let mut test = cargo(root, "test", &root.join("target/matrix"));
+    test.env("CARGO_PROFILE_RELEASE_LTO", "off").env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16");
+    test.args(["--release", "--workspace", "--exclude=xtask", "--features=shoal-ecs/tracing"]);
+    // Neither doctests nor the compile-fail test would be optimised.
+    test.args(["--tests", "--no-fail-fast", "--", "--quiet", "--skip", "compile_errors::"]);
+    finish(test, "testing the optimised build")
+}
