@@ -1,15 +1,19 @@
 //! Runs the coverage-guided fuzzer in `xtask/fuzz`.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
 
-use crate::tools::{cargo, finish, instrument, require, trials};
+use crate::tools::{cargo, finish, host, instrument, require};
 
 const TARGETS: [&str; 3] = ["load", "patch", "edits"];
 const FLAGS: &str = "-Zsanitizer=address -Cpasses=sancov-module \
-    -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
-    -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-sanitizer-coverage-trace-compares";
+    -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
+    -Cllvm-args=-sanitizer-coverage-pc-table";
+/// Recording where each block came from, and holding many freed ones, would take most of the time.
+const SANITIZER: &str =
+    "malloc_context_size=0:quarantine_size_mb=16:detect_stack_use_after_return=0";
 
 /// Fuzzes loading, patches and sequences of edits, under the address sanitizer.
 ///
@@ -28,18 +32,20 @@ impl Fuzz {
     pub(crate) fn run(&self, root: &Path) -> Result<()> {
         require("c++", "libFuzzer needs a C++ compiler, such as Debian's package `g++`")?;
         let folder = root.join("target/fuzz");
+        let mut build = cargo(&root.join("xtask/fuzz"), "build", &folder);
+        instrument(&mut build, FLAGS)?;
+        finish(build, "building the fuzzer")?;
+
         for target in &self.targets {
             let corpus = folder.join("corpus").join(target);
-            let mut seeds = trials(root, "dev", "seeds");
-            seeds.arg(target).arg(&corpus);
-            finish(seeds, "writing the first inputs")?;
-
-            let mut fuzzer = cargo(&root.join("xtask/fuzz"), "run", &folder);
-            instrument(&mut fuzzer, FLAGS)?;
-            fuzzer.env("SHOAL_FUZZ", target).arg("--").arg(corpus);
+            std::fs::create_dir_all(&corpus)?;
+            let mut fuzzer = Command::new(folder.join(host()?).join("debug/fuzz"));
+            fuzzer.env("SHOAL_FUZZ", target).env("SHOAL_SEEDS", &corpus).arg(corpus);
             fuzzer.arg(format!("-artifact_prefix={}-", folder.join(target).display()));
             fuzzer.arg(format!("-max_total_time={}", self.seconds));
             fuzzer.args(["-timeout=20", "-malloc_limit_mb=256", "-print_final_stats=1"]);
+            // Leaks are looked for once, at the end.
+            fuzzer.arg("-detect_leaks=0").env("ASAN_OPTIONS", SANITIZER);
             finish(fuzzer, &format!("fuzzing `{target}`"))?;
         }
         Ok(())

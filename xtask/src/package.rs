@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::tools::{cargo, libraries, output};
+use crate::tools::{cargo, libraries, output, require};
 
 const PROGRAM: &str = include_str!("../outside/main.rs");
 
@@ -16,6 +16,8 @@ pub(crate) struct Package {}
 
 impl Package {
     pub(crate) fn run(&self, root: &Path) -> Result<()> {
+        require("git", "install it, as Debian's package `git`")?;
+        require("tar", "install it, as Debian's package `tar`")?;
         // In a reused target folder, cargo would verify each package against stale siblings.
         let scratch = tempfile::tempdir()?;
         let (scratch, target) = (scratch.path(), scratch.path().join("target"));

@@ -57,7 +57,7 @@ pub(crate) fn require(program: &str, remedy: &str) -> Result<()> {
 /// Builds for this machine with unstable `flags`. Naming the target keeps them from build scripts.
 pub(crate) fn instrument(cargo: &mut Command, flags: &str) -> Result<()> {
     cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", flags);
-    cargo.arg("--target").arg(rustc_print("host-tuple")?);
+    cargo.arg("--target").arg(host()?);
     Ok(())
 }
 
@@ -77,6 +77,10 @@ pub(crate) fn build_std(cargo: &mut Command, crates: &str) -> Result<()> {
     cargo.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
     cargo.arg(format!("-Zbuild-std={crates}"));
     Ok(())
+}
+
+pub(crate) fn host() -> Result<String> {
+    rustc_print("host-tuple")
 }
 
 fn rustc_print(what: &str) -> Result<String> {

@@ -31,7 +31,7 @@ impl Wasm {
         build_std(&mut build, "std,panic_abort")?;
         // zstd is left out, as it would need a C compiler for wasm.
         build.args(["--package", "trials", "--lib", "--crate-type", "cdylib", "--target", TARGET]);
-        build.args(["--no-default-features", "--features", "persist"]);
+        build.args(["--no-default-features", "--features", "parallel,persist"]);
         finish(build, "building for wasm32")?;
 
         let save = folder.join("native.shoal");

@@ -11,6 +11,13 @@ static TARGET: LazyLock<Target> = LazyLock::new(|| {
     Target::named(&name).expect("start this with `cargo xtask fuzz`")
 });
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: write_seeds(), |input: &[u8]| {
     (TARGET.run)(input);
 });
+
+fn write_seeds() {
+    let Some(folder) = std::env::var_os("SHOAL_SEEDS") else { return };
+    for (number, seed) in (TARGET.seeds)().iter().enumerate() {
+        std::fs::write(std::path::Path::new(&folder).join(format!("seed-{number}")), seed).unwrap();
+    }
+}

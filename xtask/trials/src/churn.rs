@@ -25,6 +25,11 @@ impl Churn {
         }
     }
 
+    /// The most entities that were alive at once.
+    pub fn most(&self) -> usize {
+        self.0.most()
+    }
+
     /// Despawns everything and returns spare memory, so that what is left can be measured.
     pub fn rest(&mut self) {
         self.0.empty();

@@ -1,6 +1,7 @@
 //! The trials that the slow tasks run: natively, under a fuzzer, and on wasm32.
 
 pub mod churn;
+#[cfg(feature = "zstd")]
 pub mod fuzz;
 #[allow(dead_code, unused_imports, reason = "the facade's tests use the rest")]
 // A link to the model of the facade's tests, which `cargo package` can follow.

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use peak_alloc::PeakAlloc;
+use shoal_ecs::Entity;
 use trials::churn::Churn;
-use trials::fuzz::Target;
 use trials::portable;
 use trials::scale::Size;
+
+/// What an emptied world and its model may hold for their types and archetypes, in bytes.
+const EMPTY: usize = 128 << 10;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -20,7 +23,6 @@ enum Trial {
     Churn { percent: u64, seed: u64 },
     Scale { percent: usize },
     Portable { save: PathBuf },
-    Seeds { target: String, folder: PathBuf },
 }
 
 fn main() -> Result<()> {
@@ -33,28 +35,24 @@ fn main() -> Result<()> {
             std::fs::write(save, game.save()?)?;
             println!("{checksum:x} {:x}", game.play(10));
         }
-        Trial::Seeds { target, folder } => {
-            std::fs::create_dir_all(&folder)?;
-            let seeds = (Target::named(&target).context("no such target")?.seeds)();
-            for (number, seed) in seeds.iter().enumerate() {
-                std::fs::write(folder.join(format!("seed-{number}")), seed)?;
-            }
-        }
     }
     Ok(())
 }
 
 fn churn(steps: u64, seed: u64) -> Result<()> {
-    let (mut churn, mut first) = (Churn::new(seed), None);
+    let mut churn = Churn::new(seed);
     for tenth in 1..=10 {
         HEAP.reset_peak_usage();
         churn.run(steps / 10);
         churn.rest();
-        let (peak, resting) = (HEAP.peak_usage_as_mb(), HEAP.current_usage_as_mb());
-        let done = steps / 10 * tenth;
-        println!("{done:>11} operations: {peak:5.1} MiB at most, {resting:.2} MiB when emptied");
-        // The lists of free ids and ledger lines follow the largest population so far.
-        ensure!(resting <= *first.get_or_insert(resting) + 4.0, "memory does not stay level");
+        let (peak, resting, most) = (HEAP.peak_usage_as_mb(), HEAP.current_usage(), churn.most());
+        println!(
+            "{:>9} operations: {peak:5.1} MiB at most, {} KiB when emptied, {most} entities at most",
+            steps / 10 * tenth,
+            resting / 1024,
+        );
+        // An emptied world must remember the generation of each slot that it ever needed.
+        ensure!(resting <= EMPTY + most * size_of::<Entity>(), "memory does not stay level");
     }
     Ok(())
 }

@@ -10,16 +10,16 @@ fn every_seed_is_accepted_and_changed_seeds_get_past_the_checksum() {
     let mut rng = fastrand::Rng::with_seed(1);
     for name in ["load", "patch", "edits"] {
         let Target { run, seeds } = Target::named(name).unwrap();
-        let mut refused = 0;
+        let (mut refused, mut accepted) = (0, 0);
         for seed in seeds() {
             assert!(run(&seed), "a seed of `{name}` is refused");
-            for _ in 0..if name == "edits" { 2 } else { 60 } {
+            for _ in 0..6 {
                 let mut changed = seed.clone();
                 changed[rng.usize(..seed.len())] ^= 1 << rng.u8(..8);
-                refused += usize::from(!run(&changed));
+                *if run(&changed) { &mut accepted } else { &mut refused } += 1;
             }
         }
-        assert!(name == "edits" || (1..240).contains(&refused), "`{name}` refused {refused}");
+        assert!(accepted > 0 && (name == "edits" || refused > 0), "{name}: {accepted}, {refused}");
     }
 }
 

@@ -1,0 +1,52 @@
+//! What the fuzzer runs: saves, patches and sequences of edits.
+
+mod file;
+mod saves;
+mod town;
+
+use crate::model::{Model, Step};
+
+/// The most steps in one input. Short runs of a small world try the most cases a second.
+const STEPS: usize = 24;
+
+/// One thing to fuzz.
+pub struct Target {
+    /// Tries an input, panics if a promise is broken, and tells whether the input was accepted.
+    pub run: fn(&[u8]) -> bool,
+    /// Valid inputs to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+impl Target {
+    /// `load`, `patch` or `edits`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "load" => Some(Self { run: saves::load, seeds: saves::saves }),
+            "patch" => Some(Self { run: saves::patch, seeds: saves::patches }),
+            "edits" => Some(Self { run: edits, seeds: steps }),
+            _ => None,
+        }
+    }
+}
+
+/// Six bytes a step. The last may ask for a check, or say which piece of user code panics.
+fn edits(input: &[u8]) -> bool {
+    let mut model = Model::new(12);
+    for &[edit, bundle, low, high, value, extra] in input.as_chunks().0.iter().take(STEPS) {
+        let step = Step::new(edit, bundle, u16::from_le_bytes([low, high]).into(), value.into());
+        match extra {
+            ..224 => model.apply(step),
+            _ => _ = model.apply_with_panic(step, usize::from(extra - 223)),
+        }
+        if extra.is_multiple_of(8) {
+            model.check();
+        }
+    }
+    model.finish();
+    true
+}
+
+fn steps() -> Vec<Vec<u8>> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    (1..=STEPS / 2).map(|steps| (0..steps * 6).map(|_| rng.u8(..)).collect()).collect()
+}
