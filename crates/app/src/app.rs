@@ -20,6 +20,8 @@ pub struct App {
     scenes: SceneSystems,
     pending: Plugins,
     built: Vec<PluginId>,
+    /// Whether a plugin is building.
+    building: bool,
     max_steps: u32,
 }
 
@@ -34,6 +36,7 @@ impl App {
             scenes: SceneSystems::default(),
             pending: Plugins::new(),
             built: Vec::new(),
+            building: false,
             max_steps: 8,
         }
     }
@@ -50,11 +53,12 @@ impl App {
 
     /// Adds a plugin or a group. They build at [`build`](Self::build), or before anything runs.
     pub fn add_plugins(&mut self, plugins: impl Into<Plugins>) -> &mut Self {
-        self.pending.0.append(&mut plugins.into().0);
+        self.pending = mem::take(&mut self.pending).with(plugins);
         self
     }
 
-    /// Adds a system, or a tuple of them, to a phase.
+    /// Adds a system, or a tuple of them, to a phase. Those added to `Startup` after it has run
+    /// wait for a [`reset`](Self::reset).
     pub fn add_systems<M>(
         &mut self,
         phase: Phase,
@@ -64,7 +68,16 @@ impl App {
         self
     }
 
-    /// A phase's schedule, to configure its sets or inspect it.
+    /// Adds constraints and conditions to sets of a phase, as in `(Input, Physics).chain()`.
+    pub fn configure_sets<M>(
+        &mut self,
+        phase: Phase,
+        sets: impl IntoSystems<World, M>,
+    ) -> &mut Self {
+        self.add_systems(phase, sets)
+    }
+
+    /// A phase's schedule, to inspect it.
     pub fn schedule_mut(&mut self, phase: Phase) -> &mut Schedule {
         self.phases.get(phase)
     }
@@ -108,18 +121,27 @@ impl App {
     /// # Errors
     /// If one is added twice or is missing, or they form a cycle. None of them has then built.
     pub fn build(&mut self) -> Result<(), AppError> {
-        // A plugin may add more.
-        while !self.pending.0.is_empty() {
-            let ordered = self.pending.ordered(&self.built)?;
-            self.pending.0.clear();
-            self.built.extend(ordered.0.iter().map(|(id, _)| *id));
-            ordered.0.iter().for_each(|(_, plugin)| plugin.build(self));
+        // Those that a plugin adds build after its own round.
+        if self.building || self.pending.0.is_empty() {
+            return Ok(());
+        }
+        self.building = true;
+        let Finally(app, _) = &mut Finally(self, |app| app.building = false);
+        while !app.pending.0.is_empty() {
+            let ordered = app.pending.ordered(&app.built)?;
+            app.pending.0.clear();
+            app.built.extend(ordered.0.iter().map(|(id, _)| *id));
+            ordered.0.iter().for_each(|(_, plugin)| plugin.build(app));
         }
         Ok(())
     }
 
-    /// Loads a scene of the definition so named at `path`, and runs its startup systems.
+    /// Loads a scene of the definition so named at `path`, and runs its startup systems, after the
+    /// app's if those are still to come. A scene that a plugin loads starts when the app does.
     pub fn load_scene(&mut self, path: &str, definition: &str) -> Result<(), AppError> {
+        if self.building {
+            return Ok(self.world.load_scene(path, definition)?);
+        }
         self.prepare(&mut ())?;
         self.scenes.definition(path, definition).map(drop)?;
         self.world.load_scene(path, definition)?;
@@ -161,21 +183,12 @@ impl App {
 
     /// As [`run_phase`](Self::run_phase), with an argument for `Arg` and `ArgMut` parameters.
     pub fn run_phase_with(&mut self, phase: Phase, argument: &mut dyn Any) -> Result<(), AppError> {
-        /// Ends the step even if a system panics.
-        struct Stepping<'a>(&'a mut App);
-
-        impl Drop for Stepping<'_> {
-            fn drop(&mut self) {
-                self.0.time().end_step();
-            }
-        }
-
         self.prepare(argument)?;
         match phase {
             Phase::Startup => Ok(()),
             Phase::FixedUpdate => {
                 self.time().begin_step();
-                let Stepping(app) = &mut Stepping(self);
+                let Finally(app, _) = &mut Finally(self, |app| app.time().end_step());
                 Ok(app.phases.get(phase).run_with(&mut app.world, argument)?)
             }
             _ => Ok(self.phases.get(phase).run_with(&mut self.world, argument)?),
@@ -217,9 +230,15 @@ impl App {
 
     /// Does what must come before any phase.
     fn prepare(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
+        assert!(!self.building, "a plugin cannot run the app that it is building; add a system");
         self.build()?;
         // Only read, since a write would show in the state even if just `Render` runs.
-        if !self.world.init_resource::<Time>().started {
+        let time = *self.world.init_resource::<Time>();
+        // The world may have been restored to a snapshot that a step's system took.
+        if time.in_step {
+            self.time().end_step();
+        }
+        if !time.started {
             self.time().started = true;
             self.phases.get(Phase::Startup).run_with(&mut self.world, argument)?;
         }
@@ -233,6 +252,15 @@ impl App {
     fn time(&mut self) -> &mut Time {
         self.world.init_resource::<Time>();
         self.world.resource_mut()
+    }
+}
+
+/// Calls its function when it is dropped, so also if a plugin or system panics.
+struct Finally<'a>(&'a mut App, fn(&mut App));
+
+impl Drop for Finally<'_> {
+    fn drop(&mut self) {
+        (self.1)(self.0);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{App, AppError};
 
 /// A part of an app, which adds its types, resources, systems and scenes as a unit.
 pub trait Plugin: Send + Sync + 'static {
-    /// Adds the part. Every plugin that it needs has built by now.
+    /// Adds the part. Every plugin that it needs has built by now. It must not run a phase.
     fn build(&self, app: &mut App);
 
     /// The plugins that must be added too, and build first.

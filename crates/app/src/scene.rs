@@ -23,6 +23,16 @@ impl SceneBuilder {
         self.0.push((phase, systems.into_systems()));
         self
     }
+
+    /// Adds constraints and conditions to sets of a phase. They bind only this scene's own systems
+    /// in those sets, though a set named in `before` or `after` is the whole set.
+    pub fn configure_sets<M>(
+        &mut self,
+        phase: Phase,
+        sets: impl IntoSystems<World, M>,
+    ) -> &mut Self {
+        self.add_systems(phase, sets)
+    }
 }
 
 #[derive(Default)]

@@ -15,7 +15,7 @@ pub struct Time {
     stepped: Duration,
     unspent: Duration,
     steps: u64,
-    in_step: bool,
+    pub(crate) in_step: bool,
     paused: bool,
     pub(crate) started: bool,
 }

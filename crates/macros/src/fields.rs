@@ -21,7 +21,8 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
     let described = fields.iter().zip(fields.members()).zip(&columns).enumerate();
     let described = described.map(|(index, ((field, member), column))| {
-        let (ty, suffix) = (&field.ty, format!(".{}", member.to_token_stream()));
+        let (ty, member) = (&field.ty, member.to_token_stream().to_string());
+        let suffix = format!(".{}", member.trim_start_matches("r#"));
         let describe = options.describe(&root, column, map_entities::is_marked(field), &suffix);
         let label = format!("{name}{suffix}");
         quote! {

@@ -1,7 +1,8 @@
 //! Shoal's derives.
 //!
 //! Their code refers to `shoal_ecs` if the manifest names `shoal-ecs`, and else to the lowest layer
-//! that has the trait. Under another name, say so with `#[shoal(crate = path)]`.
+//! that has the trait. If the crate has another name, or the facade is only a dev-dependency, say
+//! which to use with `#[shoal(crate = path)]`.
 //!
 //! ```
 //! use shoal_comp::{Descriptor, StorageKind};

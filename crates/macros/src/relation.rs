@@ -18,7 +18,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let map_data = maps_entities.then(|| {
-        quote!(fn map_data(&mut self, map: &mut dyn FnMut(#root::Entity) -> #root::Entity) {
+        quote!(fn map_data(&mut self, map: &mut dyn ::core::ops::FnMut(#root::Entity) -> #root::Entity) {
             #root::MapEntities::map_entities(self, map);
         })
     });

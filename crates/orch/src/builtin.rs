@@ -15,6 +15,7 @@ pub struct Local<'a, T>(&'a mut T);
 
 // SAFETY: it touches nothing but its cache.
 unsafe impl<S: 'static, T: Default + Send + 'static> SystemParam<S> for Local<'_, T> {
+    #[doc(hidden)]
     type Cache = T;
     type Item<'a> = Local<'a, T>;
 
@@ -46,6 +47,7 @@ fn check_argument<S, T: 'static>(context: Context<'_, S>) -> Result<(), ParamErr
 
 // SAFETY: it declares the read, and `T: Sync` lets any thread make it.
 unsafe impl<S: 'static, T: Sync + 'static> SystemParam<S> for Arg<'_, T> {
+    #[doc(hidden)]
     type Cache = ();
     type Item<'a> = Arg<'a, T>;
 
@@ -65,6 +67,7 @@ unsafe impl<S: 'static, T: Sync + 'static> SystemParam<S> for Arg<'_, T> {
 
 // SAFETY: it declares the write, and pins the system to the thread that owns the argument.
 unsafe impl<S: 'static, T: 'static> SystemParam<S> for ArgMut<'_, T> {
+    #[doc(hidden)]
     type Cache = ();
     type Item<'a> = ArgMut<'a, T>;
 
@@ -131,6 +134,7 @@ macro_rules! param_set {
         unsafe impl<S: 'static, $($P: SystemParam<S>),*> SystemParam<S>
             for ParamSet<'_, ($($P,)*), S>
         {
+            #[doc(hidden)]
             type Cache = ($($P::Cache,)*);
             type Item<'a> = ParamSet<'a, ($($P,)*), S>;
 

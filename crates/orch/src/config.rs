@@ -29,6 +29,7 @@ impl Label {
 }
 
 /// What `before` and `after` take: a [`SystemSet`], or a system, which stands for every copy of it.
+/// Sealed.
 #[diagnostic::on_unimplemented(message = "`{Self}` is neither a system nor a `SystemSet`")]
 pub trait IntoLabel<S, Marker> {
     #[doc(hidden)]
@@ -85,18 +86,14 @@ impl<S> Systems<S> {
 }
 
 impl<S: State> Systems<S> {
-    /// Gives every system and tuple within its own `condition`, asked before any other.
+    /// Gives every system, set and tuple within its own `condition`, asked before any other.
     #[doc(hidden)]
     pub fn each_if<M>(
         mut self,
         condition: &(impl IntoSystem<S, M, Output = bool> + Clone),
     ) -> Self {
-        match &mut self.content {
-            Content::Set(_) => return self,
-            Content::System(..) => {}
-            Content::Group { members, .. } => {
-                *members = members.drain(..).map(|member| member.each_if(condition)).collect();
-            }
+        if let Content::Group { members, .. } = &mut self.content {
+            *members = members.drain(..).map(|member| member.each_if(condition)).collect();
         }
         self.run_if(condition.clone()).edit(|this| this.conditions.rotate_right(1))
     }
@@ -165,7 +162,9 @@ pub trait IntoSystems<S: State, Marker>: Sized {
         this
     }
 
-    /// Hands `scope` to these systems' parameters, whose state gives it a meaning.
+    /// Hands `scope` to these systems' parameters, whose state gives it a meaning. What is said
+    /// of a set within a scope binds only its members of that scope.
+    #[doc(hidden)]
     fn in_scope(self, scope: u64) -> Systems<S> {
         self.into_systems().edit(|this| this.scope = Some(scope))
     }

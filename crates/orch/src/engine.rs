@@ -10,7 +10,9 @@ use crate::{RunError, RunErrorKind, State};
 
 pub(crate) struct Engine<S> {
     pub(crate) nodes: Vec<Node<S>>,
-    pub(crate) name: Option<String>,
+    /// The name that it was given, or else that of its first system, from its first run on.
+    name: Option<String>,
+    named: bool,
     pub(crate) presentation: bool,
     /// Whether some node has yet to be initialised.
     pub(crate) stale: bool,
@@ -18,8 +20,6 @@ pub(crate) struct Engine<S> {
     running: bool,
     /// The id and epoch of the state that the nodes were made ready for.
     bound: Option<(u64, u64)>,
-    /// The start of every key, for each state met so far.
-    prefixes: HashMap<u64, String>,
     occurrences: HashMap<String, u32>,
     alive: Arc<()>,
 }
@@ -28,12 +28,12 @@ impl<S: State> Engine<S> {
     pub(crate) fn new(name: Option<String>) -> Self {
         Self {
             nodes: Vec::new(),
-            name,
+            named: name.is_some(),
+            name: name.as_deref().map(escape),
             presentation: false,
             stale: true,
             running: false,
             bound: None,
-            prefixes: HashMap::new(),
             occurrences: HashMap::new(),
             alive: Arc::new(()),
         }
@@ -45,10 +45,11 @@ impl<S: State> Engine<S> {
         self.nodes.len() - 1
     }
 
-    /// Lets systems that are added in `scope` again have the keys of those that were removed.
-    pub(crate) fn forget_scope(&mut self, scope: u64) {
+    /// Takes out the nodes of `scope`. Systems that are added in it again get their keys.
+    pub(crate) fn remove_scope(&mut self, scope: u64) -> Vec<Node<S>> {
         let suffix = format!("@{scope}");
         self.occurrences.retain(|name, _| !name.ends_with(&suffix));
+        self.nodes.extract_if(.., |node| node.scope == Some(scope)).collect()
     }
 
     /// Whether [`init`](Self::init) is needed, which may change what the nodes declare.
@@ -64,15 +65,17 @@ impl<S: State> Engine<S> {
             self.nodes.iter_mut().for_each(Node::forget);
             self.bound = Some((id, state.epoch()));
         }
-        let first = self.nodes.iter().find(|node| node.is_system).map(|node| &node.name);
-        let name = self.name.as_ref().or(first).filter(|_| !self.presentation);
-        let prefix = name.map(|name| {
-            let lease = self.name.is_some().then(|| Arc::downgrade(&self.alive));
-            let enrol = || format!("{name}#{}", state.enrol(name, lease));
-            self.prefixes.entry(id).or_insert_with(enrol).as_str()
-        });
+        let Some(first) = self.nodes.iter().find(|node| node.is_system) else {
+            // Nothing can run, and there may be no name yet for the keys of sets' conditions.
+            self.stale = false;
+            return Ok(());
+        };
+        let name = self.name.get_or_insert_with(|| escape(&first.name));
+        let enrol = || format!("{name}#{}", state.enrol(name, &self.alive, self.named));
+        let prefix = (!self.presentation).then(enrol);
+        let prefix = prefix.as_deref();
         let mut issue = |name: &str, scope: Option<u64>| {
-            let name = scope.map_or_else(|| name.to_owned(), |scope| format!("{name}@{scope}"));
+            let name = escape(name) + &scope.map_or(String::new(), |scope| format!("@{scope}"));
             let count = self.occurrences.entry(name.clone()).or_default();
             *count += 1;
             format!("{name}#{}", *count - 1)
@@ -151,6 +154,11 @@ impl<S: State> Engine<S> {
         }
         result
     }
+}
+
+/// Keeps a name from being mistaken for the marks that part a key.
+fn escape(name: &str) -> String {
+    name.replace('%', "%25").replace('#', "%23").replace('@', "%40").replace('|', "%7C")
 }
 
 #[cold]

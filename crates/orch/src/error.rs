@@ -19,7 +19,7 @@ struct Details {
 }
 
 /// The sorts of [`RunError`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RunErrorKind {
     /// The ordering constraints form a cycle. Nothing ran.
@@ -103,9 +103,9 @@ impl Error for RunError {
 pub struct ParamError(Box<str>);
 
 impl ParamError {
-    /// An error whose message should name what is missing, and the remedy.
+    /// An error whose `message` should name what is missing, and the remedy.
     #[cold]
-    pub fn new(message: fmt::Arguments<'_>) -> Self {
+    pub fn new(message: impl fmt::Display) -> Self {
         Self(message.to_string().into())
     }
 }

@@ -95,7 +95,7 @@ pub use param::{Context, ParamItem, Setup, SystemParam};
 pub use plan::{Module, ModuleId, Plan, Runner, SystemId};
 pub use schedule::Schedule;
 pub use state::State;
-pub use system::{IntoSystem, Outcome, System, run_once};
+pub use system::{IntoSystem, Outcome, System, run_system};
 
 /// Plumbing for the derives. It is not on offer.
 #[doc(hidden)]

@@ -19,7 +19,7 @@ use crate::{Access, ParamError};
     note = "wrap a resource in `Res` or `ResMut`, and derive `SystemParam` for a struct of them"
 )]
 pub unsafe trait SystemParam<S: 'static> {
-    /// What is kept between runs.
+    /// What is kept between runs. For Shoal's own parameters, the type may change.
     type Cache: Send + 'static;
     /// `Self`, borrowing for one run.
     type Item<'a>;
@@ -119,24 +119,26 @@ impl Setup {
     /// A new name under which a parameter can keep a cursor in the state, of the form
     /// `schedule#ordinal/system#occurrence/count`. The same program gets the same names.
     ///
-    /// `None` for presentation and one-off systems, which must leave no trace in the state.
-    pub fn key(&mut self) -> Option<String> {
+    /// `None` if the system [only presents](Self::is_presentation).
+    #[doc(hidden)]
+    pub fn cursor_key(&mut self) -> Option<String> {
         self.keys_issued += 1;
         Some(format!("{}/{}", self.key.as_ref()?, self.keys_issued - 1))
     }
 
-    /// Whether the system must leave no trace in the state, and so gets no [key](Self::key).
+    /// Whether the system is a presentation or one-off one, which must leave no trace in the state.
     pub fn is_presentation(&self) -> bool {
         self.key.is_none()
     }
 
-    /// The value given to [`in_scope`](crate::IntoSystems::in_scope).
+    /// The value given to `in_scope`.
+    #[doc(hidden)]
     pub fn scope(&self) -> Option<u64> {
         self.scope
     }
 
     /// The system's name, for messages.
-    pub fn system(&self) -> &str {
+    pub fn system_name(&self) -> &str {
         &self.name
     }
 }

@@ -68,22 +68,22 @@ pub trait Module<S>: Send + 'static {
     fn register(&mut self, plan: &mut Plan<S>) -> Self::Ids;
 
     /// Called once, before the plan's first run on a state.
-    fn setup(&mut self, _state: &mut S) {}
+    fn init(&mut self, _state: &mut S) {}
 
     /// The module's piece of the plan.
     fn run(&mut self, ids: &Self::Ids, runner: &mut Runner<'_, S>) -> Result<(), RunError>;
 }
 
 trait AnyModule<S>: Send {
-    fn setup(&mut self, state: &mut S);
+    fn init(&mut self, state: &mut S);
     fn run(&mut self, runner: &mut Runner<'_, S>) -> Result<(), RunError>;
 }
 
 /// A module, its ids, and the state that it was last set up for.
 impl<S: State, M: Module<S>> AnyModule<S> for (M, M::Ids, Option<u64>) {
-    fn setup(&mut self, state: &mut S) {
+    fn init(&mut self, state: &mut S) {
         if self.2 != Some(state.id()) {
-            self.0.setup(state);
+            self.0.init(state);
             self.2 = Some(state.id());
         }
     }
@@ -111,7 +111,7 @@ impl<S: State> Plan<S> {
     /// As [`Schedule::named`](crate::Schedule::named).
     pub fn named(name: impl Into<String>) -> Self {
         let mut plan = Self::new();
-        plan.core.engine.name = Some(name.into());
+        plan.core.engine = Engine::new(Some(name.into()));
         plan
     }
 
@@ -122,7 +122,7 @@ impl<S: State> Plan<S> {
         plan
     }
 
-    /// Registers one system, which may be named, pinned, scoped or given conditions.
+    /// Registers one system, which may be named, pinned or given conditions.
     ///
     /// # Panics
     /// If it is a tuple or a set, or has an ordering constraint.
@@ -169,7 +169,7 @@ impl<S: State> Plan<S> {
     ) -> Result<(), RunError> {
         let core = &mut self.core;
         if core.engine.needs_init(state) {
-            self.modules.iter_mut().for_each(|module| module.get_mut().setup(state));
+            self.modules.iter_mut().for_each(|module| module.get_mut().init(state));
             core.groups.clear();
             core.engine.init(state)?;
         }

@@ -1,8 +1,8 @@
 //! Systems ordered by constraints.
 
 use std::any::Any;
-use std::collections::HashMap;
-use std::fmt;
+use std::collections::{BTreeMap, HashMap};
+use std::{fmt, mem};
 
 use crate::config::{Content, Label, Rule};
 use crate::engine::Engine;
@@ -24,6 +24,8 @@ pub struct Schedule<S> {
     engine: Engine<S>,
     constraints: Constraints,
     sets: HashMap<Label, usize>,
+    /// For a set and a scope: the set within it that holds the members of that scope.
+    parts: BTreeMap<(usize, u64), usize>,
     /// Each system, with the label that stands for its function.
     labels: Vec<(usize, Label)>,
     /// `None` until the order has been worked out.
@@ -37,6 +39,7 @@ impl<S: State> Schedule<S> {
             engine: Engine::new(None),
             constraints: Constraints::default(),
             sets: HashMap::new(),
+            parts: BTreeMap::new(),
             labels: Vec::new(),
             stages: None,
         }
@@ -68,21 +71,36 @@ impl<S: State> Schedule<S> {
         self.add_systems(sets)
     }
 
-    /// Drops the systems that were added [in](IntoSystems::in_scope) `scope`.
+    /// Drops all that was added in `scope`, with its constraints.
+    #[doc(hidden)]
     pub fn remove_scope(&mut self, scope: u64) {
-        self.stages = None;
-        self.engine.forget_scope(scope);
-        for node in self.engine.nodes.iter_mut().filter(|node| node.scope == Some(scope)) {
-            *node = Node::new(String::new(), None);
+        let (nodes, mut kept) = (self.engine.nodes.iter(), 0..);
+        let places: Vec<_> =
+            nodes.map(|node| if node.scope == Some(scope) { None } else { kept.next() }).collect();
+        // Held to the end, so that the schedule is whole when systems' destructors run.
+        let removed = self.engine.remove_scope(scope);
+        if removed.is_empty() {
+            return;
         }
+        self.stages = None;
+        let renumber = |node: &mut usize| places[*node].map(|place| *node = place).is_some();
+        for pairs in [&mut self.constraints.order, &mut self.constraints.membership] {
+            pairs.retain_mut(|(a, b)| renumber(a) && renumber(b));
+        }
+        self.sets.retain(|_, set| renumber(set));
+        self.labels.retain_mut(|(system, _)| renumber(system));
+        let parts = mem::take(&mut self.parts).into_iter();
+        let moved = |((set, scope), part): ((usize, u64), usize)| {
+            Some(((places[set]?, scope), places[part]?))
+        };
+        self.parts = parts.filter_map(moved).collect();
     }
 
     fn add(&mut self, systems: Systems<S>, scope: Option<u64>) -> usize {
         (self.stages, self.engine.stale) = (None, true);
         let scope = systems.scope.or(scope);
-        let shared = matches!(systems.content, Content::Set(_));
         let index = match systems.content {
-            Content::Set(label) => self.set(label),
+            Content::Set(label) => self.part(label, scope),
             Content::System(unit, label) => {
                 let index = self.engine.push(Node::new(unit.name.clone(), Some(unit)));
                 self.labels.push((index, label));
@@ -105,10 +123,12 @@ impl<S: State> Schedule<S> {
         node.add_conditions(systems.conditions);
         node.pinned |= systems.pinned;
         node.pins_members |= systems.pinned;
-        node.scope = scope.filter(|_| !shared);
+        node.scope = scope;
         for rule in systems.rules {
-            let (Rule::Before(label) | Rule::After(label) | Rule::In(label)) = rule;
-            let other = self.set(label);
+            let other = match rule {
+                Rule::Before(label) | Rule::After(label) => self.set(label),
+                Rule::In(label) => self.part(label, scope),
+            };
             match rule {
                 Rule::Before(_) => self.constraints.order.push((index, other)),
                 Rule::After(_) => self.constraints.order.push((other, index)),
@@ -123,6 +143,35 @@ impl<S: State> Schedule<S> {
             let separator = if label.variant.is_empty() { "" } else { "::" };
             self.engine.push(Node::new([label.name, separator, label.variant].concat(), None))
         })
+    }
+
+    /// The part of a set that belongs to `scope`, or the whole if there is none.
+    fn part(&mut self, label: Label, scope: Option<u64>) -> usize {
+        let set = self.set(label);
+        let Some(scope) = scope else { return set };
+        *self.parts.entry((set, scope)).or_insert_with(|| {
+            let mut node = Node::new(self.engine.nodes[set].name.clone(), None);
+            node.scope = Some(scope);
+            let part = self.engine.push(node);
+            self.constraints.membership.push((part, set));
+            part
+        })
+    }
+
+    /// The constraints as they were given, and those that follow from them.
+    fn graph(&self) -> Graph {
+        let mut constraints = self.constraints.clone();
+        let named = |(system, label): &(usize, Label)| Some((*system, *self.sets.get(label)?));
+        constraints.membership.extend(self.labels.iter().filter_map(named));
+        if !self.parts.is_empty() {
+            // A scope's parts nest as their sets do.
+            let whole = Graph::new(&self.engine.nodes, &constraints);
+            for (&(set, scope), &part) in &self.parts {
+                let outer = whole.sets_around(set).filter_map(|set| self.parts.get(&(set, scope)));
+                constraints.membership.extend(outer.map(|&outer| (part, outer)));
+            }
+        }
+        Graph::new(&self.engine.nodes, &constraints)
     }
 
     /// Initialises new systems and works out the order, as the next run otherwise would.
@@ -143,11 +192,7 @@ impl<S: State> Schedule<S> {
     fn rebuild(&mut self, state: &mut S) -> Result<(), RunError> {
         self.stages = None;
         self.engine.init(state)?;
-        let mut constraints = self.constraints.clone();
-        let named = |(system, label): &(usize, Label)| Some((*system, *self.sets.get(label)?));
-        constraints.membership.extend(self.labels.iter().filter_map(named));
-        let nodes = &mut self.engine.nodes;
-        let graph = Graph::new(nodes, &constraints);
+        let (graph, nodes) = (self.graph(), &mut self.engine.nodes);
         let order = graph.sort(nodes)?;
         for index in order.iter().filter_map(|&vertex| graph.runs_at(vertex)) {
             nodes[index].gates = graph.gates(nodes, index);

@@ -1,6 +1,6 @@
 //! What the executor needs to know about the value that systems run on.
 
-use std::sync::Weak;
+use std::sync::Arc;
 
 /// The value that systems run on. Every method has a default, which suits a plain struct.
 pub trait State: Send + Sync + 'static {
@@ -17,20 +17,22 @@ pub trait State: Send + Sync + 'static {
         0
     }
 
-    /// Gives a simulation schedule or plan, at its first run, a number that no other of that name
-    /// holds. The number goes into its systems' [keys](crate::Setup::key).
+    /// Gives a simulation schedule or plan a number that no other of that name holds, and the
+    /// same one whenever it asks again. The number goes into its systems' keys.
     ///
-    /// One that was given its name has a `lease`, which ends when it is dropped. Its number is then
-    /// free, so that a schedule built in its place goes on with its cursors.
-    fn enrol(&mut self, _name: &str, _lease: Option<Weak<()>>) -> u32 {
+    /// It lives as long as `alive` does. If it is `named` by its user, its number is then free, so
+    /// that a schedule built in its place goes on with its cursors.
+    #[doc(hidden)]
+    fn enrol(&mut self, _name: &str, _alive: &Arc<()>, _named: bool) -> u32 {
         0
     }
 
     /// Called before each run of a simulation schedule or plan.
     fn begin_run(&mut self) {}
 
-    /// Calls `work`, which has the state to itself on behalf of a system
-    /// [in](crate::IntoSystems::in_scope) `scope`: the system itself, or its deferred work.
+    /// Calls `work`, which has the state to itself on behalf of a system in `scope`: the system
+    /// itself, or its deferred work.
+    #[doc(hidden)]
     fn scoped(&mut self, _scope: u64, work: &mut dyn FnMut(&mut Self)) {
         work(self);
     }

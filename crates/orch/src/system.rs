@@ -48,7 +48,7 @@ pub trait System<S: 'static>: Send + 'static {
 
 /// A function of up to 16 [`SystemParam`]s, a function of `&mut S` alone, or a [`System`].
 ///
-/// `Marker` only keeps the impls apart, and is always inferred.
+/// `Marker` only keeps the impls apart, and is always inferred. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "a system is a `Send + 'static` function of up to 16 system parameters, or of \
@@ -71,11 +71,18 @@ pub trait IntoSystem<S, Marker>: Sized + 'static {
 }
 
 /// What a scheduled system may return: `()`, or `Result<(), E>` with an error or text for `E`.
+/// Sealed.
 #[diagnostic::on_unimplemented(message = "a scheduled system must return `()` or `Result<(), E>`")]
-pub trait Outcome: 'static {
-    /// The error, if there is one.
-    fn into_result(self) -> Result<(), Box<dyn std::error::Error + Send + Sync>>;
+pub trait Outcome: Sealed + 'static {
+    #[doc(hidden)]
+    fn into_result(self) -> Result<(), Cause>;
 }
+
+pub trait Sealed {}
+
+impl Sealed for () {}
+impl<E> Sealed for Result<(), E> {}
+impl Sealed for Never {}
 
 impl Outcome for () {
     #[inline]
@@ -91,8 +98,10 @@ impl<E: Into<Cause> + 'static> Outcome for Result<(), E> {
     }
 }
 
-// A closure that only panics returns `!`, which has no other name on stable Rust.
-impl Outcome for <fn() -> ! as Returns>::Type {
+/// What a closure that only panics returns: `!`, which has no other name on stable Rust.
+type Never = <fn() -> ! as Returns>::Type;
+
+impl Outcome for Never {
     fn into_result(self) -> Result<(), Cause> {
         self
     }
@@ -112,7 +121,7 @@ impl<T> Returns for fn() -> T {
 ///
 /// # Errors
 /// If a parameter is not available.
-pub fn run_once<S: State, M, F: IntoSystem<S, M, Output: 'static>>(
+pub fn run_system<S: State, M, F: IntoSystem<S, M, Output: 'static>>(
     state: &mut S,
     argument: &mut dyn Any,
     system: F,

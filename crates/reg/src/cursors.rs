@@ -34,15 +34,19 @@ pub(crate) struct Cursors {
     /// Shared, since every snapshot clones it and it seldom changes.
     slots: Arc<BTreeMap<String, usize>>,
     values: Vec<AtomicU64>,
+    /// The slots of readers that were forgotten.
+    free: Vec<usize>,
 }
 
 impl Cursors {
     /// The slot of `key`, which starts at `start` if it is new.
     pub(crate) fn slot(&mut self, key: &str, start: u64) -> usize {
         self.slots.get(key).copied().unwrap_or_else(|| {
-            Arc::make_mut(&mut self.slots).insert(key.to_owned(), self.values.len());
-            self.values.push(AtomicU64::new(start));
-            self.values.len() - 1
+            let slot = self.free.pop().unwrap_or(self.values.len());
+            self.values.resize_with(self.values.len().max(slot + 1), AtomicU64::default);
+            *self.values[slot].get_mut() = start;
+            Arc::make_mut(&mut self.slots).insert(key.to_owned(), slot);
+            slot
         })
     }
 
@@ -51,10 +55,27 @@ impl Cursors {
         *self.values[slot].get_mut() = value;
     }
 
-    /// Forgets the readers of a scene that is gone, so that they hold no event back.
+    /// Forgets the readers of a scene that is gone.
     pub(crate) fn forget_scope(&mut self, scope: u64) {
         let mark = format!("@{scope}#");
-        Arc::make_mut(&mut self.slots).retain(|key, _| !key.contains(&mark));
+        self.forget(|reader| reader.contains(&mark));
+    }
+
+    /// Forgets the readers of the schedules called `name` whose numbers are `gone`.
+    pub(crate) fn forget_schedules(&mut self, name: &str, gone: impl Fn(u32) -> bool) {
+        let number = |reader: &str| {
+            reader.strip_prefix(name)?.strip_prefix('#')?.split_once('/')?.0.parse().ok()
+        };
+        self.forget(|reader| number(reader).is_some_and(&gone));
+    }
+
+    /// Readers that will never run again must hold no event back, and take no room.
+    fn forget(&mut self, gone: impl Fn(&str) -> bool) {
+        let is_gone = |key: &String| key.rsplit_once('|').is_some_and(|(_, reader)| gone(reader));
+        if self.slots.keys().any(is_gone) {
+            let removed = Arc::make_mut(&mut self.slots).extract_if(.., |key, _| is_gone(key));
+            self.free.extend(removed.map(|(_, slot)| slot));
+        }
     }
 
     /// The keys that start with `prefix`, in order, with their values.
@@ -68,7 +89,7 @@ impl Cursors {
 impl Clone for Cursors {
     fn clone(&self) -> Self {
         let values = self.values.iter().map(|value| AtomicU64::new(value.load(Relaxed)));
-        Self { slots: self.slots.clone(), values: values.collect() }
+        Self { slots: self.slots.clone(), values: values.collect(), free: self.free.clone() }
     }
 }
 
@@ -82,7 +103,8 @@ pub struct Cursor {
 
 impl Cursor {
     pub(crate) fn new(cursors: &mut Cursors, setup: &mut Setup, subject: &str, start: u64) -> Self {
-        let mut cursor = Self { key: setup.key().map(|key| format!("{subject}|{key}")), place: 0 };
+        let key = setup.cursor_key().map(|key| format!("{subject}|{key}"));
+        let mut cursor = Self { key, place: 0 };
         cursor.refresh(cursors, start);
         cursor
     }

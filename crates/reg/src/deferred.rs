@@ -35,6 +35,10 @@ impl CommandBuffer {
         query: &'q mut Query<'_, '_, D, F>,
         pick: impl FnMut(D::Slices<'q>, &mut RowMask),
     ) -> DeferredSelect<'_, Picked> {
+        // Rows that were picked and never edited leave no command, so no sync point frees them.
+        if self.is_empty() {
+            self.clear();
+        }
         let (index, picked) = self.next_pick();
         query.pick_rows(picked, pick);
         DeferredSelect { buffer: self, entities: &[], choose: Picked(index) }

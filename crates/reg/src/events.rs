@@ -69,6 +69,7 @@ impl<E: Event> EventWriter<'_, E> {
 
 // SAFETY: it declares the write, and touches only `E`'s queue.
 unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
+    #[doc(hidden)]
     type Cache = usize;
     type Item<'w> = EventWriter<'w, E>;
 
@@ -92,8 +93,20 @@ pub struct EventReader<'w, E: Event>(Reader<'w, E>, PhantomData<E>);
 
 impl<'w, E: Event> EventReader<'w, E> {
     /// The unread events. Those that the iterator does not reach stay unread.
+    ///
+    /// `read().count()` counts them and marks them read, and [`len`](Self::len) only counts. The
+    /// iterator has no `len`, which would look like the first and do the second:
+    ///
+    /// ```compile_fail,E0599
+    /// # use shoal_reg::EventReader;
+    /// # #[derive(shoal_macros::Event)]
+    /// # struct Hit;
+    /// fn tally(mut hits: EventReader<Hit>) -> usize {
+    ///     hits.read().len()
+    /// }
+    /// ```
     #[inline]
-    pub fn read(&mut self) -> impl ExactSizeIterator<Item = &'w E> {
+    pub fn read(&mut self) -> impl Iterator<Item = &'w E> {
         self.0.read()
     }
 }
@@ -116,7 +129,7 @@ pub struct Removed<'w, T: Component<Tracking: IsTracked>>(Reader<'w, Entity>, Ph
 impl<T: Component<Tracking: IsTracked>> Removed<'_, T> {
     /// The unread removals. Those that the iterator does not reach stay unread.
     #[inline]
-    pub fn read(&mut self) -> impl ExactSizeIterator<Item = Entity> {
+    pub fn read(&mut self) -> impl Iterator<Item = Entity> {
         self.0.read().copied()
     }
 

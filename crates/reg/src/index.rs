@@ -1,12 +1,13 @@
 //! Finding entities by a key that is taken from a component.
 
 use std::any::{Any, TypeId, type_name};
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::{Equivalent, HashMap};
+use hashbrown::HashMap;
 use shoal_comp::Component;
 use shoal_comp::tracking::Tracked;
 use shoal_ent::{EditKind, Store};
@@ -37,17 +38,23 @@ pub struct Indexed<'w, I: Index> {
 
 impl<I: Index> Indexed<'_, I> {
     /// The entities that have `key`, in the order of their handles.
-    pub fn get<Q: Hash + Equivalent<I::Key> + ?Sized>(
+    pub fn get<Q: Hash + Eq + ?Sized>(
         &self,
         key: &Q,
-    ) -> impl Iterator<Item = Entity> + use<'_, I, Q> {
+    ) -> impl Iterator<Item = Entity> + use<'_, I, Q>
+    where
+        I::Key: Borrow<Q>,
+    {
         let listed = self.table.groups.get(key).into_iter().flatten().copied();
         // An observer can ask before the index has heard of every removal of a bulk edit.
         listed.filter(|&entity| self.store.has::<I::Component>(entity))
     }
 
     /// The first of them.
-    pub fn first<Q: Hash + Equivalent<I::Key> + ?Sized>(&self, key: &Q) -> Option<Entity> {
+    pub fn first<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<Entity>
+    where
+        I::Key: Borrow<Q>,
+    {
         self.get(key).next()
     }
 }
@@ -96,6 +103,7 @@ impl CommandBuffer {
 
 // SAFETY: it declares the read of the component, and the index itself is behind a lock.
 unsafe impl<I: Index> SystemParam<World> for Indexed<'_, I> {
+    #[doc(hidden)]
     type Cache = ();
     type Item<'w> = Indexed<'w, I>;
 

@@ -14,10 +14,7 @@ use crate::{ParamSet, World};
 ///
 /// They are query terms, up to 12: `Entity`, `&T`, `&mut T` (`Mut<T>` if `T` is tracked) and
 /// `Option`s of them.
-pub fn per_entity<D, G: EntityFn<D>>(function: G) -> PerEntity<G, D>
-where
-    D: QueryData,
-{
+pub fn per_entity<D: QueryData, G: EntityFn<D>>(function: G) -> PerEntity<G, D> {
     PerEntity { function, predicate: (), query: PhantomData }
 }
 
@@ -57,6 +54,7 @@ where
     D: QueryData + 'static,
     F: QueryFilter + 'static,
 {
+    #[doc(hidden)]
     type Params = Query<'static, 'static, D, F>;
     type Output = ();
 
@@ -78,6 +76,7 @@ where
     P: FnMut(V::Item<'_>) -> bool + Send + 'static,
 {
     // The predicate may read what the function writes, so it has a pass of its own.
+    #[doc(hidden)]
     type Params = (
         ParamSet<
             'static,

@@ -68,7 +68,7 @@ pub(crate) struct Reader<'w, T> {
 
 impl<'w, T> Reader<'w, T> {
     #[inline]
-    pub(crate) fn read(&mut self) -> impl ExactSizeIterator<Item = &'w T> {
+    pub(crate) fn read(&mut self) -> impl Iterator<Item = &'w T> {
         let queue = self.queue;
         let unread = queue.items.range((*self.next - queue.ages.first) as usize..);
         unread.inspect(|_| *self.next += 1)
@@ -88,7 +88,7 @@ impl<'w, T> Reader<'w, T> {
 macro_rules! reader {
     ($name:ident<$T:ident: $bound:path> of $item:ty) => {
         impl<$T: $bound> $name<'_, $T> {
-            /// How many are unread.
+            /// How many are unread. They stay so.
             #[inline]
             pub fn len(&self) -> usize {
                 self.0.len()
@@ -113,6 +113,7 @@ macro_rules! reader {
 
         // SAFETY: it touches only its own cursor and its queue, whose writers `place` keeps away.
         unsafe impl<$T: $bound> SystemParam<World> for $name<'_, $T> {
+            #[doc(hidden)]
             type Cache = Place<$item>;
             type Item<'w> = $name<'w, $T>;
 

@@ -86,12 +86,13 @@ unsafe fn require<T: Resource>(slot: &ResourceSlot) -> Result<(), ParamError> {
     // SAFETY: passed on from the caller.
     match unsafe { slot.get::<T>() } {
         Some(_) => Ok(()),
-        None => Err(ParamError::new(format_args!("{}", absent(type_name::<T>())))),
+        None => Err(ParamError::new(absent(type_name::<T>()))),
     }
 }
 
 // SAFETY: it declares the read, and touches only `T`'s slot.
 unsafe impl<T: Resource> SystemParam<World> for Option<Res<'_, T>> {
+    #[doc(hidden)]
     type Cache = usize;
     type Item<'w> = Option<Res<'w, T>>;
 
@@ -112,6 +113,7 @@ unsafe impl<T: Resource> SystemParam<World> for Option<Res<'_, T>> {
 
 // SAFETY: it declares the write, and touches only `T`'s slot.
 unsafe impl<T: Resource> SystemParam<World> for Option<ResMut<'_, T>> {
+    #[doc(hidden)]
     type Cache = usize;
     type Item<'w> = Option<ResMut<'w, T>>;
 
@@ -133,6 +135,7 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResMut<'_, T>> {
 
 // SAFETY: it declares the read, and touches only `T`'s slot and its own cursor.
 unsafe impl<T: Resource> SystemParam<World> for Option<ResRef<'_, T>> {
+    #[doc(hidden)]
     type Cache = (usize, Cursor);
     type Item<'w> = Option<ResRef<'w, T>>;
 
@@ -163,6 +166,7 @@ macro_rules! required {
     ($($name:ident $value:tt $(.$slot:tt)?),*) => {$(
         // SAFETY: it does what its `Option` does, having checked that the value is there.
         unsafe impl<'a, T: Resource> SystemParam<World> for $name<'a, T> {
+            #[doc(hidden)]
             type Cache = <Option<Self> as SystemParam<World>>::Cache;
             type Item<'w> = $name<'w, T>;
 

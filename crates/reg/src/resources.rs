@@ -91,6 +91,17 @@ impl ResourceSlot {
         unsafe { (*self.value.get()).as_deref_mut().map(|value| &mut *(&raw mut *value).cast()) }
     }
 
+    /// As [`get_mut`](Self::get_mut), and the value counts as changed if there is one.
+    ///
+    /// # Safety
+    /// As for `get_mut`.
+    #[inline]
+    #[allow(clippy::mut_from_ref)]
+    pub(crate) unsafe fn write<T: 'static>(&self, now: Tick) -> Option<&mut T> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.get_mut() }.inspect(|_| self.touch(now))
+    }
+
     #[inline]
     pub(crate) fn touch(&self, now: Tick) {
         self.changed.store(now.get(), Relaxed);
@@ -225,10 +236,8 @@ impl World {
     /// The resource, if the world holds it. This counts as a change.
     #[inline]
     pub fn get_resource_mut<T: Resource>(&mut self) -> Option<&mut T> {
-        let slot = self.resources.slot::<T>()?;
-        slot.touch(self.store.tick());
         // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
-        unsafe { slot.get_mut() }
+        unsafe { self.resources.slot::<T>()?.write(self.store.tick()) }
     }
 
     /// The resource.

@@ -50,6 +50,7 @@ impl SceneInfo {
     }
 
     /// The number that makes a system this scene's, given to `in_scope`. No later load reuses it.
+    #[doc(hidden)]
     pub fn scope(&self) -> u64 {
         self.scope
     }
@@ -95,6 +96,7 @@ impl<'w> Scenes<'w> {
 
 // SAFETY: the table changes only while the world is borrowed exclusively.
 unsafe impl SystemParam<World> for Scenes<'_> {
+    #[doc(hidden)]
     type Cache = Option<u64>;
     type Item<'w> = Scenes<'w>;
 
@@ -157,9 +159,14 @@ impl World {
         Ok(())
     }
 
-    /// Stops or resumes the simulation systems of a scene and of those nested in it.
-    pub fn pause_scene(&mut self, path: &str, paused: bool) -> Result<(), SceneError> {
-        self.scene_mut(path).map(|scene| scene.paused = paused)
+    /// Stops the simulation systems of a scene and of those nested in it.
+    pub fn pause_scene(&mut self, path: &str) -> Result<(), SceneError> {
+        self.scene_mut(path).map(|scene| scene.paused = true)
+    }
+
+    /// Lets a scene's systems go on, unless a scene that it is nested in is paused.
+    pub fn resume_scene(&mut self, path: &str) -> Result<(), SceneError> {
+        self.scene_mut(path).map(|scene| scene.paused = false)
     }
 
     /// Notes that the scene's startup systems have run.
@@ -200,9 +207,7 @@ impl World {
         self.scenes().get(path)?;
         // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
         unsafe {
-            let slot = self.resources.nearest(self.resources.find_in::<T>(path)?);
-            slot.touch(self.store.tick());
-            slot.get_mut()
+            self.resources.nearest(self.resources.find_in::<T>(path)?).write(self.store.tick())
         }
     }
 
@@ -243,10 +248,16 @@ impl CommandBuffer {
         self.attempt("unload_scene", move |world| world.unload_scene(&path));
     }
 
-    /// Stops or resumes a scene's simulation systems.
-    pub fn pause_scene(&mut self, path: impl Into<String>, paused: bool) {
+    /// Stops a scene's simulation systems.
+    pub fn pause_scene(&mut self, path: impl Into<String>) {
         let path = path.into();
-        self.attempt("pause_scene", move |world| world.pause_scene(&path, paused));
+        self.attempt("pause_scene", move |world| world.pause_scene(&path));
+    }
+
+    /// Lets a scene's systems go on.
+    pub fn resume_scene(&mut self, path: impl Into<String>) {
+        let path = path.into();
+        self.attempt("resume_scene", move |world| world.resume_scene(&path));
     }
 
     /// Gives the scene of the system that records this its own `T`. Outside any, it is the root's.

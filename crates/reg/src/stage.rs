@@ -1,13 +1,13 @@
 //! Which scene an entity lives in: tagging those that are spawned, and querying by the tag.
 
-use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, PoisonError};
+use std::{fmt, mem};
 
 use shoal_comp::Descriptor;
 use shoal_ids::{ComponentId, Entity};
 use shoal_orch::{Context, Setup, SystemParam};
-use shoal_query::{InScene, Query, QueryData, QueryFilter, ReadOnlyQueryData};
+use shoal_query::{InScene, Iter, Query, QueryData, QueryFilter, ReadOnlyQueryData};
 
 use crate::query_param::KeptQuery;
 use crate::scenes::{SceneTable, TAG};
@@ -171,7 +171,6 @@ impl World {
 /// A [`Query`] of only the entities of the system's own scene, without those of scenes within it.
 ///
 /// For a system of the root it spans the whole family, as a plain query does.
-#[derive(Debug)]
 pub struct SceneQuery<'w, D: QueryData, F: QueryFilter = ()>(Query<'w, 'w, D, (F, InScene)>);
 
 impl<'w, D: QueryData, F: QueryFilter> Deref for SceneQuery<'w, D, F> {
@@ -188,10 +187,44 @@ impl<D: QueryData, F: QueryFilter> DerefMut for SceneQuery<'_, D, F> {
     }
 }
 
+impl<'w, D: QueryData, F: QueryFilter> IntoIterator for SceneQuery<'w, D, F> {
+    type Item = D::Item<'w>;
+    type IntoIter = Iter<'w, 'w, D, (F, InScene)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'q, 'w, D: QueryData, F: QueryFilter> IntoIterator for &'q SceneQuery<'w, D, F> {
+    type Item = <D::ReadOnly as QueryData>::Item<'q>;
+    type IntoIter = Iter<'q, 'w, D::ReadOnly, (F, InScene)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        (&self.0).into_iter()
+    }
+}
+
+impl<'q, 'w, D: QueryData, F: QueryFilter> IntoIterator for &'q mut SceneQuery<'w, D, F> {
+    type Item = D::Item<'q>;
+    type IntoIter = Iter<'q, 'w, D, (F, InScene)>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter_mut()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter> fmt::Debug for SceneQuery<'_, D, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SceneQuery").field(&self.0).finish()
+    }
+}
+
 // SAFETY: it does less than its query does.
 unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<World>
     for SceneQuery<'_, D, F>
 {
+    #[doc(hidden)]
     type Cache = (KeptQuery<D::Term, F::Term>, Option<ComponentId>);
     type Item<'w> = SceneQuery<'w, D, F>;
 

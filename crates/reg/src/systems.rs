@@ -2,8 +2,7 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
-use std::sync::PoisonError;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, PoisonError, Weak};
 
 use hashbrown::HashMap;
 use shoal_ent::Store;
@@ -51,8 +50,17 @@ pub type Systems = shoal_orch::Systems<World>;
 /// ```
 pub type ParamSet<'w, P> = shoal_orch::ParamSet<'w, P, World>;
 
-/// For each schedule name: how many numbers were given out, and those that can come back.
-pub(crate) type Enrolments = HashMap<String, (u32, Vec<(u32, Weak<()>)>)>;
+/// For each schedule name: how many numbers were given out, and those that are held or can come
+/// back.
+pub(crate) type Enrolments = HashMap<String, (u32, Vec<Lease>)>;
+
+/// A schedule's hold on its number.
+pub(crate) struct Lease {
+    number: u32,
+    holder: Weak<()>,
+    /// Whether the number passes to another schedule once the holder is dropped.
+    named: bool,
+}
 
 impl State for World {
     #[inline]
@@ -65,14 +73,23 @@ impl State for World {
         self.store.epoch()
     }
 
-    fn enrol(&mut self, name: &str, lease: Option<Weak<()>>) -> u32 {
+    fn enrol(&mut self, name: &str, alive: &Arc<()>, named: bool) -> u32 {
         let (count, leases) = self.schedules.entry_ref(name).or_default();
-        let mut ended = leases.iter_mut().filter(|(_, held)| held.strong_count() == 0);
-        if let Some(((number, held), lease)) = ended.next().zip(lease.as_ref()) {
-            held.clone_from(lease);
-            return *number;
+        let holder = Arc::downgrade(alive);
+        if let Some(own) = leases.iter().find(|lease| lease.holder.ptr_eq(&holder)) {
+            return own.number;
         }
-        leases.extend(lease.map(|lease| (*count, lease)));
+        let ended = |lease: &Lease| lease.holder.strong_count() == 0;
+        leases.retain(|lease| lease.named || !ended(lease));
+        if leases.len() < *count as usize {
+            let is_held = |n| leases.binary_search_by_key(&n, |lease| lease.number).is_ok();
+            self.cursors.forget_schedules(name, |number| number < *count && !is_held(number));
+        }
+        if let Some(free) = leases.iter_mut().find(|lease| named && ended(lease)) {
+            free.holder = holder;
+            return free.number;
+        }
+        leases.push(Lease { number: *count, holder, named });
         std::mem::replace(count, *count + 1)
     }
 
@@ -119,13 +136,14 @@ impl World {
         argument: &mut dyn Any,
         system: F,
     ) -> Result<F::Output, RunError> {
-        shoal_orch::run_once(self, argument, system)
+        shoal_orch::run_system(self, argument, system)
     }
 }
 
 // SAFETY: it declares that it reads everything, and `&World` writes nothing that is not atomic or
 // behind a lock.
 unsafe impl SystemParam<World> for &World {
+    #[doc(hidden)]
     type Cache = ();
     type Item<'w> = &'w World;
 
@@ -172,12 +190,13 @@ impl Split for Commands<'_> {
 // SAFETY: it touches nothing but its cache.
 unsafe impl SystemParam<World> for Commands<'_> {
     /// With the system's name.
+    #[doc(hidden)]
     type Cache = (CommandBuffer, Arc<str>);
     type Item<'w> = Commands<'w>;
 
     fn init(_: &mut World, setup: &mut Setup) -> Self::Cache {
         setup.defer();
-        (CommandBuffer::new(), setup.system().into())
+        (CommandBuffer::new(), setup.system_name().into())
     }
 
     #[inline]
@@ -221,6 +240,7 @@ impl Spawner<'_> {
 
 // SAFETY: it declares the write to the id pool, which is all that it touches.
 unsafe impl SystemParam<World> for Spawner<'_> {
+    #[doc(hidden)]
     type Cache = Option<u64>;
     type Item<'w> = Spawner<'w>;
 

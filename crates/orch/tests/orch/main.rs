@@ -44,7 +44,7 @@ unsafe impl<const N: usize> SystemParam<Board> for Cell<'_, N> {
     type Item<'a> = Cell<'a, N>;
 
     fn init(board: &mut Board, setup: &mut Setup) {
-        board.keys.push(setup.key());
+        board.keys.push(setup.cursor_key());
         setup.declare(Access::new().write(Key::of::<Cell<N>>("cell"), &Filter::any()));
     }
 

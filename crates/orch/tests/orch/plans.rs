@@ -44,7 +44,7 @@ fn a_module_is_set_up_once() {
             plan.add_system(defer::<1>)
         }
 
-        fn setup(&mut self, board: &mut Board) {
+        fn init(&mut self, board: &mut Board) {
             board.applied.push(0);
         }
 

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use shoal_orch::{
-    Arg, ArgMut, IntoSystems, Local, ParamSet, RunErrorKind, Schedule, Systems, run_once,
+    Arg, ArgMut, IntoSystems, Local, ParamSet, RunErrorKind, Schedule, Systems, run_system,
 };
 
 use super::*;
@@ -33,11 +33,11 @@ fn conflicting_parameters_are_refused_at_every_run_unless_in_a_set() {
         set.p0().0.push(1);
         set.p1().0.push(2);
     }
-    run_once(&mut board, &mut (), polite).unwrap();
+    run_system(&mut board, &mut (), polite).unwrap();
     assert_eq!(board.cell(0), [1, 2]);
 
     fn sly(_: ParamSet<(Cell<0>, Cell<1>), Board>, _: Cell<0>) {}
-    assert!(panic_message(|| drop(run_once(&mut board, &mut (), sly))).contains("sly"));
+    assert!(panic_message(|| drop(run_system(&mut board, &mut (), sly))).contains("sly"));
 }
 
 #[test]

@@ -122,3 +122,89 @@ fn the_ready_loop_ticks_until_it_is_done() {
     app.run_until(|world| world.resource::<Time>().steps() >= 4).unwrap();
     assert!(take_log(&mut app).matches('f').count() >= 4);
 }
+
+#[test]
+fn a_scene_that_a_plugin_loads_starts_after_every_plugin_has_built() {
+    struct Early;
+    struct Late;
+
+    impl Plugin for Early {
+        fn build(&self, app: &mut App) {
+            app.load_scene("a", "room").unwrap();
+        }
+    }
+
+    impl Plugin for Late {
+        fn build(&self, app: &mut App) {
+            app.define_scene("room", |scene| _ = scene.add_systems(Startup, note("a")));
+            app.add_systems(Startup, note("l"));
+        }
+    }
+
+    let mut app = logging_app();
+    app.add_plugins(Early).add_plugins(Late);
+    assert_eq!(tick(&mut app, 0), "slaur");
+}
+
+#[test]
+#[should_panic = "a plugin cannot run the app"]
+fn a_plugin_cannot_start_the_app_before_the_others_build() {
+    struct Hasty;
+
+    impl Plugin for Hasty {
+        fn build(&self, app: &mut App) {
+            app.step().unwrap();
+        }
+    }
+
+    App::new().add_plugins(Hasty).build().unwrap();
+}
+
+#[test]
+fn a_snapshot_from_within_a_step_does_not_prolong_the_step() {
+    let (mut app, (sender, taken)) = (App::new(), std::sync::mpsc::channel());
+    app.add_systems(FixedUpdate, move |world: &World| {
+        sender.send(world.snapshot().unwrap()).unwrap()
+    });
+    app.step().unwrap();
+    app.world_mut().restore(&taken.recv().unwrap()).unwrap();
+    app.tick(Duration::from_millis(1)).unwrap();
+    assert_eq!(app.world().resource::<Time>().delta(), Duration::from_millis(1));
+}
+
+#[derive(SystemSet)]
+enum Part {
+    First,
+    Second,
+    Outer,
+}
+
+#[test]
+fn a_scene_configures_sets_for_its_own_systems_and_only_while_it_is_loaded() {
+    use Part::{First, Outer, Second};
+
+    let mut app = App::new();
+    app.insert_resource(Log::default()).configure_sets(Update, Second.in_set(Outer));
+    app.add_systems(Update, (note("1").in_set(First), note("2").in_set(Second)));
+    let kinds: [(_, fn() -> _); 3] = [
+        ("forwards", || (First, Second).chain()),
+        ("backwards", || (Second, First).chain()),
+        ("gated", || Outer.run_if(|| false)),
+    ];
+    for (name, sets) in kinds {
+        app.define_scene(name, move |scene| {
+            scene.add_systems(Update, (note("a").in_set(First), note("b").in_set(Second)));
+            scene.configure_sets(Update, sets());
+        });
+    }
+    for (name, expected) in [("forwards", "12ab"), ("backwards", "12ba"), ("gated", "12a")] {
+        app.load_scene("level", name).unwrap();
+        assert_eq!(tick(&mut app, 0), expected);
+        app.world_mut().pause_scene("level").unwrap();
+        assert_eq!(tick(&mut app, 0), "12");
+        app.world_mut().resume_scene("level").unwrap();
+        assert_eq!(tick(&mut app, 0), expected);
+        app.world_mut().unload_scene("level").unwrap();
+        assert_eq!(tick(&mut app, 0), "12");
+    }
+}

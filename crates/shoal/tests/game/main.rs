@@ -6,6 +6,7 @@ mod app;
 mod indexes;
 mod links;
 mod model;
+mod names;
 mod prefabs;
 mod replay;
 mod scenes;

@@ -75,7 +75,8 @@ fn play(app: &mut App, inputs: &[Input]) -> (Vec<u8>, Vec<Entity>) {
         match action {
             0..4 => commands.load_scene(path, "room"),
             4 => commands.unload_scene(path),
-            _ => commands.pause_scene(path, action == 5),
+            5 => commands.pause_scene(path),
+            _ => commands.resume_scene(path),
         }
         app.world_mut().apply(&mut commands);
         app.tick(Duration::from_millis(millis)).unwrap();

@@ -49,7 +49,7 @@ fn a_scenes_systems_see_its_entities_and_the_nearest_resource() {
 #[test]
 fn pausing_and_unloading_reach_nested_scenes() {
     let mut app = app();
-    app.world_mut().pause_scene("a", true).unwrap();
+    app.world_mut().pause_scene("a").unwrap();
     assert_eq!(step(&mut app, ["a", "c"]), [Some(100), Some(1)]);
     app.world_mut().unload_scene("a").unwrap();
     assert_eq!(step(&mut app, ["a", "a/b", "c"]), [None, None, Some(2)]);
@@ -154,4 +154,26 @@ fn a_patch_carries_scenes_and_their_resources() {
     assert_eq!(replica.world().first_difference(source.world()).unwrap(), None);
     assert_eq!(replica.world().scene_resource("e"), Some(&Score(100)));
     assert!(matches!(replica.step(), Err(AppError::UndefinedScene { .. })));
+}
+
+#[test]
+fn a_scene_query_works_in_a_for_loop() {
+    fn double(mut own: SceneQuery<&mut Cell>, mut score: ResMut<Score>) {
+        for mut cell in &mut own {
+            cell.0 *= 2;
+        }
+        for cell in &own {
+            score.0 += u32::from(cell.0);
+        }
+        for cell in own {
+            score.0 += u32::from(cell.0) * 100;
+        }
+    }
+
+    let mut app = app();
+    app.define_scene("doubling", |scene| _ = scene.add_systems(Update, double));
+    app.load_scene("d", "doubling").unwrap();
+    app.world_mut().in_scene("d", |world| world.spawn(Cell(4))).unwrap();
+    app.run_phase(Update).unwrap();
+    assert_eq!(app.world().resource::<Score>().0, 808);
 }

@@ -4,6 +4,7 @@ mod aliasing;
 mod allocation;
 mod changes;
 mod commands;
+mod cursors;
 mod inspection;
 mod observers;
 mod params;

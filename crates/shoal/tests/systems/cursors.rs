@@ -1,0 +1,69 @@
+//! What readers and lazy resources keep in the world comes back with it, and is theirs alone.
+
+use super::*;
+
+fn count(mut pings: EventReader<Ping>, mut seen: ArgMut<usize>) {
+    *seen = pings.read().count();
+}
+
+fn seen(schedule: &mut Schedule, world: &mut World) -> usize {
+    let mut seen = usize::MAX;
+    schedule.run_with(world, &mut seen).unwrap();
+    seen
+}
+
+fn rewind(world: &mut World) {
+    let snapshot = world.snapshot().unwrap();
+    world.restore(&snapshot).unwrap();
+}
+
+#[test]
+fn no_name_makes_a_reader_go_with_a_scene() {
+    let (mut world, mut named) = (World::new(), Schedule::named("peer@1"));
+    named.add_systems(count);
+    let mut both = [named, schedule(count.named("worker@1"))];
+    world.send(Ping(0));
+    assert_eq!(both.each_mut().map(|each| seen(each, &mut world)), [1, 1]);
+    world.load_scene("first", "room").unwrap();
+    world.unload_scene("first").unwrap();
+    rewind(&mut world);
+    assert_eq!(both.each_mut().map(|each| seen(each, &mut world)), [0, 0]);
+}
+
+#[test]
+fn a_schedule_keeps_its_place_while_others_of_its_name_come_and_go() {
+    let (mut world, mut lasting) = (World::new(), schedule(count));
+    for sent in 1..4 {
+        world.send(Ping(0));
+        assert_eq!(seen(&mut schedule(count), &mut world), sent);
+        assert_eq!(seen(&mut lasting, &mut world), 1);
+        lasting.initialize(&mut World::new()).unwrap();
+        rewind(&mut world);
+    }
+}
+
+#[test]
+fn a_condition_that_comes_before_any_system_rewinds_too() {
+    #[derive(SystemSet)]
+    struct Pinged;
+
+    let (mut world, mut tick) = (World::new(), Schedule::new());
+    tick.configure_sets(Pinged.run_if(|mut pings: EventReader<Ping>| pings.read().count() > 0));
+    tick.run(&mut world).unwrap();
+    tick.add_systems((|mut seen: ArgMut<usize>| *seen = 1).in_set(Pinged));
+    world.send(Ping(0));
+    assert_eq!(seen(&mut tick, &mut world), 1);
+    rewind(&mut world);
+    assert_eq!(seen(&mut tick, &mut world), usize::MAX);
+}
+
+#[test]
+fn asking_for_an_absent_resource_does_not_keep_a_replay_from_building_it() {
+    let (mut world, mut tick) = (World::new(), schedule(|mut log: ResMut<Log>| log.0.push(1)));
+    world.register::<Log>();
+    assert!(world.get_resource_mut::<Log>().is_none());
+    let start = world.snapshot().unwrap();
+    assert_eq!(logged(&mut tick, &mut world), [1]);
+    world.restore(&start).unwrap();
+    assert_eq!(logged(&mut tick, &mut world), [1]);
+}
