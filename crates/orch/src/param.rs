@@ -126,7 +126,7 @@ impl Setup {
         Some(format!("{}/{}", self.key.as_ref()?, self.keys_issued - 1))
     }
 
-    /// Whether the system is a presentation or one-off one, which must leave no trace in the state.
+    /// Whether the system must leave no trace in the state: it only presents, or runs just once.
     pub fn is_presentation(&self) -> bool {
         self.key.is_none()
     }

@@ -79,9 +79,28 @@ impl<S: State> Schedule<S> {
             nodes.map(|node| if node.scope == Some(scope) { None } else { kept.next() }).collect();
         // Held to the end, so that the schedule is whole when systems' destructors run.
         let removed = self.engine.remove_scope(scope);
-        if removed.is_empty() {
+        if !removed.is_empty() {
+            self.renumber(&places);
+        }
+    }
+
+    /// Puts the nodes of no scope first, and then each scope's. Conflicting systems so keep their
+    /// order if a scope is removed and added again.
+    fn sort_by_scope(&mut self) {
+        let nodes = &mut self.engine.nodes;
+        if nodes.is_sorted_by_key(|node| node.scope) {
             return;
         }
+        let mut order: Vec<_> = (0..nodes.len()).collect();
+        order.sort_by_key(|&node| nodes[node].scope);
+        let mut places = vec![None; nodes.len()];
+        order.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+        nodes.sort_by_key(|node| node.scope);
+        self.renumber(&places);
+    }
+
+    /// Follows the nodes to their new places, and drops what names one that has none.
+    fn renumber(&mut self, places: &[Option<usize>]) {
         self.stages = None;
         let renumber = |node: &mut usize| places[*node].map(|place| *node = place).is_some();
         for pairs in [&mut self.constraints.order, &mut self.constraints.membership] {
@@ -191,6 +210,7 @@ impl<S: State> Schedule<S> {
 
     fn rebuild(&mut self, state: &mut S) -> Result<(), RunError> {
         self.stages = None;
+        self.sort_by_scope();
         self.engine.init(state)?;
         let (graph, nodes) = (self.graph(), &mut self.engine.nodes);
         let order = graph.sort(nodes)?;

@@ -208,3 +208,18 @@ fn a_scene_configures_sets_for_its_own_systems_and_only_while_it_is_loaded() {
         assert_eq!(tick(&mut app, 0), "12");
     }
 }
+
+#[test]
+fn the_apps_systems_come_before_a_scenes_whenever_they_were_added() {
+    let mut app = App::new();
+    app.insert_resource(Log::default());
+    app.define_scene("room", |scene| _ = scene.add_systems(Update, (note("a"), note("b")).chain()));
+    app.load_scene("level", "room").unwrap();
+    app.add_systems(Update, (note("2").in_set(Part::Second), note("1").before(Part::Second)));
+    let start = app.world().snapshot().unwrap();
+    let first = tick(&mut app, 0);
+    app.world_mut().unload_scene("level").unwrap();
+    assert_eq!(tick(&mut app, 0), "12");
+    app.world_mut().restore(&start).unwrap();
+    assert_eq!([first, tick(&mut app, 0)], ["12ab"; 2]);
+}
