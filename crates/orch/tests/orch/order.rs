@@ -102,14 +102,14 @@ fn keys_tell_copies_apart_and_presentation_has_none() {
 }
 
 #[test]
-fn a_removed_scope_no_longer_runs() {
+fn a_scope_runs_after_the_rest_until_it_is_removed() {
     let mut board = Board::default();
     let mut schedule = Schedule::new();
     schedule.add_systems(((push::<0, 1>, push::<0, 2>).in_scope(7), push::<0, 3>));
     schedule.run(&mut board).unwrap();
     schedule.remove_scope(7);
     schedule.run(&mut board).unwrap();
-    assert_eq!(board.cell(0), [1, 2, 3, 3]);
+    assert_eq!(board.cell(0), [3, 1, 2, 3]);
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn story(mut visit: impl FnMut(&World, &Snapshot)) {
     app.step().unwrap();
     visit(app.world(), &start);
     app.load_scene("a/b", "inn").unwrap();
-    app.world_mut().pause_scene("a/b", true).unwrap();
+    app.world_mut().pause_scene("a/b").unwrap();
     app.step().unwrap();
     visit(app.world(), &start);
     app.world_mut().unload_scene("a").unwrap();
