@@ -23,6 +23,8 @@ pub(crate) enum PlannedPage {
     /// The kept chunk's page of this component.
     Kept(ComponentId),
     Fresh(Values),
+    /// Ids that get their page only as it is installed, so that it is in cache for the addresses.
+    Ids(Vec<Entity>),
 }
 
 impl PlannedPage {
@@ -30,6 +32,7 @@ impl PlannedPage {
         match self {
             Self::Kept(component) => *component,
             Self::Fresh(values) => values.component(),
+            Self::Ids(_) => PageKind::IDS.component(),
         }
     }
 }
@@ -112,6 +115,10 @@ impl Store {
         if let Some(table) = table {
             planned.pages[1..].sort_by_key(|(page, _)| catalog[table].page_of(page.component()));
         }
+        let mut ids = match &planned.pages[0].0 {
+            PlannedPage::Ids(entities) => Some(Values::of_entities(entities, arena.pool_mut())),
+            _ => None,
+        };
         let links: Vec<u64> = planned.pages.iter().map(|&(_, link)| link).collect();
         let id = planned.kept.unwrap_or_else(|| arena.allocate());
         let chunk = &mut arena[id];
@@ -123,6 +130,7 @@ impl Store {
                 loose.append(pages);
                 pages.extend(planned.pages.into_iter().filter_map(|(page, _)| match page {
                     PlannedPage::Fresh(values) => Some(values.into_page()),
+                    PlannedPage::Ids(_) => ids.take().map(Values::into_page),
                     PlannedPage::Kept(component) => {
                         let place =
                             loose.iter().position(|page| page.kind().component() == component);

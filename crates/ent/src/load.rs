@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::HashSet;
 use shoal_arch::Catalog;
 use shoal_comp::StorageKind;
-use shoal_ids::{Entity, IdPool};
+use shoal_ids::{ComponentId, Entity, IdPool};
 
 use crate::install::{Planned, PlannedPage};
 use crate::reserved::IdState;
@@ -14,7 +14,7 @@ use crate::{ContentsError, OwnedChunk, Store, Values};
 impl Store {
     /// Replaces everything, transient values too, with these chunks, in this order.
     ///
-    /// It takes about 12 bytes for each of the pool's slots, so limit those first if they come from
+    /// It takes up to 17 bytes for each of the pool's slots, so limit those first if they come from
     /// a file. Nothing goes in the journal, and the clock is left alone: see `raise_tick`.
     pub fn load(
         &mut self,
@@ -23,19 +23,12 @@ impl Store {
         chunks: Vec<OwnedChunk>,
     ) -> Result<(), ContentsError> {
         self.check_load(&id_pool, &reserved, &chunks)?;
-        let pool = self.rows.arena_mut().pool_mut();
-        let plan = chunks.into_iter().map(|chunk| {
-            let ids = Values::of_entities(&chunk.entities, pool);
-            let pages = [ids]
-                .into_iter()
-                .chain(chunk.columns)
-                .map(|values| (PlannedPage::Fresh(values), 0));
-            Planned {
-                kept: None,
-                len: chunk.entities.len(),
-                moved: chunk.moved,
-                pages: pages.collect(),
-            }
+        self.rows.parts_mut().0.reserve(id_pool.slots() as usize);
+        let plan = chunks.into_iter().map(|OwnedChunk { entities, columns, moved }| {
+            let len = entities.len();
+            let columns = columns.into_iter().map(PlannedPage::Fresh);
+            let pages = [PlannedPage::Ids(entities)].into_iter().chain(columns);
+            Planned { kept: None, len, moved, pages: pages.map(|page| (page, 0)).collect() }
         });
         let plan = plan.collect();
         // SAFETY: it was all checked above, and nothing is kept.
@@ -82,41 +75,90 @@ impl Store {
         reserved: &[Entity],
         chunks: &[OwnedChunk],
     ) -> Result<(), ContentsError> {
-        let mut sparse = Vec::new();
-        // The generation that claims each slot.
-        let mut slots = alloc::vec![0u32; id_pool.slots() as usize];
-        let claim =
-            |slots: &mut [u32], &entity: &Entity| match slots.get_mut(entity.index() as usize) {
-                None => Err(ContentsError::Unissued(entity)),
-                Some(slot @ 0) => {
-                    *slot = entity.generation();
-                    Ok(())
-                }
-                Some(_) => Err(ContentsError::Repeated(entity)),
-            };
+        let mut claimed = alloc::vec![false; id_pool.slots() as usize];
+        let (mut tables, mut sparse) = (Vec::new(), Vec::new());
         for chunk in chunks {
             Values::check(&chunk.columns, chunk.entities.len(), &self.registry)?;
             let storage = |values: &Values| self.registry.descriptor(values.component()).storage();
             match chunk.columns.iter().find(|values| !storage(values).is_table()) {
-                None => chunk.entities.iter().try_for_each(|entity| claim(&mut slots, entity))?,
+                None => {
+                    claim(&mut claimed, &chunk.entities)?;
+                    tables.push(&chunk.entities[..]);
+                }
                 Some(values)
                     if chunk.columns.len() == 1 && storage(values) == StorageKind::Sparse =>
                 {
-                    sparse
-                        .extend(chunk.entities.iter().map(|&entity| (values.component(), entity)));
+                    sparse.push((values.component(), &chunk.entities[..]));
                 }
                 Some(values) => return Err(ContentsError::Column(values.component())),
             }
         }
-        let is_live =
-            |entity: Entity| slots.get(entity.index() as usize) == Some(&entity.generation());
-        if let Some(&(_, dead)) = sparse.iter().find(|&&(_, entity)| !is_live(entity)) {
-            return Err(ContentsError::Dead(dead));
+        if !sparse.is_empty() {
+            check_owners(claimed.len(), &tables, sparse)?;
         }
-        sparse.sort_unstable();
-        if let Some(pair) = sparse.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(ContentsError::Repeated(pair[0].1));
-        }
-        id_pool.free().iter().chain(reserved).try_for_each(|entity| claim(&mut slots, entity))
+        claim(&mut claimed, id_pool.free())?;
+        claim(&mut claimed, reserved)
     }
+}
+
+impl Values {
+    /// Takes out the last value, if there is one and it is a `T`.
+    #[doc(hidden)]
+    pub fn pop<T: 'static>(&mut self) -> Option<T> {
+        let last: *const T = self.as_mut_slice::<T>()?.last()?;
+        self.len -= 1;
+        // SAFETY: the row is written, and is no longer counted.
+        Some(unsafe { last.read() })
+    }
+}
+
+/// Marks each entity's slot, which must exist and be unmarked.
+fn claim(claimed: &mut [bool], entities: &[Entity]) -> Result<(), ContentsError> {
+    for block in entities.chunks(64) {
+        // Most slots are consecutive, and these tests of them vectorise.
+        let first = block[0].index();
+        let steps = block.iter().zip(0..).map(|(entity, step)| entity.index().wrapping_sub(step));
+        if steps.fold(0, |strays, start| strays | (start ^ first)) == 0
+            && let Some(run) = claimed.get_mut(first as usize..)
+            && let Some(run) = run.get_mut(..block.len())
+            && !run.iter().fold(false, |any, &slot| any | slot)
+        {
+            run.fill(true);
+            continue;
+        }
+        for &entity in block {
+            match claimed.get_mut(entity.index() as usize) {
+                None => return Err(ContentsError::Unissued(entity)),
+                Some(true) => return Err(ContentsError::Repeated(entity)),
+                Some(slot) => *slot = true,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Checks that the owners of each sparse component are distinct, and are in the `tables`, all of
+/// whose indices are below `slots`.
+fn check_owners(
+    slots: usize,
+    tables: &[&[Entity]],
+    mut sparse: Vec<(ComponentId, &[Entity])>,
+) -> Result<(), ContentsError> {
+    // By slot: the live generation, and the number of the last set to list it.
+    let mut seen = alloc::vec![[0u32; 2]; slots];
+    for entity in tables.iter().copied().flatten() {
+        seen[entity.index() as usize][0] = entity.generation();
+    }
+    sparse.sort_by_key(|&(component, _)| component);
+    for (chunks, set) in sparse.chunk_by(|a, b| a.0 == b.0).zip(1..) {
+        for &owner in chunks.iter().flat_map(|&(_, owners)| owners) {
+            let slot = seen.get_mut(owner.index() as usize);
+            match slot.filter(|[generation, _]| *generation == owner.generation()) {
+                None => return Err(ContentsError::Dead(owner)),
+                Some([_, last]) if *last == set => return Err(ContentsError::Repeated(owner)),
+                Some([_, last]) => *last = set,
+            }
+        }
+    }
+    Ok(())
 }

@@ -26,15 +26,15 @@ pub fn checksum(contents: &Contents<'_>, sections: &Sections) -> Result<u64, Sav
             let name = column.descriptor().name();
             let seed = xxh3_64(name.as_bytes());
             // Two loops, since reading bytes straight after they are written stalls the processor.
-            encoder.bytes().clear();
+            encoder.bytes.clear();
             ends.truncate(1);
             for row in 0..chunk.entities.len() {
                 let encoded = (codec.encode_rows)(column, row..row + 1, &mut encoder);
                 encoded.map_err(|fault| fault.writing(name))?;
-                ends.push(encoder.bytes().len());
+                ends.push(encoder.bytes.len());
             }
             for (at, &entity) in ends.windows(2).zip(chunk.entities) {
-                add(xxh3_64_with_seed(&encoder.bytes()[at[0]..at[1]], hash_entity(entity, seed)));
+                add(xxh3_64_with_seed(&encoder.bytes[at[0]..at[1]], hash_entity(entity, seed)));
             }
         }
     }

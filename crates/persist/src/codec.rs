@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use shoal_comp::__private::{Field, HasField};
 use shoal_comp::{Describe, Descriptor};
 use shoal_ent::{ColumnView, Values};
+use shoal_ids::ComponentId;
 
 use crate::decode::{Budget, Decoder};
 use crate::encode::Encoder;
@@ -58,7 +59,8 @@ pub(crate) struct Codec {
     pub(crate) encode_rows: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), Fault>,
     pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), Fault>,
     pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), Fault>,
-    pub(crate) decode: fn(&mut Decoder<'_>) -> Result<AnyValue, Fault>,
+    /// Takes out the last value.
+    pop: fn(&mut Values) -> Option<AnyValue>,
     /// Appends the result of the last migration.
     pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), Fault>,
 }
@@ -70,6 +72,7 @@ static TAG: std::sync::LazyLock<Codec> = std::sync::LazyLock::new(|| Codec {
         values.extend_from_bytes(rows, &[]);
         Ok(())
     },
+    pop: |_| Some(Box::new(())),
     push: |_, _| Err(wrong_type()),
     ..Codec::new::<()>(1, &[])
 });
@@ -83,19 +86,13 @@ impl Codec {
             migrated: (TypeId::of::<T>(), std::any::type_name::<T>()),
             encode_rows: |column, rows, encoder| {
                 let values = column.as_slice::<T>().ok_or_else(wrong_type)?;
-                values[rows].iter().try_for_each(|value| value.serialize(&mut *encoder))
+                encoder.values(&values[rows])
             },
             encode: |value, encoder| {
-                value.downcast_ref::<T>().ok_or_else(wrong_type)?.serialize(encoder)
+                encoder.value(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
             },
-            decode_rows: |decoder, rows, values| {
-                // A local copy stays in registers, which one behind a reference does not.
-                let mut local = decoder.clone();
-                values.try_extend(rows, || T::deserialize(&mut local))?;
-                *decoder = local;
-                Ok(())
-            },
-            decode: decode_boxed::<T>,
+            decode_rows: T::decode_rows,
+            pop: |values| Some(Box::new(values.pop::<T>()?)),
             push: |value, values| values.try_extend(1, once(unbox::<T>(value))),
         }
     }
@@ -112,13 +109,30 @@ impl Codec {
         codec.map(Some).ok_or_else(|| SaveError::unwritable(name, reason))
     }
 
+    /// Decodes one value of the described type, which is this codec's.
+    pub(crate) fn decode(
+        &self,
+        descriptor: &Descriptor,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<AnyValue, Fault> {
+        let mut values = Values::new(ComponentId::new(0), descriptor, 1);
+        (self.decode_rows)(decoder, 1, &mut values)?;
+        (self.pop)(&mut values).ok_or_else(wrong_type)
+    }
+
     /// Checks that `bytes` decode as one value, which then encodes the same.
-    pub(crate) fn read_back(&self, bytes: &[u8], limits: &Limits) -> Result<(), Fault> {
-        let value = Decoder::exactly(bytes, &mut Budget::new(limits), self.decode)
+    pub(crate) fn read_back(
+        &self,
+        descriptor: &Descriptor,
+        bytes: &[u8],
+        limits: &Limits,
+    ) -> Result<(), Fault> {
+        let decode = |decoder: &mut Decoder<'_>| self.decode(descriptor, decoder);
+        let value = Decoder::exactly(bytes, &mut Budget::new(limits), decode)
             .map_err(|fault| Fault::new(format_args!("it does not read back: {fault}")))?;
         let mut encoder = Encoder::new(limits.depth);
         (self.encode)(&*value, &mut encoder)?;
-        let again = encoder.bytes();
+        let again = &mut *encoder.bytes;
         if again != bytes {
             // A hash map or set gives the same items in another order.
             let mut first = bytes.to_vec();
@@ -132,10 +146,20 @@ impl Codec {
     }
 }
 
-pub(crate) fn decode_boxed<T: DeserializeOwned + Send + Sync + 'static>(
-    decoder: &mut Decoder<'_>,
-) -> Result<AnyValue, Fault> {
-    Ok(Box::new(T::deserialize(decoder)?))
+/// The one place that calls a type's `deserialize`. As a method of that type it is compiled in the
+/// same codegen unit, so that even without LTO the two become one loop.
+trait Decode {
+    fn decode_rows(decoder: &mut Decoder<'_>, rows: usize, to: &mut Values) -> Result<(), Fault>;
+}
+
+impl<T: Saveable> Decode for T {
+    fn decode_rows(decoder: &mut Decoder<'_>, rows: usize, to: &mut Values) -> Result<(), Fault> {
+        // A local copy stays in registers, which one behind a reference does not.
+        let mut local = decoder.clone();
+        to.try_extend(rows, || T::deserialize(&mut local))?;
+        *decoder = local;
+        Ok(())
+    }
 }
 
 pub(crate) fn unbox<T: 'static>(value: AnyValue) -> T {

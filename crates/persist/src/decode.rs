@@ -58,6 +58,28 @@ impl<'de> Decoder<'de> {
         Ok(value)
     }
 
+    /// A number of at most `bits` bits, seven to a byte.
+    #[inline(always)]
+    fn number(&mut self, bits: u32) -> Result<u64, Fault> {
+        let (mut number, mut shift) = (0, 0);
+        loop {
+            let [byte] = self.array()?;
+            if shift + 7 >= bits && byte >> (bits - shift) != 0 {
+                return Err(postcard::Error::DeserializeBadVarint.into());
+            }
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+            shift += 7;
+        }
+    }
+
+    #[inline(always)]
+    fn count(&mut self) -> Result<usize, Fault> {
+        self.number(usize::BITS).map(|count| count as usize)
+    }
+
     #[inline(always)]
     fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
         let split = self.rest.split_first_chunk();
@@ -95,15 +117,29 @@ macro_rules! forward {
     )*};
 }
 
+macro_rules! numbers {
+    ($($method:ident $visit:ident $type:ident)*) => {$(
+        #[inline(always)]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            let number = self.number($type::BITS)?;
+            let signed = (number >> 1) ^ (number & 1).wrapping_neg();
+            visitor.$visit(if $type::MIN == 0 { number } else { signed } as $type)
+        }
+    )*};
+}
+
 impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
     type Error = Fault;
 
+    numbers! {
+        deserialize_u16 visit_u16 u16 deserialize_u32 visit_u32 u32 deserialize_u64 visit_u64 u64
+        deserialize_i16 visit_i16 i16 deserialize_i32 visit_i32 i32 deserialize_i64 visit_i64 i64
+    }
+
     forward! {
         deserialize_bool visit_bool deserialize_char visit_char
-        deserialize_u8 visit_u8 deserialize_u16 visit_u16 deserialize_u32 visit_u32
-        deserialize_i8 visit_i8 deserialize_i16 visit_i16 deserialize_i32 visit_i32
-        deserialize_u64 visit_u64 deserialize_u128 visit_u128
-        deserialize_i64 visit_i64 deserialize_i128 visit_i128
+        deserialize_u8 visit_u8 deserialize_i8 visit_i8
+        deserialize_u128 visit_u128 deserialize_i128 visit_i128
         deserialize_str visit_borrowed_str deserialize_string visit_borrowed_str
         deserialize_bytes visit_borrowed_bytes deserialize_byte_buf visit_borrowed_bytes
     }
@@ -158,13 +194,13 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let left = self.take()?;
+        let left = self.count()?;
         self.nested(|decoder| visitor.visit_seq(Items::<true> { decoder, left }))
     }
 
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let left = self.take()?;
+        let left = self.count()?;
         self.nested(|decoder| visitor.visit_map(Items::<true> { decoder, left }))
     }
 
@@ -266,7 +302,7 @@ impl<'de> de::EnumAccess<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        let index: u32 = self.take()?;
+        let index = self.number(u32::BITS)? as u32;
         Ok((seed.deserialize(IntoDeserializer::<Fault>::into_deserializer(index))?, self))
     }
 }

@@ -138,9 +138,9 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn encode<'e>(&self, row: usize, encoder: &'e mut Encoder) -> Result<&'e [u8], Fault> {
-        encoder.bytes().clear();
+        encoder.bytes.clear();
         (self.codec.encode_rows)(self.column, row..row + 1, encoder)?;
-        Ok(encoder.bytes())
+        Ok(&encoder.bytes)
     }
 }
 
@@ -182,8 +182,9 @@ fn column_changes(
             }
             if batches.last().is_none_or(|batch| batch.entities.len() == CHUNK_ROWS) {
                 // In its plain form, since a map's sorted entries need not be its own order.
-                page.codec
-                    .read_back(page.encode(row, &mut Encoder::new(limits.depth))?, &limits)?;
+                let (descriptor, mut plain) =
+                    (page.column.descriptor(), Encoder::new(limits.depth));
+                page.codec.read_back(descriptor, page.encode(row, &mut plain)?, &limits)?;
                 batches.push(Batch::default());
             }
             let batch = batches.last_mut().expect("one was just added");

@@ -49,6 +49,7 @@ mod options;
 mod patch;
 mod read;
 mod sections;
+mod serializer;
 mod summary;
 mod timeline;
 mod wire;

@@ -94,8 +94,13 @@ impl<'a> Loader<'a> {
         let chain = self.chain(name, entry.version, codec)?;
         self.charge((32 + descriptor.layout().size() as u64) * entry.count as u64)?;
         let values = Decoder::exactly(&entry.bytes, &mut self.budget, |decoder| {
-            let one =
-                |_| if chain.is_empty() { (codec.decode)(decoder) } else { run(&chain, decoder) };
+            let one = |_| {
+                if chain.is_empty() {
+                    codec.decode(descriptor, decoder)
+                } else {
+                    run(&chain, decoder)
+                }
+            };
             (0..entry.count).map(one).collect()
         });
         values.map_err(|fault| fault.reading(name))

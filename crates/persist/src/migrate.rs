@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::SaveError;
-use crate::codec::{AnyValue, Codec, decode_boxed, unbox};
+use crate::codec::{AnyValue, Codec, unbox};
 use crate::decode::Decoder;
 use crate::error::Fault;
 
@@ -49,7 +49,7 @@ impl Migrations {
         let step = Step {
             takes: (TypeId::of::<Old>(), type_name::<Old>()),
             gives: (TypeId::of::<New>(), type_name::<New>()),
-            decode: decode_boxed::<Old>,
+            decode: |decoder| Ok(Box::new(Old::deserialize(decoder)?)),
             convert: Box::new(move |old| Box::new(convert(unbox(old)))),
         };
         self.steps.entry(name.into()).or_default().insert(from, Arc::new(step));

@@ -5,7 +5,6 @@ use std::io::{Read, Write};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
 use crate::container::{Kind, Records, tag};
-use crate::wire::Put;
 use crate::write::Output;
 use crate::{Limits, SaveError, SaveOptions, Sections};
 
@@ -83,7 +82,7 @@ impl Patch {
     fn write_to(&self, mut output: Output<'_>) -> Result<(), SaveError> {
         output.section("ids")?;
         output.plain(tag::HEAD, |bytes| {
-            bytes.extend_from_slice(&self.base.to_le_bytes());
+            bytes.put(&self.base.to_le_bytes());
             bytes.number(self.slots.into());
             bytes.number(self.free_kept as u64);
             for list in [&self.free_added, &self.reserved, &self.despawned, &self.born] {
@@ -105,7 +104,7 @@ impl Patch {
             for batch in &column.batches {
                 output.plain(tag::DATA, |bytes| {
                     bytes.entities(&batch.entities);
-                    bytes.extend_from_slice(&batch.bytes);
+                    bytes.put(&batch.bytes);
                 })?;
             }
         }

@@ -10,7 +10,6 @@ use crate::codec::Codec;
 use crate::container::{Records, tag};
 use crate::encode::Encoder;
 use crate::options::note;
-use crate::wire::Put;
 use crate::write::Output;
 use crate::{Limits, SaveError, SaveOptions};
 
@@ -70,10 +69,10 @@ impl Sections {
         };
         let (name, mut encoder, mut count) = (descriptor.name(), self.encoder(), 0);
         for value in values {
-            let start = encoder.bytes().len();
+            let start = encoder.bytes.len();
             (codec.encode)(value, &mut encoder).map_err(|fault| fault.writing(name))?;
             if !self.canonical {
-                let checked = codec.read_back(&encoder.bytes()[start..], &self.limits);
+                let checked = codec.read_back(descriptor, &encoder.bytes[start..], &self.limits);
                 checked.map_err(|fault| fault.writing(name))?;
             }
             count += 1;
@@ -93,7 +92,7 @@ impl Sections {
         value: &impl Serialize,
     ) -> Result<(), SaveError> {
         let mut encoder = self.encoder();
-        value.serialize(&mut encoder).map_err(|fault| fault.writing(name))?;
+        encoder.value(value).map_err(|fault| fault.writing(name))?;
         self.insert(section, name, 1, 1, encoder);
         Ok(())
     }
@@ -108,20 +107,12 @@ impl Sections {
         new(self.limits.depth)
     }
 
-    fn insert(
-        &mut self,
-        section: &str,
-        name: &str,
-        version: u32,
-        count: usize,
-        mut encoder: Encoder,
-    ) {
+    fn insert(&mut self, section: &str, name: &str, version: u32, count: usize, encoder: Encoder) {
         assert!(
             !BUILT_IN.contains(&section),
             "the section name `{section}` is taken; pick another"
         );
-        let entry =
-            Entry { name: name.into(), version, count, bytes: std::mem::take(encoder.bytes()) };
+        let entry = Entry { name: name.into(), version, count, bytes: encoder.bytes.into_vec() };
         self.entries.insert((section.into(), name.into()), entry);
     }
 
@@ -135,7 +126,7 @@ impl Sections {
                 bytes.text(&entry.name);
                 bytes.number(entry.version.into());
                 bytes.number(entry.count as u64);
-                bytes.extend_from_slice(&entry.bytes);
+                bytes.put(&entry.bytes);
             })?;
         }
         Ok(())

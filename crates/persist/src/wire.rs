@@ -3,53 +3,79 @@
 use shoal_ids::Entity;
 
 use crate::SaveError;
+use crate::encode::Buffer;
+use crate::serializer::zigzag;
 
-/// Appends the format's primitives to a buffer.
-pub(crate) trait Put {
-    fn number(&mut self, number: u64);
-    fn text(&mut self, text: &str);
-    fn entities(&mut self, entities: &[Entity]);
-    /// Leaves room for a length, and tells where the bytes that it counts start.
-    fn open_span(&mut self) -> usize;
-    fn close_span(&mut self, start: usize) -> Result<(), SaveError>;
-}
+/// Most ids follow on from the one before, so lists are tested for runs of this many at a time.
+const RUN: usize = 16;
+/// The stored step from an index to the next.
+const NEXT: u8 = 2;
 
-impl Put for Vec<u8> {
-    #[inline]
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.push(number as u8);
+impl Buffer {
+    pub(crate) fn number(&mut self, number: u64) {
+        let written = put_number(self.room(10), 0, number);
+        self.advance(written);
     }
 
-    fn text(&mut self, text: &str) {
+    pub(crate) fn text(&mut self, text: &str) {
         self.number(text.len() as u64);
-        self.extend_from_slice(text.as_bytes());
+        self.put(text.as_bytes());
     }
 
-    fn entities(&mut self, entities: &[Entity]) {
+    pub(crate) fn entities(&mut self, entities: &[Entity]) {
         self.number(entities.len() as u64);
-        let mut previous = 0;
-        for entity in entities {
-            let step = entity.index().wrapping_sub(previous) as i32;
-            self.number(u64::from(((step << 1) ^ (step >> 31)) as u32));
-            self.number(entity.generation().into());
-            previous = entity.index();
+        let mut previous = 0u32;
+        for block in entities.chunks(RUN) {
+            if let Ok(run) = block.try_into()
+                && let Some(generation) = run_after(previous, run)
+            {
+                self.put([[NEXT, generation]; RUN].as_flattened());
+                previous = block[RUN - 1].index();
+                continue;
+            }
+            let (room, mut written) = (self.room(10 * RUN), 0);
+            for entity in block {
+                let step = entity.index().wrapping_sub(previous) as i32;
+                written = put_number(room, written, zigzag(step.into()));
+                written = put_number(room, written, entity.generation().into());
+                previous = entity.index();
+            }
+            self.advance(written);
         }
     }
 
-    fn open_span(&mut self) -> usize {
-        self.extend_from_slice(&[0; 4]);
+    /// Leaves room for a length, and tells where the bytes that it counts start.
+    pub(crate) fn open_span(&mut self) -> usize {
+        self.put(&[0; 4]);
         self.len()
     }
 
-    fn close_span(&mut self, start: usize) -> Result<(), SaveError> {
+    pub(crate) fn close_span(&mut self, start: usize) -> Result<(), SaveError> {
         let len = span_length(self.len() - start)?;
         self[start - 4..start].copy_from_slice(&len);
         Ok(())
     }
+}
+
+/// Writes `number` from `at` on, and tells where it ends.
+#[inline(always)]
+fn put_number(room: &mut [u8], mut at: usize, mut number: u64) -> usize {
+    while number >= 0x80 {
+        room[at] = number as u8 | 0x80;
+        (at, number) = (at + 1, number >> 7);
+    }
+    room[at] = number as u8;
+    at + 1
+}
+
+/// The generation of `run`, if it is of one that takes a byte, and its indices count on from `index`.
+fn run_after(index: u32, run: &[Entity; RUN]) -> Option<u8> {
+    let (first, generation) = (run[0].to_bits(), run[0].generation());
+    let starts = run.iter().zip(0..).map(|(entity, step)| entity.to_bits().wrapping_sub(step));
+    let is_run = starts.fold(0, |strays, start| strays | (start ^ first)) == 0
+        && run[0].index() == index.wrapping_add(1)
+        && run[RUN - 1].generation() == generation;
+    (is_run && generation < 0x80).then_some(generation as u8)
 }
 
 pub(crate) fn span_length(len: usize) -> Result<[u8; 4], SaveError> {
@@ -108,20 +134,36 @@ impl<'a> Take<'a> {
             return Err(SaveError::damaged("a list of entities is too long"));
         }
         let (mut entities, mut index, mut rest) = (vec![Entity::PLACEHOLDER; count], 0u32, self.0);
-        for entity in &mut entities {
-            let (step, generation);
-            (step, generation, rest) = match rest {
-                [step @ 0..0x80, generation @ 0..0x80, rest @ ..] => {
-                    (u32::from(*step), u32::from(*generation), rest)
+        let join =
+            |index, generation| Entity::from_bits(u64::from(generation) << 32 | u64::from(index));
+        for block in entities.chunks_mut(RUN) {
+            if let Ok(run) = <&mut [Entity; RUN]>::try_from(&mut *block)
+                && let Some((bytes, after)) = rest.split_first_chunk::<{ 2 * RUN }>()
+                && let generation @ 1..0x80 = bytes[1]
+                && bytes == [[NEXT, generation]; RUN].as_flattened()
+            {
+                for entity in run {
+                    index = index.wrapping_add(1);
+                    *entity = join(index, u32::from(generation)).unwrap_or(*entity);
                 }
-                _ => {
-                    let mut long = Take(rest);
-                    (long.number()?, long.number()?, long.0)
-                }
-            };
-            index = index.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
-            *entity = Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
-                .ok_or_else(|| SaveError::damaged("an entity has generation 0"))?;
+                rest = after;
+                continue;
+            }
+            for entity in block {
+                let (step, generation);
+                (step, generation, rest) = match rest {
+                    [step @ 0..0x80, generation @ 0..0x80, rest @ ..] => {
+                        (u32::from(*step), u32::from(*generation), rest)
+                    }
+                    _ => {
+                        let mut long = Take(rest);
+                        (long.number()?, long.number()?, long.0)
+                    }
+                };
+                index = index.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
+                *entity = join(index, generation)
+                    .ok_or_else(|| SaveError::damaged("an entity has generation 0"))?;
+            }
         }
         self.0 = rest;
         Ok(entities)
@@ -148,6 +190,34 @@ pub(crate) fn transpose(bytes: &[u8], rows: usize, out: &mut [u8]) {
     } else {
         for (row, from) in bytes.chunks_exact(width).enumerate() {
             out.chunks_exact_mut(rows).zip(from).for_each(|(plane, &byte)| plane[row] = byte);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_of_ids_have_the_bytes_of_single_ones() {
+        let starts = [0, 1, 300, u32::MAX - 20];
+        for (start, generation) in starts.into_iter().flat_map(|at| [(at, 1), (at, 127), (at, 128)])
+        {
+            for (odd, change) in (0..50).flat_map(|odd| [(odd, (9, 0)), (odd, (0, 1))]) {
+                let (mut ids, mut expected, mut last) = (Vec::new(), vec![49], 0u32);
+                for row in 0..49 {
+                    let (skip, age) = if row == odd { change } else { (0, 0) };
+                    let (index, generation) = (start.wrapping_add(row + skip), generation + age);
+                    ids.extend(Entity::from_bits(generation << 32 | u64::from(index)));
+                    let pair = (index.wrapping_sub(last) as i32, generation);
+                    expected.extend(postcard::to_allocvec(&pair).unwrap());
+                    last = index;
+                }
+                let mut bytes = Buffer::default();
+                bytes.entities(&ids);
+                assert_eq!(*bytes, expected);
+                assert_eq!(Take(&bytes).entities(49).unwrap(), ids);
+            }
         }
     }
 }

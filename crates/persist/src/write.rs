@@ -8,11 +8,11 @@ use shoal_ids::Entity;
 
 use crate::codec::Codec;
 use crate::container::{BLOCK_BYTES, BlockWriter, Kind, tag};
-use crate::encode::Encoder;
+use crate::encode::{Buffer, Encoder};
 use crate::error::Fault;
 use crate::options::note;
 use crate::timeline::{Scale, page_tick};
-use crate::wire::{Put, transpose};
+use crate::wire::transpose;
 use crate::{SaveError, SaveOptions, SaveReport, Sections, Timeline, check_names};
 
 /// Which entities a save holds.
@@ -78,10 +78,10 @@ impl<'a> Output<'a> {
         tag: u8,
         fill: impl FnOnce(&mut Encoder) -> Result<(), SaveError>,
     ) -> Result<(), SaveError> {
-        self.encoder.bytes().push(tag);
-        let start = self.encoder.bytes().open_span();
+        self.encoder.bytes.put(&[tag]);
+        let start = self.encoder.bytes.open_span();
         fill(&mut self.encoder)?;
-        let bytes = self.encoder.bytes();
+        let bytes = &mut self.encoder.bytes;
         bytes.close_span(start)?;
         if bytes.len() >= BLOCK_BYTES || tag == tag::END {
             self.blocks.write(bytes)?;
@@ -93,10 +93,10 @@ impl<'a> Output<'a> {
     pub(crate) fn plain(
         &mut self,
         tag: u8,
-        fill: impl FnOnce(&mut Vec<u8>),
+        fill: impl FnOnce(&mut Buffer),
     ) -> Result<(), SaveError> {
         self.record(tag, |encoder| {
-            fill(encoder.bytes());
+            fill(&mut encoder.bytes);
             Ok(())
         })
     }
@@ -127,11 +127,11 @@ impl Saver<'_> {
     fn ids(&mut self, contents: &Contents<'_>) -> Result<(), SaveError> {
         self.output.section("ids")?;
         if let Scope::Only(_) = self.scope {
-            return self.output.plain(tag::HEAD, |bytes| bytes.push(1));
+            return self.output.plain(tag::HEAD, |bytes| bytes.put(&[1]));
         }
         self.options.limits.check_entities(contents.id_pool.slots().into())?;
         self.output.plain(tag::HEAD, |bytes| {
-            bytes.push(0);
+            bytes.put(&[0]);
             bytes.number(contents.id_pool.slots().into());
             bytes.entities(contents.id_pool.free());
             bytes.entities(contents.reserved);
@@ -161,37 +161,38 @@ impl Saver<'_> {
             }
         })?;
 
-        let (mut total, mut picked) = (0, Vec::new());
+        let (mut total, mut joined) = (0, Vec::new());
         for (chunk, runs) in &chunks {
-            picked.clear();
-            runs.iter().for_each(|run| picked.extend_from_slice(&chunk.entities[run.clone()]));
+            let picked = if let [run] = &runs[..] {
+                &chunk.entities[run.clone()]
+            } else {
+                joined.clear();
+                runs.iter().for_each(|run| joined.extend_from_slice(&chunk.entities[run.clone()]));
+                &joined[..]
+            };
             total += picked.len();
             self.output.record(tag::DATA, |encoder| {
-                encoder.bytes().entities(&picked);
+                encoder.bytes.entities(picked);
                 for &(index, descriptor, codec) in &saved {
                     self.memory += crate::loader::column_memory(descriptor, picked.len());
                     self.options.limits.check_bytes(self.memory)?;
                     let (column, name) = (&chunk.columns[index], descriptor.name());
-                    let start = encoder.bytes().open_span();
+                    let start = encoder.bytes.open_span();
                     if let Scope::Whole(timeline) = self.scope
                         && let Some(scale) = timeline.scale(name)
                     {
-                        stamps(chunk, column, scale, encoder.bytes());
+                        stamps(chunk, column, scale, &mut encoder.bytes);
                     }
-                    encoder.bytes().close_span(start)?;
+                    encoder.bytes.close_span(start)?;
 
-                    let start = encoder.bytes().open_span();
-                    encoder.bytes().push(0);
+                    let start = encoder.bytes.open_span();
+                    encoder.bytes.put(&[0]);
                     let written = values(column, runs, codec, self.options, encoder);
                     written.map_err(|fault| fault.writing(name))?;
                     if self.options.level.is_some() {
-                        split_planes(
-                            &mut encoder.bytes()[start..],
-                            picked.len(),
-                            &mut self.scratch,
-                        );
+                        split_planes(&mut encoder.bytes[start..], picked.len(), &mut self.scratch);
                     }
-                    encoder.bytes().close_span(start)?;
+                    encoder.bytes.close_span(start)?;
                 }
                 Ok(())
             })?;
@@ -213,7 +214,7 @@ fn runs(entities: &[Entity], scope: Scope<'_>) -> Vec<Range<usize>> {
     runs
 }
 
-fn stamps(chunk: &ChunkView<'_>, column: &ColumnView<'_>, scale: &Scale, bytes: &mut Vec<u8>) {
+fn stamps(chunk: &ChunkView<'_>, column: &ColumnView<'_>, scale: &Scale, bytes: &mut Buffer) {
     bytes.number(scale.saved(page_tick(chunk, column)).into());
     let rows = (0..).map_while(|row| column.stamps(row));
     let mut rows =
@@ -236,9 +237,9 @@ fn values(
     let mut checks = if options.verify { usize::MAX } else { 1 };
     for mut run in runs.iter().cloned() {
         for row in run.by_ref().take(checks) {
-            let start = encoder.bytes().len();
+            let start = encoder.bytes.len();
             (codec.encode_rows)(column, row..row + 1, encoder)?;
-            codec.read_back(&encoder.bytes()[start..], &options.limits)?;
+            codec.read_back(column.descriptor(), &encoder.bytes[start..], &options.limits)?;
             checks -= 1;
         }
         (codec.encode_rows)(column, run, encoder)?;
