@@ -122,6 +122,22 @@ impl<'a> ColumnView<'a> {
     }
 }
 
+impl ColumnView<'_> {
+    /// Asks for the memory some way past `row`, which may be any address. A loop with many
+    /// instructions to a row does not get far enough ahead by itself.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch_past<T>(row: *const T) {
+        let ahead = row.cast::<i8>().wrapping_add(2048);
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+        // SAFETY: SSE is on, and a prefetch neither reads nor faults.
+        unsafe {
+            core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(ahead)
+        };
+        let _ = ahead;
+    }
+}
+
 impl<'a> TableView<'a> {
     pub(crate) fn new(chunks: Vec<ChunkView<'a>>) -> Self {
         let columns = chunks.iter().take(1).flat_map(|chunk| &chunk.columns);

@@ -156,7 +156,12 @@ impl<T: Saveable> Decode for T {
     fn decode_rows(decoder: &mut Decoder<'_>, rows: usize, to: &mut Values) -> Result<(), Fault> {
         // A local copy stays in registers, which one behind a reference does not.
         let mut local = decoder.clone();
-        to.try_extend(rows, || T::deserialize(&mut local))?;
+        let mut row = to.as_mut_slice::<T>().ok_or_else(wrong_type)?.as_ptr_range().end;
+        to.try_extend(rows, || {
+            ColumnView::prefetch_past(row);
+            row = row.wrapping_add(1);
+            T::deserialize(&mut local)
+        })?;
         *decoder = local;
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use serde::Serialize;
+use shoal_ent::ColumnView;
 
 use crate::error::Fault;
 use crate::serializer::Serializer;
@@ -50,6 +51,7 @@ impl<T: Serialize> Encode for T {
             let (all, mut left) = (room.len(), room.len());
             let mut serializer = Serializer::new(room, encoder.depth, encoder.canonical);
             while let [value, rest @ ..] = values {
+                ColumnView::prefetch_past(value);
                 let written = value.serialize(&mut serializer);
                 if serializer.room.is_empty() {
                     break;

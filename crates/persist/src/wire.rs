@@ -1,5 +1,6 @@
 //! The format's own numbers, names and id lists.
 
+use shoal_ent::ColumnView;
 use shoal_ids::Entity;
 
 use crate::SaveError;
@@ -26,6 +27,7 @@ impl Buffer {
         self.number(entities.len() as u64);
         let mut previous = 0u32;
         for block in entities.chunks(RUN) {
+            block.iter().step_by(8).for_each(|entity| ColumnView::prefetch_past(entity));
             if let Ok(run) = block.try_into()
                 && let Some(generation) = run_after(previous, run)
             {
