@@ -113,6 +113,22 @@ impl<'a> ColumnView<'a> {
         self.clone_with(&mut PagePool::new())
     }
 
+    /// Clones the values of the rows that `keep` accepts, without their stamps.
+    #[doc(hidden)]
+    pub fn clone_where(&self, keep: &dyn Fn(usize) -> bool) -> Result<Values, SnapshotError> {
+        if !self.descriptor.is_cloneable() {
+            return Err(SnapshotError::not_clone(self.descriptor.type_name()));
+        }
+        let mut values = Values::new(self.component(), self.descriptor, self.len);
+        for row in (0..self.len).filter(|&row| keep(row)) {
+            let (from, to) = (self.page.row(row), values.page.row(values.len));
+            // SAFETY: the row holds a value of that cloneable type, and there is room for them all.
+            unsafe { self.descriptor.clone_values(from, to, 1) };
+            values.len += 1;
+        }
+        Ok(values)
+    }
+
     pub(crate) fn clone_with(&self, pool: &mut PagePool) -> Result<Values, SnapshotError> {
         if !self.descriptor.is_cloneable() {
             return Err(SnapshotError::not_clone(self.descriptor.type_name()));
@@ -120,9 +136,7 @@ impl<'a> ColumnView<'a> {
         // SAFETY: the page holds `len` values of that cloneable type, which nothing writes.
         Ok(unsafe { Values::cloned(self.page, self.len, self.descriptor, pool) })
     }
-}
 
-impl ColumnView<'_> {
     /// Asks for the memory some way past `row`, which may be any address. A loop with many
     /// instructions to a row does not get far enough ahead by itself.
     #[doc(hidden)]

@@ -2,11 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use shoal_ent::{ContentsError, Store, Values};
-use shoal_ids::{ComponentId, Entity, IdPool};
+use shoal_ent::{ContentsError, OwnedChunk, Store};
+use shoal_ids::{ComponentId, Entity, IdPool, Tick};
 
 use crate::checksum::state;
-use crate::{Loader, Patch, SaveError, Sections};
+use crate::loader::Loader;
+use crate::postponed::Postponed;
+use crate::read::check_slots;
+use crate::sections::Sections;
+use crate::{Patch, SaveError};
 
 /// A patch that is decoded, and known to fit the store that it was checked against.
 #[derive(Debug)]
@@ -17,13 +21,13 @@ pub struct CheckedPatch<'p> {
     /// The new occupant of each slot whose occupant changes.
     fates: HashMap<u32, Option<Entity>>,
     removals: Vec<(ComponentId, &'p [Entity])>,
-    writes: Vec<(&'p [Entity], Values)>,
+    /// The new values, one column to a chunk.
+    pub chunks: Vec<OwnedChunk>,
 }
 
 impl Patch {
     /// Decodes the values, and checks that `store` with its `sections` is the patch's base.
-    ///
-    /// This is for a bare store; a world has `apply_patch`.
+    #[doc(hidden)]
     pub fn check(
         &self,
         store: &Store,
@@ -43,9 +47,11 @@ impl Patch {
         let pool = IdPool::from_parts(self.slots, [kept, &self.free_added].concat());
         let pool = pool.map_err(SaveError::damaged)?;
         let fates = self.fates(store, &pool).map_err(SaveError::damaged)?;
+        let live = store.len() - self.despawned.len() + self.born.len();
+        check_slots(&pool, (live + self.reserved.len()) as u64)?;
 
         let mut checked =
-            CheckedPatch { patch: self, pool, fates, removals: Vec::new(), writes: Vec::new() };
+            CheckedPatch { patch: self, pool, fates, removals: Vec::new(), chunks: Vec::new() };
         for changes in &self.columns {
             let Some(column) = loader.column(&changes.name, changes.version)? else { continue };
             let written = changes.batches.iter().flat_map(|batch| &batch.entities);
@@ -56,7 +62,11 @@ impl Patch {
             checked.removals.push((column.component, &changes.removed));
             for batch in changes.batches.iter().filter(|batch| !batch.entities.is_empty()) {
                 let values = loader.rows(&column, batch.entities.len(), &batch.bytes)?;
-                checked.writes.push((&batch.entities, values));
+                checked.chunks.push(OwnedChunk::new(
+                    batch.entities.clone(),
+                    vec![values],
+                    Tick::ZERO,
+                ));
             }
         }
         Ok(checked)
@@ -99,22 +109,36 @@ impl CheckedPatch<'_> {
         fate.map_or_else(|| store.contains(entity), |&fate| fate == Some(entity))
     }
 
+    /// Whether any entity dies.
+    pub fn despawns_any(&self) -> bool {
+        !self.patch.despawned.is_empty()
+    }
+
+    /// Components, with entities that lose them.
+    pub fn removals(&self) -> impl Iterator<Item = (ComponentId, &[Entity])> {
+        self.removals.iter().copied()
+    }
+
+    /// Components, with entities that then get a new value.
+    pub fn writes(&self) -> impl Iterator<Item = (ComponentId, &[Entity])> {
+        self.chunks.iter().map(|chunk| (chunk.columns[0].component(), &chunk.entities[..]))
+    }
+
     /// Makes the edits. It fails only if `store` has changed since the check.
     pub fn apply(self, store: &mut Store) -> Result<(), SaveError> {
         let Patch { despawned, reserved, born, .. } = self.patch;
-        despawned
-            .iter()
-            .try_for_each(|&entity| store.despawn(entity))
-            .map_err(SaveError::damaged)?;
+        let mut panics = Postponed::default();
+        despawned.iter().try_for_each(|&entity| panics.step(|| store.despawn(entity)))?;
         store.adopt_ids(self.pool, reserved.clone(), born).map_err(SaveError::damaged)?;
         for (component, entities) in self.removals {
             for &entity in entities {
-                store.remove_by_id(entity, component).map_err(SaveError::damaged)?;
+                panics.step(|| store.remove_by_id(entity, component).map(drop))?;
             }
         }
-        for (entities, values) in self.writes {
-            store.insert_values(entities, vec![values]).map_err(SaveError::damaged)?;
+        for chunk in self.chunks {
+            panics.step(|| store.insert_values(&chunk.entities, chunk.columns))?;
         }
+        panics.resume();
         Ok(())
     }
 }

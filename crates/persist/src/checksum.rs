@@ -4,13 +4,14 @@ use shoal_ent::Contents;
 use shoal_ids::Entity;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::codec::Codec;
+use crate::codec::{Codec, check_names};
 use crate::encode::Encoder;
-use crate::{Limits, SaveError, Sections, check_names};
+use crate::sections::Sections;
+use crate::{Limits, SaveError};
 
 /// Hashes the live ids, their saved values, and `sections`, which are
-/// [for comparison](Sections::for_comparison). It is no defence against deliberate collisions.
-pub fn checksum(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
+/// [for comparison](Sections::for_comparison).
+pub fn hash_values(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
     check_names(contents.registry.iter().map(|(_, descriptor)| descriptor))?;
     // One hash for each fact, and their sum, in which order cannot show.
     let mut sum = 0u64;
@@ -48,7 +49,7 @@ pub fn checksum(contents: &Contents<'_>, sections: &Sections) -> Result<u64, Sav
 /// The checksum with the id pool mixed in, since a patch edits that too.
 pub(crate) fn state(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
     let pool = contents.id_pool;
-    let seed = xxh3_64_with_seed(&pool.slots().to_le_bytes(), checksum(contents, sections)?);
+    let seed = xxh3_64_with_seed(&pool.slots().to_le_bytes(), hash_values(contents, sections)?);
     Ok(pool.free().iter().fold(seed, |seed, &entity| hash_entity(entity, seed)))
 }
 

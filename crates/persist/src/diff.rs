@@ -7,11 +7,12 @@ use shoal_ent::{ChunkView, ColumnView, Contents};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
 use crate::checksum::state;
-use crate::codec::Codec;
+use crate::codec::{Codec, check_names};
 use crate::encode::Encoder;
 use crate::error::Fault;
 use crate::patch::{Batch, ColumnPatch};
-use crate::{Limits, Patch, SaveError, Sections, check_names};
+use crate::sections::Sections;
+use crate::{Limits, Patch, SaveError};
 
 /// A store's contents with its sections, which are [for comparison](Sections::for_comparison).
 pub type State<'a> = (&'a Contents<'a>, &'a Sections);
@@ -25,6 +26,7 @@ pub struct Difference {
 
 impl Difference {
     /// The lowest entity that differs or, if none does, the first entry by section and name.
+    #[doc(hidden)]
     pub fn between(one: State<'_>, other: State<'_>) -> Result<Option<Self>, SaveError> {
         let patch = changes(one, other)?;
         let lives = patch.despawned.iter().chain(&patch.born).map(|&entity| (entity, None));
@@ -39,7 +41,7 @@ impl Difference {
         Ok(first.map(|(_, name)| Self { entity: None, name: Some(name.clone()) }))
     }
 
-    /// The entity, unless it is a resource or another entry that differs.
+    /// The entity, unless it is a resource that differs.
     pub fn entity(&self) -> Option<Entity> {
         self.entity
     }
@@ -63,6 +65,7 @@ impl fmt::Display for Difference {
 impl Patch {
     /// What turns `base` into `now`. It hashes all of `base`, and compares the pages that the two
     /// do not share.
+    #[doc(hidden)]
     pub fn between(base: State<'_>, now: State<'_>) -> Result<Self, SaveError> {
         Ok(Self { base: state(base.0, base.1)?, ..changes(base, now)? })
     }

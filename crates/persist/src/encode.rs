@@ -161,6 +161,20 @@ mod tests {
     }
 
     #[test]
+    fn a_number_is_refused_where_postcard_refuses_it() {
+        fn agree<T: DeserializeOwned + PartialEq>(bytes: &[u8]) -> bool {
+            let mut budget = Budget::new(&Limits::new());
+            let read = Decoder::exactly(bytes, &mut budget, |from| T::deserialize(from));
+            let theirs = postcard::take_from_bytes(bytes).ok().filter(|(_, rest)| rest.is_empty());
+            read.ok() == theirs.map(|(number, _)| number)
+        }
+        for (len, last) in (0..12).flat_map(|len| (0..=255).map(move |last| (len, last))) {
+            let bytes = [vec![0xff; len], vec![last]].concat();
+            assert!(agree::<u16>(&bytes) && agree::<i32>(&bytes) && agree::<u64>(&bytes));
+        }
+    }
+
+    #[test]
     fn values_that_outgrow_the_room_are_written_whole() {
         let row = |len| BTreeMap::from([(1u8, "x".repeat(len)), (2, "y".into())]);
         let rows: Vec<_> = (0..400).chain([100_000, 3]).map(row).collect();

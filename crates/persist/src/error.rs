@@ -166,14 +166,16 @@ pub enum SaveError {
 }
 
 impl SaveError {
-    /// Says that data contradicts itself, as a section's own checks may find.
+    /// Says that data contradicts itself.
     #[cold]
+    #[doc(hidden)]
     pub fn damaged(reason: impl fmt::Display) -> Self {
         Self::Damaged { reason: reason.to_string() }
     }
 
     /// Says that the type or section `name` refuses to be saved.
     #[cold]
+    #[doc(hidden)]
     pub fn unwritable(name: &str, reason: impl fmt::Display) -> Self {
         Self::Unwritable { name: name.into(), reason: reason.to_string() }
     }

@@ -3,7 +3,9 @@
 use shoal_ent::{ContentsError, Journal, OwnedChunk, Store};
 use shoal_ids::{Entity, Tick};
 
-use crate::{Archive, SaveError};
+use crate::SaveError;
+use crate::postponed::Postponed;
+use crate::read::Archive;
 
 /// The id that each entity of a save was given by an import.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,11 +52,13 @@ impl Archive {
         let (pool, reserved) = self.ids.ok_or(SaveError::Partial)?;
         // Saved ticks have 32 bits, and every write from now on must be later.
         store.raise_tick(Tick::new(1 << 32));
-        store.load(pool, reserved, self.chunks).map_err(SaveError::damaged)?;
+        let mut panics = Postponed::default();
+        panics.step(|| store.load(pool, reserved, self.chunks))?;
         for chunk in late {
-            store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
+            panics.step(|| store.insert_values(&chunk.entities, chunk.columns))?;
         }
         store.swap_journal(&mut Journal::default());
+        panics.resume();
         Ok(())
     }
 

@@ -1,17 +1,17 @@
 //! Saves that outlive the code that wrote them, and checksums and patches of saved state.
 //!
-//! Data is checked and decoded in full before a store is touched, so a failure changes nothing:
+//! Its functions work on a bare `Store`; a `World` has methods for the same, and for patches. Data
+//! is checked and decoded in full before a store is touched, so a failure changes nothing:
 //!
 //! ```text
-//! Contents + Sections ──save──> checked blocks ──Archive::read──> Archive ──load or import──> Store
+//! Store ──save──> checked blocks ──> decoded chunks ──load or import──> Store
 //! ```
 //!
 //! ```
 //! use serde::{Deserialize, Serialize};
 //! use shoal_ent::Store;
 //! use shoal_macros::Component;
-//! use shoal_persist::{Archive, LoadOptions, Loader, Migrations};
-//! use shoal_persist::{SaveOptions, Scope, Sections, Timeline};
+//! use shoal_persist::{LoadOptions, Migrations, SaveOptions};
 //!
 //! #[derive(Component, Serialize, Deserialize, Debug, PartialEq)]
 //! #[component(save)]
@@ -19,15 +19,18 @@
 //!
 //! let mut store = Store::new();
 //! let ember = store.spawn(Heat(451.0));
-//! let (mut bytes, options) = (Vec::new(), SaveOptions::new());
-//! let (timeline, sections) = (Timeline::default(), Sections::for_save(&options));
-//! shoal_persist::save(&mut bytes, &store.contents(), Scope::Whole(&timeline), &sections, &options)?;
+//! let mut bytes = Vec::new();
+//! shoal_persist::save(&store, &mut bytes, &SaveOptions::new())?;
 //!
-//! let (mut copy, migrations) = (Store::new(), Migrations::new());
+//! let (mut copy, migrations, options) = (Store::new(), Migrations::new(), LoadOptions::new());
 //! copy.register::<Heat>();
-//! let mut loader = Loader::new(copy.registry(), &migrations, &LoadOptions::new())?;
-//! Archive::read(&mut &bytes[..], &mut loader)?.load(&mut copy)?;
-//! assert_eq!(copy.get::<Heat>(ember), Some(&Heat(451.0)));
+//! shoal_persist::load(&mut copy, &bytes[..], &migrations, &options)?;
+//! assert_eq!(shoal_persist::checksum(&copy)?, shoal_persist::checksum(&store)?);
+//!
+//! let (ids, _) = shoal_persist::import(&mut copy, &bytes[..], &migrations, &options)?;
+//! for entity in [ember, ids.get(ember).unwrap()] {
+//!     assert_eq!(copy.get::<Heat>(entity), Some(&Heat(451.0)));
+//! }
 //! # Ok::<(), shoal_persist::SaveError>(())
 //! ```
 
@@ -47,33 +50,37 @@ mod loader;
 mod migrate;
 mod options;
 mod patch;
+mod postponed;
 mod read;
 mod sections;
 mod serializer;
+mod store;
 mod summary;
 mod timeline;
 mod wire;
 mod write;
 
-pub use apply::CheckedPatch;
-pub use checksum::checksum;
-pub use codec::{AnyValue, Saveable, check_names, save_names, saveable};
-pub use diff::{Difference, State};
+pub use codec::{Saveable, saveable};
+pub use diff::Difference;
 pub use error::SaveError;
-pub use file::write_atomically;
 pub use install::EntityMap;
-pub use loader::Loader;
 pub use migrate::{Migrations, Readable};
 pub use options::{Limits, LoadOptions, LoadReport, SaveOptions, SaveReport};
 pub use patch::Patch;
-pub use read::Archive;
-pub use sections::{Entry, Sections};
+pub use store::{checksum, import, load, save};
 pub use summary::{SaveSummary, SavedType};
-pub use timeline::Timeline;
-pub use write::{Scope, save};
 
-/// Plumbing for the derives. It is not on offer.
+/// Plumbing for the derives and for the world. It is not on offer.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::codec::{Saveable, saveable, saveable_field};
+    pub use crate::apply::CheckedPatch;
+    pub use crate::checksum::hash_values;
+    pub use crate::codec::{AnyValue, Saveable, check_names, save_names, saveable, saveable_field};
+    pub use crate::diff::State;
+    pub use crate::file::FileTurn;
+    pub use crate::loader::Loader;
+    pub use crate::read::Archive;
+    pub use crate::sections::{Entry, Sections};
+    pub use crate::timeline::Timeline;
+    pub use crate::write::{Scope, write_save};
 }

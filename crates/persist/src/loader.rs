@@ -8,11 +8,12 @@ use shoal_comp::{Descriptor, Registry};
 use shoal_ent::Values;
 use shoal_ids::ComponentId;
 
-use crate::codec::{AnyValue, Codec};
+use crate::codec::{AnyValue, Codec, check_names, save_names};
 use crate::decode::{Budget, Decoder};
 use crate::migrate::{Step, run};
 use crate::options::note;
-use crate::{Entry, LoadOptions, LoadReport, Migrations, SaveError, check_names, save_names};
+use crate::sections::Entry;
+use crate::{LoadOptions, LoadReport, Migrations, SaveError};
 
 const MOST_NEW_TAGS: usize = 1 << 14;
 
@@ -28,6 +29,7 @@ pub struct Loader<'a> {
     /// How the names of run-time tags start, and those met that the registry lacks.
     tag_prefix: Option<&'a str>,
     new_tags: Vec<String>,
+    tag_places: HashMap<String, usize>,
 }
 
 /// How to decode the columns of one saved name and version.
@@ -36,6 +38,11 @@ pub(crate) struct Column<'a> {
     pub(crate) descriptor: &'a Descriptor,
     codec: &'a Codec,
     chain: Vec<&'a Step>,
+}
+
+/// About what a chunk of `rows` entities takes, besides its columns.
+pub(crate) fn chunk_memory(rows: usize) -> u64 {
+    256 + 8 * rows as u64
 }
 
 /// About what a page of `rows` values takes.
@@ -62,17 +69,16 @@ impl<'a> Loader<'a> {
             report: LoadReport::default(),
             tag_prefix: None,
             new_tags: Vec::new(),
+            tag_places: HashMap::new(),
         })
     }
 
     /// Takes unknown columns whose names start with `prefix` for run-time tags.
-    #[doc(hidden)]
     pub fn with_tags(self, prefix: &'a str) -> Self {
         Self { tag_prefix: Some(prefix), ..self }
     }
 
     /// The tags met so, whose ids follow the registry's in this order. The caller registers them.
-    #[doc(hidden)]
     pub fn new_tags(&self) -> &[String] {
         &self.new_tags
     }
@@ -82,7 +88,7 @@ impl<'a> Loader<'a> {
         self.components.get(name).copied()
     }
 
-    /// Decodes what [`Sections::add`](crate::Sections::add) encoded, as the described type.
+    /// Decodes what [`Sections::add`](crate::sections::Sections::add) encoded, as the described type.
     pub fn values(
         &mut self,
         entry: &Entry,
@@ -106,7 +112,7 @@ impl<'a> Loader<'a> {
         values.map_err(|fault| fault.reading(name))
     }
 
-    /// Decodes what [`Sections::add_value`](crate::Sections::add_value) encoded.
+    /// Decodes what [`Sections::add_value`](crate::sections::Sections::add_value) encoded.
     pub fn value<T: DeserializeOwned>(&mut self, entry: &Entry) -> Result<T, SaveError> {
         if entry.version > 1 {
             let (name, found) = (entry.name.clone(), entry.version);
@@ -172,10 +178,10 @@ impl<'a> Loader<'a> {
 
     fn new_tag(&mut self, name: &str) -> Option<ComponentId> {
         self.tag_prefix.filter(|prefix| name.starts_with(prefix))?;
-        let index = self.new_tags.iter().position(|known| known == name).or_else(|| {
+        let index = self.tag_places.get(name).copied().or_else(|| {
             // Each becomes a component for good, so a file may bring only so many.
             (self.new_tags.len() < MOST_NEW_TAGS).then(|| self.new_tags.push(name.into()))?;
-            Some(self.new_tags.len() - 1)
+            Some(*self.tag_places.entry(name.into()).or_insert(self.new_tags.len() - 1))
         })?;
         Some(ComponentId::new((self.registry.iter().len() + index) as u32))
     }

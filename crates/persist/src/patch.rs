@@ -5,8 +5,9 @@ use std::io::{Read, Write};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
 use crate::container::{Kind, Records, tag};
+use crate::sections::Sections;
 use crate::write::Output;
-use crate::{Limits, SaveError, SaveOptions, Sections};
+use crate::{Limits, SaveError, SaveOptions};
 
 /// What changed between two states: spawns, despawns, values, removals and resources.
 ///
@@ -42,7 +43,7 @@ pub(crate) struct Batch {
 }
 
 impl Patch {
-    /// Whether no entity, value or entry differs.
+    /// Whether no entity, component or resource differs.
     pub fn is_empty(&self) -> bool {
         let entries = self.sections.entries.len() + self.dropped.len();
         self.despawned.len() + self.born.len() + self.columns.len() + entries == 0
@@ -70,11 +71,13 @@ impl Patch {
     }
 
     /// The entries that are new or changed.
+    #[doc(hidden)]
     pub fn sections(&self) -> &Sections {
         &self.sections
     }
 
     /// The section and name of each entry that is gone.
+    #[doc(hidden)]
     pub fn dropped(&self) -> &[(String, String)] {
         &self.dropped
     }

@@ -7,12 +7,21 @@ use shoal_ent::{OwnedChunk, Values};
 use shoal_ids::{CHUNK_ROWS, Entity, IdPool, Tick};
 
 use crate::container::{Kind, Records, tag};
-use crate::loader::Column;
+use crate::loader::{Column, Loader, chunk_memory};
+use crate::sections::Sections;
 use crate::wire::{Take, transpose};
-use crate::{Limits, Loader, SaveError, Sections};
+use crate::{Limits, SaveError};
 
 /// A slot retires after 2³² occupants, so no real pool has more than this many unaccounted for.
 const MOST_RETIRED: u64 = 1 << 16;
+
+/// Checks that a pool has no more slots than it can account for, with `others` live or reserved.
+pub(crate) fn check_slots(pool: &IdPool, others: u64) -> Result<(), SaveError> {
+    if u64::from(pool.slots()) > pool.free().len() as u64 + others + MOST_RETIRED {
+        return Err(SaveError::damaged("it claims more entity slots than it lists"));
+    }
+    Ok(())
+}
 
 /// A whole save, decoded, and ready to [load](Self::load) or [import](Self::import).
 #[derive(Debug)]
@@ -38,20 +47,25 @@ impl Archive {
             records.enter(section)?;
             while let Some(head) = records.next(tag::HEAD)? {
                 let columns = read_columns(head, loader)?;
+                let is_tag = |column: &Column<'_>| column.descriptor.type_id().is_none();
+                if sparse && (columns.len() != 1 || columns.iter().flatten().any(is_tag)) {
+                    return Err(SaveError::damaged("a sparse set is not of one component"));
+                }
                 while let Some(record) = records.next(tag::DATA)? {
                     let mut chunk = read_chunk(record, &columns, loader, &mut scratch)?;
                     live += if sparse { 0 } else { chunk.entities.len() as u64 };
                     limits.check_entities(live)?;
-                    split_sparse(&mut chunk, &columns, sparse, &mut extras);
-                    chunks.extend((!sparse).then_some(chunk));
+                    if !sparse {
+                        split_sparse(&mut chunk, &columns, loader, &mut extras)?;
+                        chunks.push(chunk);
+                    } else if !chunk.columns.is_empty() {
+                        extras.push(chunk);
+                    }
                 }
             }
         }
         if let Some((pool, reserved)) = &ids {
-            let known = live + (pool.free().len() + reserved.len()) as u64;
-            if u64::from(pool.slots()) > known + MOST_RETIRED {
-                return Err(SaveError::damaged("it claims more entity slots than it lists"));
-            }
+            check_slots(pool, live + reserved.len() as u64)?;
         }
         while let Some(section) = records.section()? {
             sections.read(&section, &mut records)?;
@@ -72,24 +86,25 @@ impl Archive {
     }
 
     /// The decoded chunks, for a higher layer to check.
-    #[doc(hidden)]
     pub fn chunks_mut(&mut self) -> &mut [OwnedChunk] {
         &mut self.chunks
     }
 }
 
-/// Takes out the columns that are sparse in the save or in this build, which need not agree.
+/// Takes out the columns that were in a table when saved, but are sparse in this build.
 fn split_sparse(
     chunk: &mut OwnedChunk,
     columns: &[Option<Column<'_>>],
-    sparse: bool,
+    loader: &mut Loader<'_>,
     extras: &mut Vec<OwnedChunk>,
-) {
+) -> Result<(), SaveError> {
     let mut in_table =
         columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
-    for values in chunk.columns.extract_if(.., |_| sparse || in_table.next() == Some(false)) {
+    for values in chunk.columns.extract_if(.., |_| in_table.next() == Some(false)) {
+        loader.charge(chunk_memory(values.len()))?;
         extras.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
     }
+    Ok(())
 }
 
 pub(crate) fn read_ids(
@@ -137,7 +152,7 @@ fn read_chunk(
     if rows == 0 {
         return Err(SaveError::damaged("a chunk has no entities"));
     }
-    loader.charge(256 + 8 * rows as u64)?;
+    loader.charge(chunk_memory(rows))?;
     let mut decoded = Vec::new();
     for column in columns {
         let (stamps, bytes) = (record.span()?, record.span()?);

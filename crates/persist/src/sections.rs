@@ -25,7 +25,7 @@ pub struct Sections {
     canonical: bool,
 }
 
-/// Some values of one type, encoded. A [`Loader`](crate::Loader) decodes them.
+/// Some values of one type, encoded. A [`Loader`](crate::loader::Loader) decodes them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub(crate) name: String,

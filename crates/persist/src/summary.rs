@@ -8,7 +8,8 @@ use shoal_ids::CHUNK_ROWS;
 
 use crate::container::{Kind, Records, tag};
 use crate::read::read_ids;
-use crate::{Limits, SaveError, Sections};
+use crate::sections::Sections;
+use crate::{Limits, SaveError};
 
 /// The names, versions and sizes in a save. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -135,23 +135,23 @@ impl<'a> Take<'a> {
         if count > most {
             return Err(SaveError::damaged("a list of entities is too long"));
         }
-        let (mut entities, mut index, mut rest) = (vec![Entity::PLACEHOLDER; count], 0u32, self.0);
+        let (mut entities, mut index, mut rest) = (Vec::with_capacity(count), 0u32, self.0);
         let join =
             |index, generation| Entity::from_bits(u64::from(generation) << 32 | u64::from(index));
-        for block in entities.chunks_mut(RUN) {
-            if let Ok(run) = <&mut [Entity; RUN]>::try_from(&mut *block)
+        while let left @ 1.. = count - entities.len() {
+            if left >= RUN
                 && let Some((bytes, after)) = rest.split_first_chunk::<{ 2 * RUN }>()
                 && let generation @ 1..0x80 = bytes[1]
                 && bytes == [[NEXT, generation]; RUN].as_flattened()
             {
-                for entity in run {
-                    index = index.wrapping_add(1);
-                    *entity = join(index, u32::from(generation)).unwrap_or(*entity);
-                }
-                rest = after;
+                let next = |step| join(index.wrapping_add(step), u32::from(generation));
+                entities.extend(
+                    (1..RUN as u32 + 1).map(|step| next(step).unwrap_or(Entity::PLACEHOLDER)),
+                );
+                (index, rest) = (index.wrapping_add(RUN as u32), after);
                 continue;
             }
-            for entity in block {
+            for _ in 0..left.min(RUN) {
                 let (step, generation);
                 (step, generation, rest) = match rest {
                     [step @ 0..0x80, generation @ 0..0x80, rest @ ..] => {
@@ -163,8 +163,9 @@ impl<'a> Take<'a> {
                     }
                 };
                 index = index.wrapping_add((step >> 1) ^ (step & 1).wrapping_neg());
-                *entity = join(index, generation)
-                    .ok_or_else(|| SaveError::damaged("an entity has generation 0"))?;
+                let entity = join(index, generation);
+                entities
+                    .push(entity.ok_or_else(|| SaveError::damaged("an entity has generation 0"))?);
             }
         }
         self.0 = rest;

@@ -6,18 +6,19 @@ use std::ops::Range;
 use shoal_ent::{ChunkView, ColumnView, Contents, TableView};
 use shoal_ids::Entity;
 
-use crate::codec::Codec;
+use crate::codec::{Codec, check_names};
 use crate::container::{BLOCK_BYTES, BlockWriter, Kind, tag};
 use crate::encode::{Buffer, Encoder};
 use crate::error::Fault;
+use crate::loader::{chunk_memory, column_memory};
 use crate::options::note;
-use crate::timeline::{Scale, page_tick};
+use crate::sections::Sections;
+use crate::timeline::{Scale, Timeline, page_tick};
 use crate::wire::transpose;
-use crate::{SaveError, SaveOptions, SaveReport, Sections, Timeline, check_names};
+use crate::{SaveError, SaveOptions, SaveReport};
 
 /// Which entities a save holds.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub enum Scope<'a> {
     /// All, with the id pool, and with stamps in this form.
     Whole(&'a Timeline<'a>),
@@ -26,7 +27,7 @@ pub enum Scope<'a> {
 }
 
 /// Writes the entities in `scope`, then `sections`. If it fails, `output` holds no valid save.
-pub fn save(
+pub fn write_save(
     output: &mut dyn Write,
     contents: &Contents<'_>,
     scope: Scope<'_>,
@@ -118,7 +119,7 @@ struct Saver<'a> {
     scope: Scope<'a>,
     options: &'a SaveOptions,
     report: SaveReport,
-    /// What the columns so far will take when loaded.
+    /// What the chunks so far will take when loaded.
     memory: u64,
     scratch: Vec<u8>,
 }
@@ -171,10 +172,12 @@ impl Saver<'_> {
                 &joined[..]
             };
             total += picked.len();
+            self.memory += chunk_memory(picked.len());
+            self.options.limits.check_bytes(self.memory)?;
             self.output.record(tag::DATA, |encoder| {
                 encoder.bytes.entities(picked);
                 for &(index, descriptor, codec) in &saved {
-                    self.memory += crate::loader::column_memory(descriptor, picked.len());
+                    self.memory += column_memory(descriptor, picked.len());
                     self.options.limits.check_bytes(self.memory)?;
                     let (column, name) = (&chunk.columns[index], descriptor.name());
                     let start = encoder.bytes.open_span();

@@ -61,7 +61,7 @@ pub use remote::{RemoteCommands, WorldDropped};
 pub use res::{Res, ResMut, ResRef, resource_changed, resource_exists};
 pub use resources::{FromWorld, Resource};
 #[cfg(feature = "persist")]
-pub use saves::{BackgroundSave, Section};
+pub use saves::BackgroundSave;
 pub use scenes::{SceneError, SceneInfo, Scenes};
 pub use select::Select;
 pub use snapshot::Snapshot;

@@ -2,12 +2,13 @@
 
 use std::any::Any;
 use std::cell::UnsafeCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, MutexGuard, PoisonError, Weak};
 use std::{fmt, mem};
 
 use shoal_comp::Descriptor;
-use shoal_ent::{Journal, SnapshotError, SnapshotLinks};
+use shoal_ent::{Journal, SnapshotError, SnapshotLinks, Store};
 
 use crate::World;
 use crate::cursors::Cursors;
@@ -158,12 +159,14 @@ impl World {
         drop(links);
 
         let links = self.links.get_mut().unwrap_or_else(PoisonError::into_inner);
-        self.store.restore(&snapshot.store, &mut links.pages)?;
+        let panic = replace_rows(&mut self.store, |store| {
+            store.restore(&snapshot.store, &mut links.pages)
+        })?;
         self.store.swap_journal(&mut Journal::default());
         self.relations.restore(&mut self.store, rest.link_edition);
         self.travel(resources, queues, rest.cursors.clone(), rest.runs);
         self.copies().follow(&rest.resources);
-        Ok(())
+        panic.map_or(Ok(()), |panic| resume_unwind(panic))
     }
 
     /// An independent world that goes on as this one would, given the same schedules.
@@ -254,6 +257,20 @@ impl World {
     /// Whoever reads or sets the pages' links holds this, since several may hold `&World`.
     pub(crate) fn copies(&self) -> MutexGuard<'_, Links> {
         self.links.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Runs `replace`. A panic that comes once the rows are replaced, from an old value's destructor,
+/// is given back, for the caller to resume when the rest of the world has followed.
+pub(crate) fn replace_rows<E>(
+    store: &mut Store,
+    replace: impl FnOnce(&mut Store) -> Result<(), E>,
+) -> Result<Option<Box<dyn Any + Send>>, E> {
+    let epoch = store.epoch();
+    match catch_unwind(AssertUnwindSafe(|| replace(store))) {
+        Ok(result) => result.map(|()| None),
+        Err(panic) if store.epoch() == epoch => resume_unwind(panic),
+        Err(panic) => Ok(Some(panic)),
     }
 }
 

@@ -56,7 +56,7 @@ pub use shoal_query::{
     With, Without,
 };
 #[cfg(feature = "persist")]
-pub use shoal_reg::{BackgroundSave, Section};
+pub use shoal_reg::BackgroundSave;
 pub use shoal_reg::{
     ChildOf, CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader,
     EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, ParamSet, PerEntity,

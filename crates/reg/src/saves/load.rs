@@ -1,16 +1,15 @@
 //! Loading and importing: all is decoded and checked before the world changes.
 
-use std::cell::LazyCell;
 use std::fs::File;
 use std::io::{BufReader, Read};
+use std::panic::resume_unwind;
 use std::path::Path;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use shoal_comp::Descriptor;
-use shoal_ids::{ComponentId, Entity};
-use shoal_persist::{
-    AnyValue, Archive, EntityMap, Entry, LoadOptions, LoadReport, Loader, SaveError, save_names,
-};
+use shoal_ids::ComponentId;
+use shoal_persist::__private::{AnyValue, Archive, Entry, Loader, save_names};
+use shoal_persist::{EntityMap, LoadOptions, LoadReport, SaveError};
 use shoal_rel::Relations;
 
 use super::moment::{prefix, stamp_name};
@@ -20,6 +19,7 @@ use crate::World;
 use crate::cursors::{Cursors, TICK};
 use crate::queue::{Ages, MAX_LEN, Subject};
 use crate::scenes::{SceneTable, TAG};
+use crate::snapshot::replace_rows;
 
 /// Counters this large can go on counting for ever.
 const MOST: u64 = 1 << 62;
@@ -57,8 +57,9 @@ impl World {
 
     /// Adds a save's entities under new ids, and tells which. It counts as spawning them.
     ///
-    /// An `#[entity]` field follows its entity, or becomes [`Entity::PLACEHOLDER`] if that is not
-    /// in the save. Resources, events and scenes are not imported, and nor are links that leave it.
+    /// An `#[entity]` field follows its entity, or becomes [`PLACEHOLDER`](shoal_ids::Entity::PLACEHOLDER)
+    /// if that is not in the save. Resources, events and scenes are not imported, and nor are links
+    /// that leave it.
     pub fn import(&mut self, input: impl Read) -> Result<EntityMap, SaveError> {
         self.import_with(input, &LoadOptions::new()).map(|(ids, _)| ids)
     }
@@ -85,12 +86,10 @@ impl World {
         let mut of_scenes = Vec::new();
         let (mut values, mut events, mut progress) =
             (HashMap::new(), HashMap::new(), Progress::default());
-        let alive = LazyCell::new(|| archive.entities().collect::<HashSet<_>>());
         for (section, entry) in archive.sections().iter() {
             match (section, entry.name()) {
                 (names::RESOURCES, _) => {
-                    values
-                        .extend(self.read_resource(entry, &mut loader, &|id| alive.contains(&id))?);
+                    values.extend(self.read_resource(entry, &mut loader)?);
                 }
                 (names::EVENTS, name) => match self.events_named(name) {
                     Some(slot) => {
@@ -104,15 +103,13 @@ impl World {
                 (names::READERS, names::PROGRESS) => progress = loader.value(entry)?,
                 _ => match scene_of_section(section) {
                     Some(path) => {
-                        let read =
-                            self.read_resource(entry, &mut loader, &|id| alive.contains(&id))?;
+                        let read = self.read_resource(entry, &mut loader)?;
                         of_scenes.extend(read.map(|(slot, value)| (slot, path.to_owned(), value)));
                     }
                     None => loader.unknown(section)?,
                 },
             }
         }
-        drop(alive);
         let table = values.values().find_map(|value| value.downcast_ref::<SceneTable>());
         let (scenes, new_tags) =
             (table.map_or(&[][..], |table| &table.scenes), loader.new_tags().to_vec());
@@ -147,19 +144,19 @@ impl World {
         for (root, path, value) in of_scenes {
             values.insert(self.resources.in_scene(root, &path), value);
         }
-        let mut resources = Vec::new();
+        let (mut resources, stamps) = (Vec::new(), HashMap::<_, _>::from_iter(stamps));
         for (index, slot) in self.resources.slots.iter().enumerate() {
             if slot.descriptor.save_name().is_some() {
                 let mut names = save_names(&slot.descriptor)
                     .map(|name| stamp_name(name, slot.scene.as_deref()));
-                let stamp = names.find_map(|name| stamps.iter().find(|stamp| stamp.0 == name));
+                let stamp = names.find_map(|name| stamps.get(&name).copied());
                 let value = values.remove(&index);
-                let changed = value.as_ref().map_or(0, |_| stamp.map_or(1, |stamp| stamp.1.max(1)));
+                let changed = value.as_ref().map_or(0, |_| stamp.unwrap_or(1).max(1));
                 resources.push((index, value, changed.into()));
             }
         }
 
-        archive.load(&mut self.store)?;
+        let panic = replace_rows(&mut self.store, |store| archive.load(store))?;
         self.relations.rebuild(&mut self.store);
         // Removals are recorded from now on, though their readers may not have run here yet.
         let is_read = |name| cursors.starting_with(&prefix(true, name)).next().is_some();
@@ -177,7 +174,7 @@ impl World {
         });
         let queues = queues.collect();
         self.travel(resources, queues, cursors, runs);
-        Ok(report)
+        panic.map_or(Ok(report), |panic| resume_unwind(panic))
     }
 
     fn import_from(
@@ -194,24 +191,11 @@ impl World {
         for chunk in archive.chunks_mut() {
             chunk.columns.retain(|values| !tags.contains_key(&values.component()));
         }
-        let alive = LazyCell::new(|| archive.entities().collect::<HashSet<_>>());
-        let mut parts = Vec::new();
-        for (_, entry) in
-            archive.sections().iter().filter(|(section, _)| *section == names::RESOURCES)
-        {
-            let slot = self.resource_named(entry.name());
-            if let Some(&hooks) = slot.and_then(|slot| self.saves.sections.get(&slot)) {
-                let part = self.read_resource(entry, &mut loader, &|id| alive.contains(&id))?;
-                parts.extend(part.map(|(_, value)| (hooks, value)));
-            }
-        }
-        drop(alive);
         let report = loader.finish();
         let ids = archive.import(&mut self.store)?;
         let arrivals = arrivals(&ids);
         self.land(&arrivals);
         self.relations.adopt(&mut self.store, &arrivals);
-        parts.into_iter().for_each(|(hooks, value)| (hooks.import)(value, self, &ids));
         Ok(self.edited((ids, report)))
     }
 
@@ -225,7 +209,6 @@ impl World {
         &self,
         entry: &Entry,
         loader: &mut Loader<'_>,
-        is_alive: &dyn Fn(Entity) -> bool,
     ) -> Result<Option<(usize, AnyValue)>, SaveError> {
         let Some(slot) = self.resource_named(entry.name()) else {
             return loader.unknown(entry.name()).map(|()| None);
@@ -237,9 +220,6 @@ impl World {
         // Slots are read with no check of their type, so that must not rest on a migration's word.
         let expected = Descriptor::type_id(&self.resources.slots[slot].descriptor);
         assert_eq!(Some(std::any::Any::type_id(&*value)), expected, "`{}`", entry.name());
-        if let Some(hooks) = self.saves.sections.get(&slot) {
-            (hooks.check)(&*value, is_alive)?;
-        }
         Ok(Some((slot, value)))
     }
 

@@ -3,14 +3,13 @@
 mod compare;
 mod load;
 mod moment;
+mod patch;
 mod save;
 mod scenes;
-mod section;
 
 use shoal_persist::{Migrations, Readable};
 
 pub use save::BackgroundSave;
-pub use section::Section;
 
 use crate::World;
 
@@ -33,8 +32,6 @@ type SavedQueue = (bool, String, u64, Vec<(u64, u64)>, Vec<shoal_ids::Entity>);
 #[derive(Clone, Default)]
 pub(crate) struct Setup {
     migrations: Migrations,
-    /// By resource slot.
-    sections: std::collections::BTreeMap<usize, section::Hooks>,
 }
 
 impl World {

@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use shoal_comp::Descriptor;
 use shoal_ent::Contents;
 use shoal_ids::{Entity, Tick};
-use shoal_persist::{SaveError, SaveOptions, SaveReport, Scope, Sections, Timeline};
+use shoal_persist::__private::{Scope, Sections, Timeline, check_names, write_save};
+use shoal_persist::{SaveError, SaveOptions, SaveReport};
 
 use super::{Progress, SavedQueue, names};
 use crate::cursors::{Cursors, TICK, resource_subject};
@@ -130,7 +131,7 @@ impl<'a> Moment<'a> {
         stamps.sort_unstable();
         let progress: Progress = (self.runs, cursors.collect(), stamps, queues);
         sections.add_value(names::READERS, names::PROGRESS, &progress)?;
-        shoal_persist::save(output, &self.contents, Scope::Whole(&timeline), &sections, options)
+        write_save(output, &self.contents, Scope::Whole(&timeline), &sections, options)
     }
 
     /// Numbers a queue and its readers from zero, since a presentation reader can shift the numbers.
@@ -184,6 +185,6 @@ impl World {
     }
 
     pub(super) fn check_save_names(&self) -> Result<(), SaveError> {
-        shoal_persist::check_names(self.all_types())
+        check_names(self.all_types())
     }
 }

@@ -1,15 +1,15 @@
 //! The ways to save a world.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crossbeam_channel::{Receiver, TryRecvError};
 use hashbrown::HashSet;
 use shoal_ids::Entity;
-use shoal_persist::{SaveError, SaveOptions, SaveReport, Scope, Sections, write_atomically};
+use shoal_persist::__private::{FileTurn, Scope, Sections, write_save};
+use shoal_persist::{SaveError, SaveOptions, SaveReport};
 
 use super::moment::Moment;
-use super::names;
 use crate::World;
 
 /// Only the types that opt in are saved, and the report names the others. A save fails if a type
@@ -30,6 +30,8 @@ impl World {
     }
 
     /// Writes the world to a file, which is replaced in one step or not at all.
+    ///
+    /// Saves to one file land in the order of the calls, so this waits for any in the background.
     pub fn save_file(&self, path: impl AsRef<Path>) -> Result<SaveReport, SaveError> {
         self.save_file_with(path, &SaveOptions::new())
     }
@@ -40,7 +42,7 @@ impl World {
         path: impl AsRef<Path>,
         options: &SaveOptions,
     ) -> Result<SaveReport, SaveError> {
-        write_atomically(path.as_ref(), |output| self.save_with(output, options))
+        FileTurn::take(path.as_ref())?.replace(|output| self.save_with(output, options))
     }
 
     /// Takes a [snapshot](Self::snapshot), and writes that to a file on a thread of its own.
@@ -48,17 +50,17 @@ impl World {
     /// The file is what [`save_file_with`](Self::save_file_with) would write now.
     pub fn save_in_background(
         &self,
-        path: impl Into<PathBuf>,
+        path: impl AsRef<Path>,
         options: &SaveOptions,
     ) -> Result<BackgroundSave, SaveError> {
         self.check_save_names()?;
         let snapshot = self.snapshot().map_err(SaveError::no_snapshot)?;
-        let (path, options) = (std::path::absolute(path.into())?, *options);
+        let (turn, options) = (FileTurn::take(path.as_ref())?, *options);
         let (sender, receiver) = crossbeam_channel::bounded(1);
         std::thread::Builder::new().name("shoal-save".into()).spawn(move || {
             let moment = Moment::of_snapshot(&snapshot);
             // Nobody need be listening.
-            let _ = sender.send(write_atomically(&path, |output| moment.save(output, &options)));
+            let _ = sender.send(turn.replace(|output| moment.save(output, &options)));
         })?;
         Ok(BackgroundSave(Some(receiver)))
     }
@@ -73,20 +75,8 @@ impl World {
         let chosen: HashSet<Entity> =
             entities.iter().copied().filter(|&id| self.contains(id)).collect();
         let is_saved = |entity| chosen.contains(&entity);
-        let (moment, mut sections) = (Moment::of_world(self)?, Sections::for_save(options));
-        for (&slot, hooks) in &self.saves.sections {
-            if let (descriptor, Some(value), ..) = moment.resources[slot] {
-                let part = (hooks.select)(value, &is_saved)?;
-                sections.add(names::RESOURCES, descriptor, [&*part as _])?;
-            }
-        }
-        shoal_persist::save(
-            &mut output,
-            &moment.contents,
-            Scope::Only(&is_saved),
-            &sections,
-            options,
-        )
+        let (moment, sections) = (Moment::of_world(self)?, Sections::default());
+        write_save(&mut output, &moment.contents, Scope::Only(&is_saved), &sections, options)
     }
 }
 

@@ -8,9 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shoal_comp::Descriptor;
 use shoal_ent::OwnedChunk;
 use shoal_ids::{ComponentId, Entity};
-use shoal_persist::{
-    AnyValue, Archive, EntityMap, LoadOptions, SaveError, SaveOptions, SaveReport, Scope, Sections,
-};
+use shoal_persist::__private::{AnyValue, Archive, Scope, Sections, write_save};
+use shoal_persist::{EntityMap, LoadOptions, SaveError, SaveOptions, SaveReport};
 use shoal_rel::Relations;
 
 use super::moment::Moment;
@@ -50,7 +49,7 @@ impl World {
         let scenes = self.scenes().iter().filter(|scene| is_within(scene.path(), path));
         sections.add_value(names::SCENE, names::SCENE, &scenes.map(record).collect::<Vec<_>>())?;
         let (mut bytes, scope) = (Vec::new(), Scope::Only(&is_saved));
-        let report = shoal_persist::save(&mut bytes, &moment.contents, scope, &sections, &options)?;
+        let report = write_save(&mut bytes, &moment.contents, scope, &sections, &options)?;
 
         let mut alone = self.read_alone(&mut &bytes[..])?;
         let mut stray = None;
@@ -119,7 +118,7 @@ impl World {
             if section == names::SCENE {
                 records = loader.value(entry)?;
             } else if let Some(path) = scene_of_section(section) {
-                let read = self.read_resource(entry, &mut loader, &|_| true)?;
+                let read = self.read_resource(entry, &mut loader)?;
                 resources.extend(read.map(|(slot, value)| (slot, path.to_owned(), value)));
             }
         }
@@ -191,7 +190,11 @@ pub(super) fn check_members(
     if chunks.iter().all(fits) && resources.iter().all(|(_, path, _)| listed.contains(&**path)) {
         return Ok(());
     }
-    Err(SaveError::damaged("an entity or resource is in two scenes, or in one that is not listed"))
+    Err(misplaced())
+}
+
+pub(super) fn misplaced() -> SaveError {
+    SaveError::damaged("an entity or resource is in two scenes, or in one that is not listed")
 }
 
 /// Checks that each path is new, and is directly within `root` or a scene before it.

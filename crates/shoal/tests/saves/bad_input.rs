@@ -116,6 +116,16 @@ fn impossible_ids_are_refused() {
 }
 
 #[test]
+fn a_repeat_within_runs_of_ids_is_refused() {
+    let run = |from: u32| (from..from + 200).map(|index| (index, 1)).collect::<Vec<_>>();
+    let tables = [table(&run(0), &[]), table(&run(199), &[])].concat();
+    check(&body(399, &[], &tables, &[]), "199v1 is listed twice");
+    check(&body(199, &[], &table(&run(0), &[]), &[]), "beyond");
+    let set = table(&[(7, 1)], &[("stunned", &[1])]);
+    check(&body(200, &[], &table(&run(0), &[]), &set.repeat(2)), "7v1 is listed twice");
+}
+
+#[test]
 fn impossible_columns_are_refused() {
     let with = |columns: &[(&str, &[u8])]| body(1, &[], &table(&[(0, 1)], columns), &[]);
     check(&with(&[("health", &[2, 2])]), "left over");
@@ -123,6 +133,9 @@ fn impossible_columns_are_refused() {
     check(&with(&[("health", &[2]), ("health", &[2])]), "twice");
     check(&with(&[("name", &number(1 << 31))]), "end too soon");
     check(&with(&[("chain", &[1; 100_000])]), "Limits::depth");
+    let sparse = |columns| body(1, &[], &table(&[(0, 1)], &[]), &table(&[(0, 1)], columns));
+    check(&sparse(&[("stunned", &[1]), ("frozen", &[])]), "not of one component");
+    check(&sparse(&[("shoal:scene:a", &[])]), "not of one component");
     check(&with(&[("units", &number(u32::MAX.into()))]), "Limits::bytes");
 }
 

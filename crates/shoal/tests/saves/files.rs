@@ -1,7 +1,8 @@
 //! Writers that fail, files that stay whole, and saves in the background.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize, Serializer};
 use shoal_ecs::prelude::*;
@@ -106,24 +107,80 @@ fn a_summary_needs_no_types() {
 }
 
 #[test]
-fn the_previous_file_is_whole_while_a_save_is_under_way() {
-    /// Looks at the file from within the save, as a crash at that point would leave it.
+fn a_killed_save_leaves_the_previous_file_whole() {
+    /// Says that the save is under way, and waits there to be killed.
     #[derive(Component, Deserialize)]
     #[component(save, sparse)]
-    struct Witness(std::path::PathBuf);
+    struct Stall;
 
-    impl Serialize for Witness {
+    impl Serialize for Stall {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            assert_eq!(fs::read(&self.0).unwrap(), b"previous");
-            self.0.serialize(serializer)
+            println!("stalled");
+            io::stdin().lines().next();
+            serializer.serialize_unit()
+        }
+    }
+
+    let mut world = game::world();
+    world.spawn_batch((0..40_000).map(|n| game::Pos(n as f32, 0.0)));
+    if let Some(path) = std::env::var_os("SHOAL_STALLED_SAVE") {
+        world.spawn(Stall);
+        world.save_file_with(path, &SaveOptions::new().uncompressed()).unwrap();
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slot.shoal");
+    fs::write(&path, "previous").unwrap();
+    let mut saver = Command::new(std::env::current_exe().unwrap())
+        .args(["a_killed_save_leaves_the_previous_file_whole", "--nocapture"])
+        .env("SHOAL_STALLED_SAVE", &path)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = io::BufReader::new(saver.stdout.take().unwrap()).lines();
+    let stalled = lines.any(|line| line.unwrap().ends_with("stalled"));
+    saver.kill().unwrap();
+    assert!(!saver.wait().unwrap().success() && stalled);
+
+    assert_eq!(fs::read(&path).unwrap(), b"previous");
+    let mut files = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
+    let left = files.find(|file| *file != path).unwrap();
+    assert!(fs::metadata(&left).unwrap().len() > 100_000);
+    assert!(matches!(world.load_file(left), Err(SaveError::Truncated)));
+    let report = world.save_file(&path).unwrap();
+    assert_eq!(fs::metadata(&path).unwrap().len(), report.bytes());
+}
+
+#[test]
+fn a_slow_background_save_does_not_replace_a_later_one() {
+    #[derive(Component, Clone, Deserialize)]
+    #[component(save)]
+    struct Slow;
+
+    impl Serialize for Slow {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            serializer.serialize_unit()
         }
     }
 
     let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
-    let path = folder.path().join("slot.shoal");
-    fs::write(&path, "previous").unwrap();
-    world.spawn_batch((0..40_000).map(|n| game::Pos(n as f32, 0.0)));
-    world.spawn(Witness(path.clone()));
-    let report = world.save_file(&path).unwrap();
-    assert_eq!(fs::metadata(&path).unwrap().len(), report.bytes());
+    let (path, options) = (folder.path().join("slot.shoal"), SaveOptions::new().uncompressed());
+    world.spawn(Slow);
+    let earlier = world.save_in_background(&path, &options).unwrap();
+    world.clear();
+    world.save_file_with(&path, &options).unwrap();
+    assert_eq!(earlier.wait().unwrap().entities(), 1);
+    assert!(fs::read(&path).unwrap() == bytes(&world));
+}
+
+#[cfg(unix)]
+#[test]
+fn what_is_not_a_plain_file_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("special");
+    drop(std::os::unix::net::UnixListener::bind(&path).unwrap());
+    assert!(World::new().save_file(&path).unwrap_err().to_string().contains("not a plain file"));
+    assert!(!path.is_file());
 }

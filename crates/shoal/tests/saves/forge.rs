@@ -50,6 +50,36 @@ pub(crate) fn body(slots: u32, free: &[(u32, u32)], tables: &[u8], sparse: &[u8]
     [&section("ids"), &ids, &section("tables"), tables, &section("sparse"), sparse, &end].concat()
 }
 
+/// The `changes` of one component: the entities that lose it, and those that get these values.
+pub(crate) fn change(
+    name: &str,
+    lost: &[(u32, u32)],
+    ids: &[(u32, u32)],
+    values: &[u8],
+) -> Vec<u8> {
+    let head = record(2, &[&text(name), &number(1), &entities(lost)]);
+    [head, record(3, &[&entities(ids), values])].concat()
+}
+
+/// A patch for the base of the uncompressed `model`. It empties the free list, and drops entries by
+/// section and name.
+pub(crate) fn patch(
+    model: &[u8],
+    slots: u32,
+    despawned: &[(u32, u32)],
+    dropped: &[[&str; 2]],
+    changes: &[u8],
+) -> Vec<u8> {
+    let section = |name| record(1, &[&text(name)]);
+    let base = &model[19 + section("ids").len() + 5..][..8];
+    let head = record(2, &[base, &number(slots.into()), &[0; 3], &entities(despawned), &[0]]);
+    let dropped =
+        dropped.iter().flat_map(|[section, name]| record(3, &[&text(section), &text(name)]));
+    let ids = [section("ids"), head, dropped.collect()].concat();
+    let body = [&ids, &section("changes"), changes, &record(0, &[])].concat();
+    file(b"SHOALPAT", 0, &body, body.len() as u32)
+}
+
 /// A file of one block, which claims to hold `plain` bytes.
 pub(crate) fn file(magic: &[u8], compression: u8, stored: &[u8], plain: u32) -> Vec<u8> {
     let header = [magic, &[1, 0, compression]].concat();

@@ -1,8 +1,7 @@
 //! Adding a save, or a selection, to a world under new ids.
 
-use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
-use shoal_ecs::{EntityMap, SaveError, SaveOptions, Section};
+use shoal_ecs::{SaveError, SaveOptions};
 
 use crate::forge;
 use crate::game::{self, Hp, Score, Stunned, Target, bytes};
@@ -61,37 +60,4 @@ fn an_import_that_repeats_an_id_adds_nothing() {
     let mut world = game::world();
     assert!(world.import(&forge::save(&forge::body(1, &[], &tables.concat(), &[]))[..]).is_err());
     assert_eq!((world.len(), world.spawn(())), (0, World::new().spawn(())));
-}
-
-#[derive(Resource, Clone, Serialize, Deserialize)]
-#[resource(save)]
-struct Party(Vec<Entity>);
-
-impl Section for Party {
-    fn check(&self, is_alive: &dyn Fn(Entity) -> bool) -> Result<(), SaveError> {
-        let dead = self.0.iter().find(|&&member| !is_alive(member));
-        dead.map_or(Ok(()), |dead| Err(SaveError::damaged(format!("member {dead} is dead"))))
-    }
-
-    fn select(&self, is_saved: &dyn Fn(Entity) -> bool) -> Result<Self, SaveError> {
-        Ok(Self(self.0.iter().copied().filter(|&member| is_saved(member)).collect()))
-    }
-
-    fn import(self, world: &mut World, ids: &EntityMap) {
-        world.resource_mut::<Self>().0.extend(self.0.iter().filter_map(|&old| ids.get(old)));
-    }
-}
-
-#[test]
-fn a_section_follows_its_entities_and_is_checked() {
-    let mut world = World::new();
-    world.add_section::<Party>();
-    let [ann, bob] = [(); 2].map(|()| world.spawn(()));
-    world.insert_resource(Party(vec![ann, bob]));
-    let ids = world.import(&selection(&world, &[bob])[..]).unwrap();
-    assert_eq!(world.resource::<Party>().0, [ann, bob, ids.get(bob).unwrap()]);
-
-    world.despawn(ann).unwrap();
-    let save = bytes(&world);
-    assert!(game::refusal(&mut world, &save).to_string().contains("member 0v1 is dead"));
 }

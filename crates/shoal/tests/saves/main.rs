@@ -8,6 +8,8 @@ mod fixture;
 mod forge;
 mod game;
 mod import;
+mod lawless;
+mod panics;
 mod patches;
 mod replay;
 mod snapshots;

@@ -9,7 +9,7 @@ use shoal_ecs::{Limits, Patch, SaveError, SaveOptions};
 use crate::forge;
 use crate::game::{self, Frozen, Hp, Pos, Score, bytes};
 
-fn plain(patch: &Patch) -> Vec<u8> {
+pub(crate) fn plain(patch: &Patch) -> Vec<u8> {
     let mut bytes = Vec::new();
     patch.write(&mut bytes, &SaveOptions::new().uncompressed()).unwrap();
     bytes
