@@ -57,7 +57,7 @@ impl Addresses<'_> {
 
 /// Runs of handles are loaded this many at a time, before any of their addresses is stored. Where
 /// the processor does not let loads pass stores, one at a time is much slower.
-const BLOCK: usize = 4;
+const BLOCK: usize = 8;
 
 const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
 
@@ -113,6 +113,14 @@ impl Book {
                     done += 1;
                 }
             }
+        }
+    }
+
+    /// Records that the live `entity` has moved to `location`.
+    #[inline(always)]
+    pub fn relocate(&mut self, entity: Entity, location: Location) {
+        if let Some(address) = self.addresses.get_mut(entity.index() as usize) {
+            address.location = location;
         }
     }
 

@@ -165,8 +165,9 @@ impl Rows {
             }
             chunk.set_len(chunk.len() - pick.count(), now);
         }
+        let entities = chunk.entities();
         for (_, row) in self.moves.iter() {
-            self.book.insert(chunk.entities()[row], Location::new(pick.chunk(), row));
+            self.book.relocate(entities[row], Location::new(pick.chunk(), row));
         }
     }
 }

@@ -107,9 +107,9 @@ impl Rows {
             source.move_row(&mut self.arena, at, target, transition.destinations(), now)
         };
         if let Some(moved) = moved {
-            self.book.insert(moved, at);
+            self.book.relocate(moved, at);
         }
-        self.book.insert(entity, to);
+        self.book.relocate(entity, to);
         to
     }
 
@@ -124,7 +124,7 @@ impl Rows {
         let table = &mut self.catalog[self.arena[at.chunk()].table()];
         // SAFETY: the row is in use, in the table that its chunk names.
         if let Some(moved) = unsafe { table.remove_row(&mut self.arena, at, now) } {
-            self.book.insert(moved, at);
+            self.book.relocate(moved, at);
         }
     }
 

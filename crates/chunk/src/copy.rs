@@ -2,19 +2,30 @@
 
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
-use core::ptr::copy_nonoverlapping;
 
 use crate::{Page, RowMask};
 
-/// Copies one value. Small ones take two overlapping moves, which beat a call to `memcpy`.
+/// Calls `body` with `size`, which is a constant there if it is one of the commonest.
+#[inline(always)]
+fn with_size(size: usize, body: impl FnOnce(usize)) {
+    match size {
+        4 => body(4),
+        8 => body(8),
+        12 => body(12),
+        16 => body(16),
+        _ => body(size),
+    }
+}
+
+/// Copies one value onto another, or onto itself. Small ones take two moves, which beat a call.
 ///
 /// # Safety
-/// As for [`copy_nonoverlapping`] of `size` bytes.
+/// As for [`core::ptr::copy`] of `size` bytes.
 #[inline(always)]
 pub unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     macro_rules! both_ends {
         ($word:ty) => {{
-            // Both loads come first, so that neither waits for a store.
+            // Both loads come first, since the ranges may overlap.
             let last = size - size_of::<$word>();
             let head = from.cast::<MaybeUninit<$word>>().read_unaligned();
             let tail = from.add(last).cast::<MaybeUninit<$word>>().read_unaligned();
@@ -30,13 +41,13 @@ pub unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             match size {
                 4.. => both_ends!(u32),
                 2.. => both_ends!(u16),
-                1 => copy_nonoverlapping(from, to, 1),
+                1 => core::ptr::copy(from, to, 1),
                 0 => {}
             }
         } else if size <= 32 {
             both_ends!(u128)
         } else {
-            copy_nonoverlapping(from, to, size);
+            core::ptr::copy(from, to, size);
         }
     }
 }
@@ -119,29 +130,18 @@ impl Moves {
             return;
         }
         let (from, to) = (source.data(), target.data());
-        // SAFETY: the caller vouches for the rows; the size passed is the pages' own.
-        unsafe {
-            match source.kind().size() {
-                0 => {}
-                4 => self.copy_each(from, to, 4),
-                8 => self.copy_each(from, to, 8),
-                12 => self.copy_each(from, to, 12),
-                16 => self.copy_each(from, to, 16),
-                size => self.copy_each(from, to, size),
-            }
-        }
+        with_size(
+            source.kind().size(),
+            #[inline(always)]
+            |size| {
+                for (row, into) in self.iter() {
+                    // SAFETY: the caller vouches for both rows, and the size is the pages' own.
+                    unsafe { copy_value(from.add(row * size), to.add(into * size), size) };
+                }
+            },
+        );
         if source.kind().is_stamped() {
             self.iter().for_each(|(from, to)| target.copy_stamps(to, source, from));
-        }
-    }
-
-    /// # Safety
-    /// As for [`Self::apply`], with values of `size` bytes.
-    #[inline(always)]
-    unsafe fn copy_each(&self, source: *const u8, target: *mut u8, size: usize) {
-        for (from, to) in self.iter() {
-            // SAFETY: both rows are within their pages, and distinct.
-            unsafe { copy_value(source.add(from * size), target.add(to * size), size) };
         }
     }
 }

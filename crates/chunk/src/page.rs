@@ -9,7 +9,6 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use shoal_ids::{ComponentId, Entity, Tick};
 
 use crate::block::{Block, out_of_room};
-use crate::copy::copy_value;
 use crate::stamps::{Stamps, raise};
 
 /// Every page starts on a cache line, which is also the widest SIMD register.
@@ -262,28 +261,11 @@ impl Page {
         *self.written.get_mut() = tick.get();
     }
 
-    /// Copies the bytes and stamps of row `from` of `source` to `row`.
-    ///
-    /// # Safety
-    /// The pages are of one kind, the rows are distinct and within capacity, and nothing else
-    /// uses either row meanwhile.
-    #[inline(always)]
-    pub unsafe fn copy_row(&self, row: usize, source: &Page, from: usize) {
-        debug_assert!(
-            self.kind == source.kind && row < self.capacity() && from < source.capacity()
-        );
-        let size = self.kind.size();
-        // SAFETY: both rows are `size` bytes within their pages, and distinct.
-        unsafe { copy_value(source.data().add(from * size), self.data().add(row * size), size) };
-        if self.kind.stamped {
-            self.copy_stamps_out_of_line(row, source, from);
-        }
-    }
-
     /// Copies the bytes and stamps of the rows `from` of `source` to the rows from `row` on.
     ///
     /// # Safety
-    /// As for [`copy_row`](Self::copy_row), for both ranges, which do not overlap.
+    /// The pages are of one kind, the ranges are within capacity and do not overlap, and nothing
+    /// else uses either meanwhile.
     #[inline]
     pub unsafe fn copy_run(&self, row: usize, source: &Page, from: Range<usize>) {
         debug_assert!(self.kind == source.kind);
@@ -294,10 +276,5 @@ impl Page {
         if self.kind.stamped {
             from.enumerate().for_each(|(at, from)| self.copy_stamps(row + at, source, from));
         }
-    }
-
-    #[inline(never)]
-    fn copy_stamps_out_of_line(&self, row: usize, source: &Page, from: usize) {
-        self.copy_stamps(row, source, from);
     }
 }

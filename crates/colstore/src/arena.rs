@@ -47,14 +47,9 @@ impl Arena {
         &self.chunks
     }
 
-    /// A chunk, with no check of its id.
-    ///
-    /// # Safety
-    /// This arena allocated `id`.
     #[inline(always)]
-    pub(crate) unsafe fn get_unchecked_mut(&mut self, id: ChunkId) -> &mut Chunk {
-        // SAFETY: chunks are never taken out of the list.
-        unsafe { self.chunks.get_unchecked_mut(id.index()) }
+    pub(crate) fn chunks_mut(&mut self) -> &mut [Chunk] {
+        &mut self.chunks
     }
 
     /// The pool of pages.

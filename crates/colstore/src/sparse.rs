@@ -53,18 +53,28 @@ impl SparseSet {
         Some((&arena[at.chunk()].pages()[1], at.row()))
     }
 
-    /// Adds an unwritten row for `entity`.
+    /// Adds an unwritten row for `entity`, and gives its page and its place there.
     ///
     /// # Safety
     /// As for [`Table::push_row`]; and the entity's slot has no row yet.
     #[inline(always)]
-    pub unsafe fn push(&mut self, arena: &mut Arena, entity: Entity, now: Tick) -> Location {
+    pub unsafe fn push<'a>(
+        &mut self,
+        arena: &'a mut Arena,
+        entity: Entity,
+        now: Tick,
+    ) -> (&'a Page, usize) {
         debug_assert!(self.locate(entity).is_none());
         self.cover(entity);
-        // SAFETY: the caller makes the same promise.
-        let at = unsafe { self.table.push_row(arena, entity, now) };
-        self.index[entity.index() as usize] = at;
-        at
+        let slot = &mut self.index[entity.index() as usize];
+        // SAFETY: the caller makes the same promise. The chunk is in the arena, and has the column.
+        unsafe {
+            let id = self.table.open_chunk(arena, 1);
+            let chunk = arena.chunks_mut().get_unchecked_mut(id.index());
+            let row = self.table.push_into(chunk, entity, now);
+            *slot = Location::new(id, row);
+            (chunk.pages().get_unchecked(1), row)
+        }
     }
 
     /// Removes the row of `entity`, forgetting its value.
@@ -73,12 +83,31 @@ impl SparseSet {
     /// `arena` is the one that the set always uses, and `at` is where `entity` is located.
     #[inline(always)]
     pub unsafe fn remove(&mut self, arena: &mut Arena, entity: Entity, at: Location, now: Tick) {
+        // SAFETY: the caller makes the same promise, and that is the column's size.
+        unsafe { self.remove_sized(arena, entity, at, self.column.kind().size(), now) }
+    }
+
+    /// [`remove`](Self::remove) for a caller to whom the size is a constant, which is quicker.
+    ///
+    /// # Safety
+    /// As for that; and a value takes `size` bytes.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn remove_sized(
+        &mut self,
+        arena: &mut Arena,
+        entity: Entity,
+        at: Location,
+        size: usize,
+        now: Tick,
+    ) {
         debug_assert_eq!(self.locate(entity), Some(at));
-        self.index[entity.index() as usize] = Location::NOWHERE;
+        let index = self.index.as_mut_slice();
         // SAFETY: the index holds rows of the table only.
-        if let Some(moved) = unsafe { self.table.remove_row(arena, at, now) } {
-            self.index[moved.index() as usize] = at;
+        if let Some(moved) = unsafe { self.table.remove_only_value(arena, at, size, now) } {
+            index[moved.index() as usize] = at;
         }
+        index[entity.index() as usize] = Location::NOWHERE;
     }
 
     /// Appends a chunk that already has this set's pages, and indexes its rows.

@@ -1,13 +1,16 @@
 //! The chunks that share one set of columns.
 
+mod single;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use shoal_chunk::copy_value;
-use shoal_ids::{CHUNK_ROWS, ChunkId, ComponentId, Entity, Location, TableId, Tick};
+use shoal_ids::{CHUNK_ROWS, ChunkId, ComponentId, Entity, TableId, Tick};
 use smallvec::SmallVec;
 
 use crate::{Arena, Column};
+
+const NO_CHUNK: ChunkId = ChunkId::new(u32::MAX);
 
 /// The capacity that a chunk of `rows` rows gets: a power of two, from 4 to 4,096.
 #[inline]
@@ -22,11 +25,14 @@ pub fn capacity_for(rows: usize) -> usize {
 #[derive(Debug)]
 pub struct Table {
     chunks: SmallVec<[ChunkId; 4]>,
+    /// The last of `chunks`, or an id of no chunk. Single moves read it without the list.
+    last: ChunkId,
     len: usize,
     id: TableId,
     /// The pages before this one are all that a row move has to copy.
     moved_pages: u32,
     needs_drop: bool,
+    stamped: bool,
     columns: Box<[Column]>,
     /// Empty chunks that still have their pages.
     spares: Vec<ChunkId>,
@@ -39,10 +45,12 @@ impl Table {
         let last_moved = columns.iter().rposition(|column| !column.kind().is_bare());
         Self {
             chunks: SmallVec::new(),
+            last: NO_CHUNK,
             len: 0,
             id,
             moved_pages: last_moved.map_or(1, |column| column as u32 + 2),
             needs_drop: columns.iter().any(Column::needs_drop),
+            stamped: columns.iter().any(|column| column.kind().is_stamped()),
             columns,
             spares: Vec::new(),
         }
@@ -89,147 +97,14 @@ impl Table {
         Some(self.columns.iter().position(|column| column.component() == component)? + 1)
     }
 
-    /// Appends a row for `entity`, with its other columns unwritten.
-    ///
-    /// # Safety
-    /// `arena` is the one that the table always uses. The caller writes the row before any read.
-    #[inline(always)]
-    pub unsafe fn push_row(&mut self, arena: &mut Arena, entity: Entity, now: Tick) -> Location {
-        let id = self.open_chunk(arena, 1);
-        let chunk = &mut arena[id];
-        let row = chunk.len();
-        // SAFETY: `open_chunk` made room for the row, whose id is written before it counts.
-        unsafe {
-            chunk.entities_ptr().add(row).write(entity);
-            chunk.set_len(row + 1, now);
-        }
-        self.len += 1;
-        Location::new(id, row)
-    }
-
-    /// Removes a row by moving the table's last row into it, and gives the entity that moved.
-    ///
-    /// So only the last chunk gets thinner. The row's values are forgotten.
-    ///
-    /// # Safety
-    /// `arena` is the one that the table always uses, and `at` is one of the table's rows.
-    #[inline(always)]
-    pub unsafe fn remove_row(
-        &mut self,
-        arena: &mut Arena,
-        at: Location,
-        now: Tick,
-    ) -> Option<Entity> {
-        debug_assert!(self.chunks.contains(&at.chunk()) && at.row() < arena[at.chunk()].len());
-        // SAFETY: the table has a row, so it has a chunk, and its chunks are in the arena.
-        let (last_id, last, hole) = unsafe {
-            let last_id = *self.chunks.last().unwrap_unchecked();
-            let chunks = arena.chunks();
-            (
-                last_id,
-                chunks.get_unchecked(last_id.index()),
-                chunks.get_unchecked(at.chunk().index()),
-            )
-        };
-        let last_row = last.len() - 1;
-        let mut moved = None;
-        if at != Location::new(last_id, last_row) {
-            // SAFETY: both chunks have this table's pages, and the two rows are distinct and in use.
-            unsafe {
-                let entity = last.entities_ptr().add(last_row).read();
-                hole.entities_ptr().add(at.row()).write(entity);
-                moved = Some(entity);
-                for page in 1..self.moved_pages as usize {
-                    let source = last.pages().get_unchecked(page);
-                    hole.pages().get_unchecked(page).copy_row(at.row(), source, last_row);
-                }
-                let len = hole.len();
-                arena[at.chunk()].set_len(len, now);
-            }
-        }
-        // SAFETY: the length only falls.
-        unsafe { arena[last_id].set_len(last_row, now) };
-        self.len -= 1;
-        if last_row == 0 {
-            self.retire_last(arena);
-        }
-        moved
-    }
-
-    /// Moves a row to the end of `target`, and closes the gap as [`remove_row`](Self::remove_row)
-    /// does. It gives the row's new location, and the entity that took its place.
-    ///
-    /// # Safety
-    /// As for that and [`push_row`](Self::push_row). `destinations` has, for each column, the
-    /// target's page of the same kind, or zero to forget the value.
-    #[inline(always)]
-    pub unsafe fn move_row(
-        &mut self,
-        arena: &mut Arena,
-        at: Location,
-        target: &mut Table,
-        destinations: &[u32],
-        now: Tick,
-    ) -> (Location, Option<Entity>) {
-        debug_assert!(self.chunks.contains(&at.chunk()) && at.row() < arena[at.chunk()].len());
-        debug_assert_eq!(destinations.len(), self.columns.len());
-        let into_id = target.open_chunk(arena, 1);
-        // SAFETY: the table has a row, so it has a last chunk, and all three are in the arena.
-        // `into` has room, and is of another table, so its row is distinct from the other two.
-        // Every page indexed is one that the chunk's table has.
-        unsafe {
-            let last_id = *self.chunks.last().unwrap_unchecked();
-            let chunk = |id: ChunkId| arena.chunks().get_unchecked(id.index());
-            let (hole, last, into) = (chunk(at.chunk()), chunk(last_id), chunk(into_id));
-            let (hole_len, last_row, new_row) = (hole.len(), last.len() - 1, into.len());
-            let fills = at != Location::new(last_id, last_row);
-            let hole_id = hole.entities_ptr().add(at.row());
-            let (entity, filler) = (hole_id.read(), last.entities_ptr().add(last_row).read());
-            let (hole_pages, last_pages, into_pages) = (hole.pages(), last.pages(), into.pages());
-            into.entities_ptr().add(new_row).write(entity);
-            hole_id.write(filler);
-
-            // One pass for both copies, with every address worked out before the first store.
-            for number in 1..self.moved_pages as usize {
-                let (page, filling) =
-                    (hole_pages.get_unchecked(number), last_pages.get_unchecked(number));
-                let to = *destinations.get_unchecked(number - 1) as usize;
-                let (kept, size) = (into_pages.get_unchecked(to), page.kind().size());
-                let stamped = page.kind().is_stamped();
-                let (gap, tail) =
-                    (page.data().add(at.row() * size), filling.data().add(last_row * size));
-                if to != 0 {
-                    copy_value(gap, kept.data().add(new_row * size), size);
-                }
-                if fills {
-                    copy_value(tail, gap, size);
-                }
-                if stamped {
-                    core::hint::cold_path();
-                    kept.copy_stamps(new_row, page, at.row());
-                    page.copy_stamps(at.row(), filling, last_row);
-                }
-            }
-
-            arena.get_unchecked_mut(into_id).set_len(new_row + 1, now);
-            arena.get_unchecked_mut(at.chunk()).set_len(hole_len, now);
-            arena.get_unchecked_mut(last_id).set_len(last_row, now);
-            target.len += 1;
-            self.len -= 1;
-            if last_row == 0 {
-                self.retire_last(arena);
-            }
-            (Location::new(into_id, new_row), fills.then_some(filler))
-        }
-    }
-
     /// The last chunk, with room for `rows` more or as many as a chunk can take.
     ///
     /// If the last is full, this starts a new one, which the caller must then put a row in.
     #[inline(always)]
     pub fn open_chunk(&mut self, arena: &mut Arena, rows: usize) -> ChunkId {
-        match self.chunks.last() {
-            Some(&last) if arena[last].len() + rows <= arena[last].capacity() => last,
+        debug_assert_eq!(self.chunks.last().unwrap_or(&NO_CHUNK), &self.last);
+        match arena.chunks().get(self.last.index()) {
+            Some(last) if last.len() + rows <= last.capacity() => self.last,
             _ => self.make_room(arena, rows),
         }
     }
@@ -252,6 +127,7 @@ impl Table {
         arena[id].set_table(self.id);
         self.len += arena[id].len();
         self.chunks.push(id);
+        self.note_last();
     }
 
     /// Unlists chunks that went to another table or are empty, and merges thin neighbours.
@@ -291,6 +167,7 @@ impl Table {
             }
         }
         self.chunks.truncate(kept);
+        self.note_last();
     }
 
     /// Makes sure that `rows` more can be added with no allocation of pages.
@@ -334,7 +211,7 @@ impl Table {
 
     /// Unlists every chunk, and hands them to the caller with their rows.
     pub fn take_chunks(&mut self) -> impl Iterator<Item = ChunkId> + use<> {
-        self.len = 0;
+        (self.len, self.last) = (0, NO_CHUNK);
         core::mem::take(&mut self.chunks).into_iter()
     }
 
@@ -351,6 +228,7 @@ impl Table {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn make_room(&mut self, arena: &mut Arena, rows: usize) -> ChunkId {
         let id = match self.chunks.last() {
@@ -360,6 +238,7 @@ impl Table {
                 let capacity = if last.is_some() { CHUNK_ROWS } else { capacity_for(rows) };
                 let id = self.spares.pop().unwrap_or_else(|| self.allocate(arena, capacity));
                 self.chunks.push(id);
+                self.note_last();
                 id
             }
         };
@@ -382,11 +261,17 @@ impl Table {
         id
     }
 
+    #[cold]
     #[inline(never)]
     fn retire_last(&mut self, arena: &mut Arena) {
         if let Some(last) = self.chunks.pop() {
+            self.note_last();
             self.retire(arena, last);
         }
+    }
+
+    fn note_last(&mut self) {
+        self.last = self.chunks.last().copied().unwrap_or(NO_CHUNK);
     }
 
     /// One spare is kept, so that a row that comes and goes does not allocate each time.
@@ -422,7 +307,7 @@ unsafe fn merge(arena: &mut Arena, into: ChunkId, from: ChunkId, now: Tick) {
 
 #[cfg(test)]
 mod tests {
-    use shoal_ids::IdPool;
+    use shoal_ids::{IdPool, Location};
 
     use super::*;
 

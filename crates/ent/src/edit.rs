@@ -21,7 +21,16 @@ impl Store {
         let id = self.registry.register_bundle::<B>();
         let parts = ManuallyDrop::new(bundle.into_parts());
         // SAFETY: the id was registered from these parts, which are not dropped here.
-        unsafe { self.spawn_raw(id, (&raw const parts).cast()) }
+        unsafe {
+            if B::Parts::PLAIN && !self.outbox.watches_any() {
+                let (entity, gap) = self.spawn_unwritten(id);
+                gap.fill(ManuallyDrop::into_inner(parts));
+                return entity;
+            }
+            // A copy, so that the way above does not have to put the parts in memory.
+            let copy = ManuallyDrop::new(ManuallyDrop::into_inner(parts));
+            self.spawn_raw(id, (&raw const copy).cast())
+        }
     }
 
     /// Gives `entity` the components of `bundle` in one move, overwriting those that it has.
@@ -47,7 +56,15 @@ impl Store {
         let at = self.locate(entity)?;
         let parts = ManuallyDrop::new(bundle.into_parts());
         // SAFETY: `at` is the entity's address, and the id is of these parts, not dropped here.
-        unsafe { self.insert_raw(entity, at, id, (&raw const parts).cast()) };
+        unsafe {
+            match B::Parts::PLAIN.then(|| self.move_unwritten(entity, at, id)).flatten() {
+                Some(gap) => gap.fill(ManuallyDrop::into_inner(parts)),
+                None => {
+                    let copy = ManuallyDrop::new(ManuallyDrop::into_inner(parts));
+                    self.insert_raw(entity, at, id, (&raw const copy).cast());
+                }
+            }
+        }
         Ok(())
     }
 
@@ -62,11 +79,31 @@ impl Store {
             let component = self.only_component::<B::Parts>();
             self.locate(entity)?;
             let now = self.begin_change();
+            if self.drops_nothing::<B>() {
+                if let Some(set) = self.sparse.get_mut(component)
+                    && let Some(at) = set.locate(entity)
+                {
+                    // SAFETY: that is the entity's row, and the component is all the parts hold.
+                    unsafe {
+                        set.remove_sized(
+                            self.rows.arena_mut(),
+                            entity,
+                            at,
+                            size_of::<B::Parts>(),
+                            now,
+                        )
+                    };
+                }
+                return Ok(());
+            }
             self.remove_sparse(entity, component, Leftovers::Discard, now);
             self.outbox.trash.empty();
             return Ok(());
         }
         let id = self.registry.register_bundle::<B>();
+        if B::Parts::PLAIN && self.drops_nothing::<B>() {
+            return self.forget_columns(entity, id);
+        }
         self.remove_bundle(entity, id, Leftovers::Discard)
     }
 
@@ -155,6 +192,23 @@ impl Store {
             let at = self.rows.move_row(entity, at, edge, now);
             self.place(entity, at, edge, values, now);
         }
+    }
+
+    /// Whether removed values of `B` can simply be left behind.
+    #[inline(always)]
+    fn drops_nothing<B: Bundle>(&self) -> bool {
+        !core::mem::needs_drop::<B::Parts>() && !self.outbox.watches_any()
+    }
+
+    /// Removes the bundle's table components, with no destructor run and nothing reported.
+    fn forget_columns(&mut self, entity: Entity, bundle: BundleId) -> Result<(), NoSuchEntity> {
+        let at = self.locate(entity)?;
+        let now = self.begin_change();
+        let table = self.rows.arena()[at.chunk()].table();
+        let edge = self.rows.catalog_mut().edge(&self.registry, table, bundle, BundleId::EMPTY);
+        // SAFETY: the edge starts at the entity's table, and adds no column.
+        unsafe { self.rows.move_row(entity, at, edge, now) };
+        Ok(())
     }
 
     pub(crate) fn remove_bundle(
@@ -264,10 +318,9 @@ impl Store {
                 copy_value(value, page.row(row), size);
                 page.mark_changed(row, now);
             } else {
-                let at = set.push(self.rows.arena_mut(), entity, now);
-                let page = &self.rows.arena()[at.chunk()].pages()[1];
-                copy_value(value, page.data().add(at.row() * size), size);
-                page.set_stamps(at.row(), now, now);
+                let (page, row) = set.push(self.rows.arena_mut(), entity, now);
+                copy_value(value, page.data().add(row * size), size);
+                page.set_stamps(row, now, now);
                 self.outbox.note(&self.registry, EditKind::Added, component, entity);
             }
         }
@@ -277,35 +330,7 @@ impl Store {
     ///
     /// # Safety
     /// As for [`Self::insert_raw`], with the edge's added bundle, and `at` in its target table.
-    #[inline(always)]
     unsafe fn place(
-        &mut self,
-        entity: Entity,
-        at: Location,
-        edge: EdgeId,
-        values: *const u8,
-        now: Tick,
-    ) {
-        let transition = self.rows.catalog().transition(edge);
-        if !transition.is_simple() || self.outbox.watches_any() {
-            // SAFETY: the caller makes the same promise.
-            return unsafe { self.place_with_care(entity, at, edge, values, now) };
-        }
-        let pages = self.rows.arena()[at.chunk()].pages();
-        for placement in transition.placements() {
-            let size = placement.size as usize;
-            // SAFETY: in a simple transition each value has a page of the target, not yet written.
-            unsafe {
-                let page = pages.get_unchecked(placement.page.unwrap_unchecked().get() as usize);
-                copy_value(values.add(placement.offset), page.data().add(at.row() * size), size);
-            }
-        }
-    }
-
-    /// # Safety
-    /// As for [`Self::place`].
-    #[inline(never)]
-    unsafe fn place_with_care(
         &mut self,
         entity: Entity,
         at: Location,

@@ -40,6 +40,7 @@ mod contents;
 mod dynamic;
 mod edit;
 mod error;
+mod gap;
 mod inspect;
 mod install;
 mod journal;

@@ -3,7 +3,7 @@
 use shoal_bulk::Pick;
 use shoal_chunk::{Chunk, RowMask};
 use shoal_colstore::SparseSet;
-use shoal_ids::{ChunkId, Entity, TableId};
+use shoal_ids::{ChunkId, Entity, Location, TableId};
 
 use crate::Store;
 
@@ -88,7 +88,15 @@ impl Store {
     pub fn select_more(&self, entities: &[Entity], selection: &mut Selection) {
         selection.picks(self);
         let book = self.rows.book().view();
-        selection.rows.extend(entities.iter().filter_map(|&entity| book.get(entity)));
+        // Looked up apart, so that their cache misses overlap whatever the branches after them do.
+        let mut found = [Location::NOWHERE; 256];
+        for block in entities.chunks(found.len()) {
+            let found = &mut found[..block.len()];
+            for (at, &entity) in found.iter_mut().zip(block) {
+                *at = book.get(entity).unwrap_or(Location::NOWHERE);
+            }
+            selection.rows.extend(found.iter().copied().filter(|&at| at != Location::NOWHERE));
+        }
     }
 
     /// Adds the entities of one current selection to another.

@@ -42,6 +42,7 @@ mod error;
 mod filter;
 mod iter;
 mod loops;
+mod many;
 mod matches;
 mod parallel;
 mod query;

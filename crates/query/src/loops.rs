@@ -2,10 +2,9 @@
 
 use crate::query::Whole;
 use crate::simd::{SimdLevel, dispatch};
+use crate::term::{ChunkTerm, Term};
 use crate::walk::visit_rows;
-use crate::{
-    ChunkData, ChunkFilter, ChunkIter, Query, QueryData, QueryFilter, ReadOnlyQueryData, Split,
-};
+use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter, ReadOnlyQueryData, Split};
 
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     /// Calls `visit` for each match, in a loop that is compiled for each [`SimdLevel`].
@@ -30,18 +29,12 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     pub(crate) fn run(self, mut visit: impl FnMut(D::Item<'w>)) {
         let level = SimdLevel::for_term::<D::Term>();
         let mut visit = move |(item, _)| visit(D::item(item));
-        for (_, chunk) in self.chunks() {
+        let (ids, view) = (self.ids, self.view);
+        self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
+            let rows = (chunk, 0..chunk.len());
             // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
-            unsafe {
-                visit_rows::<Whole<D, F>, _>(
-                    self.ids,
-                    self.view,
-                    (chunk, 0..chunk.len()),
-                    level,
-                    &mut visit,
-                )
-            };
-        }
+            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, rows, level, &mut visit) };
+        });
     }
 
     #[inline(always)]
@@ -51,9 +44,14 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         F: ChunkFilter,
     {
         let level = SimdLevel::for_term::<D::Term>();
-        for slices in ChunkIter::new(self) {
-            dispatch(level, slices, &mut visit, |slices, visit| visit(slices));
-        }
+        let (ids, view) = (self.ids, self.view);
+        self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
+            if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
+                // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
+                let slices = D::slices(unsafe { D::Term::slices(cursor, view, chunk) });
+                dispatch(level, slices, &mut visit, |slices, visit| visit(slices));
+            }
+        });
     }
 }
 

@@ -9,6 +9,7 @@ use shoal_chunk::Chunk;
 use shoal_ent::NoSuchEntity;
 use shoal_ids::{ChunkId, Entity, Location};
 
+use crate::many::Many;
 use crate::query::Whole;
 use crate::term::{Lends, Term, View};
 use crate::{Query, QueryData, QueryError, QueryFilter};
@@ -26,6 +27,17 @@ pub(crate) unsafe fn seek<'w, T: Term>(
     let (at, chunk) = locate(view, entity)?;
     // SAFETY: the cursor is of the entity's chunk, and the caller vouches for the rest.
     unsafe { fetch_if_accepted::<T>(T::enter(ids, view, chunk)?, view, entity, at) }
+}
+
+/// Starts loading what a [`seek`] of `entity` will need, so that the misses of several overlap.
+#[inline(always)]
+pub(crate) fn warm<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
+    if let Some((at, chunk)) = locate(view, entity)
+        && let Some(cursor) = T::enter(ids, view, chunk)
+        && T::accepts(cursor, view, entity, at.row())
+    {
+        T::prefetch(cursor, at.row()..at.row() + 1);
+    }
 }
 
 #[inline(always)]
@@ -110,11 +122,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         D::Term: Lends<'q, 'a>,
         I: IntoIterator<Item: Borrow<Entity>>,
     {
-        let query = self.as_readonly();
-        // SAFETY: the read-only query may yield an entity any number of times.
-        entities
-            .into_iter()
-            .filter_map(move |entity| unsafe { query.get_unchecked(*entity.borrow()) }.ok())
+        Many { query: self.as_readonly(), entities: entities.into_iter() }
     }
 
     /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.
@@ -134,7 +142,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// # Safety
     /// If `D` writes, the query yields `entity` nowhere else during `'w`.
     #[inline(always)]
-    unsafe fn get_unchecked(&self, entity: Entity) -> Result<D::Item<'w>, QueryError> {
+    pub(crate) unsafe fn get_unchecked(&self, entity: Entity) -> Result<D::Item<'w>, QueryError> {
         // SAFETY: the query has the access, and the caller rules out a second item.
         match unsafe { seek::<Whole<D, F>>(self.ids, self.view, entity) } {
             Some((item, _)) => Ok(D::item(item)),

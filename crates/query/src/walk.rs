@@ -9,7 +9,7 @@ use shoal_comp::StorageKind;
 use shoal_ent::Store;
 use shoal_ids::{ChunkId, ComponentId, TableId};
 
-use crate::seek::seek;
+use crate::seek::{seek, warm};
 use crate::simd::{SimdLevel, dispatch};
 use crate::term::{Term, View};
 
@@ -41,6 +41,28 @@ impl<'w> Iterator for Chunks<'w, '_> {
                 return Some((id, &self.all_chunks[id.index()]));
             }
             self.current = self.all_tables[self.tables.next()?.index()].chunks().iter();
+        }
+    }
+}
+
+impl<'w> Chunks<'w, '_> {
+    /// Calls `visit` for each chunk, while the start of the next one's columns is being loaded.
+    #[inline(always)]
+    pub(crate) fn stream<T: Term>(
+        mut self,
+        ids: T::Ids,
+        view: View<'w>,
+        mut visit: impl FnMut(&'w Chunk),
+    ) {
+        let mut next = self.next();
+        while let Some((_, chunk)) = next {
+            next = self.next();
+            if let Some((_, ahead)) = next.filter(|_| !T::BY_ROW)
+                && let Some(cursor) = T::enter(ids, view, ahead)
+            {
+                T::prefetch(cursor, 0..ahead.len());
+            }
+            visit(chunk);
         }
     }
 }
@@ -130,9 +152,12 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
 ) {
     debug_assert!(rows.start.is_multiple_of(64) && rows.end <= chunk.len());
     if is_led::<T>(chunk) {
-        for &entity in &chunk.entities()[rows] {
-            // SAFETY: a set lists each entity once, and the caller vouches for access.
-            unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);
+        for block in chunk.entities()[rows].chunks(32) {
+            block.iter().for_each(|&entity| warm::<T>(ids, view, entity));
+            for &entity in block {
+                // SAFETY: a set lists each entity once, and the caller vouches for access.
+                unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);
+            }
         }
         return;
     }

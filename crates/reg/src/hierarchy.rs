@@ -8,6 +8,7 @@ use shoal_query::QueryData;
 use shoal_rel::__private::Outgoing;
 use shoal_rel::{LinkError, Neighbors, Relation};
 
+use crate::propagate::propagate;
 use crate::{CommandBuffer, Links, World};
 
 /// The link from a child to its parent: exclusive, acyclic, and despawned with its target.
@@ -98,7 +99,7 @@ impl World {
     #[track_caller]
     pub fn propagate<D: QueryData, T>(&mut self, visit: impl FnMut(Option<&T>, D::Item<'_>) -> T) {
         let shape = self.relations.shape::<ChildOf>();
-        crate::links::propagate(shape, &mut self.queries.query_mut::<D>(&mut self.store), visit);
+        propagate(shape, &mut self.queries.query_mut::<D>(&mut self.store), visit);
     }
 }
 

@@ -29,6 +29,7 @@ mod links;
 mod observers;
 mod per_entity;
 mod pool;
+mod propagate;
 mod query_param;
 mod queue;
 mod reader;

@@ -1,6 +1,5 @@
 //! Links between the world's entities, and how systems read them.
 
-use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -11,6 +10,7 @@ use shoal_rel::__private::Outgoing;
 use shoal_rel::{LinkError, LinkShape, LinkView, Relation, Relations};
 
 use crate::buffer::{Command, Target, Values};
+use crate::propagate::propagate;
 use crate::{CommandBuffer, World};
 
 impl World {
@@ -94,36 +94,6 @@ impl<R: Relation> Links<'_, R> {
     ) {
         const { assert!(R::EXCLUSIVE && R::ACYCLIC, "only an exclusive, acyclic kind has parents") };
         propagate(self.1, query, visit);
-    }
-}
-
-pub(crate) fn propagate<D: QueryData, F: QueryFilter, T>(
-    shape: LinkShape<'_>,
-    query: &mut Query<'_, '_, D, F>,
-    mut visit: impl FnMut(Option<&T>, D::Item<'_>) -> T,
-) {
-    let mut roots = Vec::new();
-    query.reborrow().with_entity().into_iter().for_each(|(entity, item)| {
-        if shape.targets(entity).is_empty() {
-            let (value, children) = (visit(None, item), shape.sources(entity));
-            if !children.is_empty() {
-                roots.push((value, children));
-            }
-        }
-    });
-    // A tree at a time and breadth first, which is how rows and links tend to lie in memory.
-    let (mut parents, mut seeker) = (VecDeque::new(), query.seeker());
-    for root in roots {
-        parents.push_back(root);
-        while let Some((above, siblings)) = parents.pop_front() {
-            for entity in siblings {
-                let Ok(item) = seeker.get(entity) else { continue };
-                let (value, children) = (visit(Some(&above), item), shape.sources(entity));
-                if !children.is_empty() {
-                    parents.push_back((value, children));
-                }
-            }
-        }
     }
 }
 

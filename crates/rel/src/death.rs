@@ -11,6 +11,9 @@ use crate::graph::{IN, OUT};
 use crate::outgoing::Trash;
 use crate::{Neighbors, Relations};
 
+/// Up to this many deaths go one by one, which is quicker than selecting their chunks.
+const FEW: usize = 16;
+
 impl Relations {
     /// Despawns `entity` and all that its death takes along, and cuts every link to them.
     #[inline]
@@ -99,8 +102,8 @@ impl Relations {
                 }
             }
         }
-        if let [only] = doomed[..] {
-            _ = store.despawn(only);
+        if doomed.len() <= FEW {
+            doomed.iter().for_each(|&entity| _ = store.despawn(entity));
         } else {
             store.select_entities(&doomed, &mut self.selection);
             store.despawn_selected(&mut self.selection);

@@ -24,6 +24,19 @@ pub(crate) struct Graph {
     free: Vec<u32>,
     /// Finds an edge by its ends, unless a source has only one.
     pairs: Option<HashMap<[Entity; 2], u32>>,
+    /// By source slot, if a source has only one: a way to its target with one cache miss, not two.
+    hops: Vec<Hop>,
+    /// By slot: whether anything links to the entity there. A walk in storage order reads only this.
+    targeted: Vec<bool>,
+    target_count: usize,
+}
+
+/// Twelve bytes, where two handles would take sixteen.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))]
+struct Hop {
+    target: Option<Entity>,
+    source_generation: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +73,9 @@ impl Graph {
         self.edges.clear();
         self.places.clear();
         self.free.clear();
+        self.hops.clear();
+        self.targeted.clear();
+        self.target_count = 0;
         self.pairs.iter_mut().for_each(HashMap::clear);
     }
 
@@ -77,6 +93,21 @@ impl Graph {
     #[inline]
     pub(crate) fn first(&self, entity: Entity, side: usize) -> Option<u32> {
         Some(self.head(entity, side)).filter(|&edge| edge != NONE)
+    }
+
+    #[inline]
+    pub(crate) fn targeted(&self) -> (&[bool], usize) {
+        (&self.targeted, self.target_count)
+    }
+
+    /// The target of the first link that leaves `source`.
+    #[inline]
+    pub(crate) fn target(&self, source: Entity) -> Option<Entity> {
+        match self.hops.get(source.index() as usize) {
+            Some(hop) if hop.source_generation == source.generation() => hop.target,
+            _ if self.pairs.is_none() => None,
+            _ => self.first(source, OUT).map(|edge| self.ends(edge)[IN]),
+        }
     }
 
     #[inline]
@@ -145,8 +176,13 @@ impl Graph {
                 None => node.last[side] = previous[side],
             }
         }
-        if let Some(pairs) = &mut self.pairs {
-            pairs.remove(&ends);
+        if [previous[IN], next[IN]] == [NONE; 2] {
+            self.targeted[ends[IN].index() as usize] = false;
+            self.target_count -= 1;
+        }
+        match &mut self.pairs {
+            Some(pairs) => _ = pairs.remove(&ends),
+            None => self.hops[ends[OUT].index() as usize] = Hop::default(),
         }
         self.free.push(edge);
         if self.free.len() == self.edges.len() {
@@ -201,6 +237,13 @@ impl Graph {
         };
         if let Some(pairs) = &mut self.pairs {
             pairs.insert(ends, edge);
+        } else {
+            let source = ends[OUT].index() as usize;
+            if source >= self.hops.len() {
+                self.hops.resize((source + 1).next_multiple_of(64), Hop::default());
+            }
+            self.hops[source] =
+                Hop { target: Some(ends[IN]), source_generation: ends[OUT].generation() };
         }
         edge
     }
@@ -221,6 +264,11 @@ impl Graph {
         match self.edges.get_mut(last as usize) {
             Some(before) => before.next[side] = edge,
             None => node.first[side] = edge,
+        }
+        if side == IN && last == NONE {
+            self.targeted.resize(self.targeted.len().max(index + 1), false);
+            self.targeted[index] = true;
+            self.target_count += 1;
         }
     }
 }

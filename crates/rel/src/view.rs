@@ -35,7 +35,7 @@ impl<'a, R: Relation> LinkView<'a, R> {
     /// The first of the [`targets`](Self::targets): for an exclusive kind, the only one.
     #[inline]
     pub fn target(&self, source: Entity) -> Option<Entity> {
-        self.targets(source).next()
+        self.graph?.target(source)
     }
 
     /// What links to `target`, in the order linked.
@@ -97,10 +97,16 @@ impl<R> Copy for LinkView<'_, R> {}
 pub struct LinkShape<'a>(pub(crate) Option<&'a Graph>);
 
 impl<'a> LinkShape<'a> {
-    /// What `source` links to, in the order linked.
+    /// For each entity slot, whether anything links to its occupant; and how many such there are.
     #[inline]
-    pub fn targets(self, source: Entity) -> Neighbors<'a> {
-        Neighbors::new(self.0, source, OUT)
+    pub fn targeted(self) -> (&'a [bool], usize) {
+        self.0.map_or((&[], 0), Graph::targeted)
+    }
+
+    /// The first that `source` links to.
+    #[inline]
+    pub fn target(self, source: Entity) -> Option<Entity> {
+        self.0?.target(source)
     }
 
     /// What links to `target`, in the order linked.

@@ -61,28 +61,10 @@ impl<T: Component, const ADDED: bool> ReadOnlyTerm for RowStamped<T, ADDED> {}
 impl<T: Component, const ADDED: bool> Condition for RowStamped<T, ADDED> {}
 
 impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
-    type Ids = ComponentId;
-    type Cursor<'w> = Source<'w, T>;
     type Item<'a> = ();
     type ReadOnly = Self;
-
-    const BY_ROW: bool = true;
-    const LEADS: bool = Source::<T>::SPARSE;
     const READS_CHANGES: bool = true;
-
-    #[inline(always)]
-    fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
-        id_of(ComponentKey::of::<T>())
-    }
-
-    fn describe(id: ComponentId, shape: &mut Shape) {
-        shape.required.push(Need { component: id, sparse: Source::<T>::SPARSE });
-        shape.watched_rows.push(id);
-    }
-
-    fn lead(id: ComponentId, lead: &mut Lead<'_>) {
-        lead.require(id, T::Storage::KIND);
-    }
+    requires_component!(watched_rows, by_row: true);
 
     #[inline(always)]
     fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {

@@ -2,6 +2,7 @@
 
 use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 use core::slice;
 
@@ -16,6 +17,7 @@ use shoal_ids::{ComponentId, Entity};
 use super::sealed::Sealed;
 use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
 use crate::shape::{Need, Shape};
+use crate::simd::prefetch;
 use crate::walk::Lead;
 
 /// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
@@ -104,11 +106,11 @@ impl<'w, T: Component> Source<'w, T> {
 
 /// The items of [`Term`] that all terms which require a `T` have in common.
 macro_rules! requires_component {
-    ($($access:ident)?) => {
+    ($($access:ident)? $(, by_row: $by_row:literal)?) => {
         type Ids = ComponentId;
         type Cursor<'w> = Source<'w, T>;
 
-        const BY_ROW: bool = Source::<T>::SPARSE;
+        const BY_ROW: bool = $($by_row ||)? Source::<T>::SPARSE;
         const LEADS: bool = Source::<T>::SPARSE;
 
         #[inline(always)]
@@ -140,6 +142,28 @@ macro_rules! accepts_any_value {
         #[inline(always)]
         fn accepts(source: Source<'_, T>, _: View<'_>, entity: Entity, _: usize) -> bool {
             source.has(entity)
+        }
+    };
+}
+
+/// The items of [`Term`] that the terms which yield a reference to a `T` have in common.
+macro_rules! yields_value {
+    ($access:ident, writes: $writes:literal) => {
+        const WRITES: bool = $writes;
+        const NARROW: bool = size_of::<T>() <= 4;
+        requires_component!($access);
+        accepts_any_value!();
+
+        fn borrows(report: &mut dyn FnMut(Borrow)) {
+            report((TypeId::of::<T>(), type_name::<T>(), $writes));
+        }
+
+        #[inline(always)]
+        fn prefetch(source: Source<'_, T>, rows: Range<usize>) {
+            if !Source::<T>::SPARSE {
+                let start = source.values.as_ptr().wrapping_add(rows.start);
+                prefetch(start.cast(), rows.len() * size_of::<T>());
+            }
         }
     };
 }
@@ -176,13 +200,7 @@ impl<T: Component> Condition for Absent<T> {}
 impl<T: Component> Term for Read<T> {
     type Item<'a> = &'a T;
     type ReadOnly = Self;
-    const NARROW: bool = size_of::<T>() <= 4;
-    requires_component!(reads);
-    accepts_any_value!();
-
-    fn borrows(report: &mut dyn FnMut(Borrow)) {
-        report((TypeId::of::<T>(), type_name::<T>(), false));
-    }
+    yields_value!(reads, writes: false);
 
     #[inline(always)]
     unsafe fn fetch<'a>(
@@ -199,14 +217,7 @@ impl<T: Component> Term for Read<T> {
 impl<T: Component> Term for Write<T> {
     type Item<'a> = WriteAccess<'a, T>;
     type ReadOnly = Read<T>;
-    const WRITES: bool = true;
-    const NARROW: bool = size_of::<T>() <= 4;
-    requires_component!(writes);
-    accepts_any_value!();
-
-    fn borrows(report: &mut dyn FnMut(Borrow)) {
-        report((TypeId::of::<T>(), type_name::<T>(), true));
-    }
+    yields_value!(writes, writes: true);
 
     #[inline(always)]
     fn touch(source: Source<'_, T>, view: View<'_>) {
@@ -235,14 +246,7 @@ impl<T: Component> Term for Write<T> {
 impl<T: Component> Term for Guard<T> {
     type Item<'a> = Mut<'a, T>;
     type ReadOnly = Read<T>;
-    const WRITES: bool = true;
-    const NARROW: bool = size_of::<T>() <= 4;
-    requires_component!(writes);
-    accepts_any_value!();
-
-    fn borrows(report: &mut dyn FnMut(Borrow)) {
-        Write::<T>::borrows(report);
-    }
+    yields_value!(writes, writes: true);
 
     #[inline(always)]
     unsafe fn fetch<'a>(

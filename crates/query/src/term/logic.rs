@@ -1,6 +1,7 @@
 //! The terms that name no component of their own: the entity, options, tuples and alternatives.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use shoal_chunk::Chunk;
 use shoal_comp::{ComponentKey, for_each_tuple};
@@ -179,6 +180,11 @@ macro_rules! tuple_terms {
             #[inline(always)]
             fn touch(cursor: Self::Cursor<'_>, view: View<'_>) {
                 $($name::touch(cursor.$index, view);)*
+            }
+
+            #[inline(always)]
+            fn prefetch(cursor: Self::Cursor<'_>, rows: Range<usize>) {
+                $($name::prefetch(cursor.$index, rows.clone());)*
             }
 
             #[inline(always)]

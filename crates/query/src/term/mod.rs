@@ -5,6 +5,7 @@ mod component;
 mod logic;
 
 use core::any::TypeId;
+use core::ops::Range;
 
 use shoal_chunk::Chunk;
 use shoal_comp::ComponentKey;
@@ -79,6 +80,10 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     /// Marks the table pages that it writes without a guard.
     #[inline(always)]
     fn touch(_cursor: Self::Cursor<'_>, _view: View<'_>) {}
+
+    /// Asks the processor to start loading the first of `rows` of the table pages that it yields.
+    #[inline(always)]
+    fn prefetch(_cursor: Self::Cursor<'_>, _rows: Range<usize>) {}
 
     /// A bit for each row of the 64-row `group` that may match.
     #[inline(always)]
