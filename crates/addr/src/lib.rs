@@ -43,6 +43,7 @@ struct Address {
 }
 
 /// A borrowed [`Book`].
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Addresses<'a>(&'a [Address]);
 
@@ -57,7 +58,7 @@ impl Addresses<'_> {
 
 /// Runs of handles are loaded this many at a time, before any of their addresses is stored. Where
 /// the processor does not let loads pass stores, one at a time is much slower.
-const BLOCK: usize = 8;
+const BLOCK: usize = 4;
 
 const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
 
@@ -74,6 +75,7 @@ impl Book {
     }
 
     /// A view for lookups, which a loop can hold in registers.
+    #[doc(hidden)]
     #[inline]
     pub fn view(&self) -> Addresses<'_> {
         Addresses(&self.addresses)
@@ -125,7 +127,7 @@ impl Book {
     }
 
     /// Empties the slots of `entities`.
-    pub fn remove_all(&mut self, entities: &[Entity]) {
+    pub fn remove_many(&mut self, entities: &[Entity]) {
         let (blocks, rest) = entities.as_chunks::<BLOCK>();
         let addresses = self.addresses.as_mut_slice();
         for block in blocks {

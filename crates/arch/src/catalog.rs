@@ -58,6 +58,7 @@ impl Catalog {
     }
 
     /// Every table, by id.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn tables_mut(&mut self) -> &mut [Table] {
         &mut self.tables
@@ -137,6 +138,7 @@ impl Catalog {
     }
 
     /// What an edge does, and the tables to do it to.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn follow(&mut self, edge: EdgeId) -> (&Transition, &mut [Table]) {
         (&self.transitions[edge.0 as usize], &mut self.tables)

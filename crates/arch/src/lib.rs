@@ -34,4 +34,6 @@ mod catalog;
 mod transition;
 
 pub use catalog::{Catalog, EdgeId};
-pub use transition::{Origin, Placement, Transition};
+pub use transition::Transition;
+#[doc(hidden)]
+pub use transition::{Origin, Placement};

@@ -89,12 +89,14 @@ impl Transition {
     }
 
     /// Whether every added value goes to a new, unstamped column.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn is_simple(&self) -> bool {
         self.simple
     }
 
     /// For each column of the source, its page in the target, or zero if it is removed.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn destinations(&self) -> &[u32] {
         &self.destinations
@@ -107,12 +109,14 @@ impl Transition {
     }
 
     /// Where each component of the added bundle goes, in the bundle's order.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn placements(&self) -> &[Placement] {
         &self.placements
     }
 
     /// Where each of the target's columns gets its values. The pages named come in rising order.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn origins(&self) -> &[Origin] {
         &self.origins

@@ -11,12 +11,12 @@
 //!
 //! ```
 //! use shoal_arch::Catalog;
-//! use shoal_bulk::{Rows, Selection};
+//! use shoal_bulk::{Rows, Picks};
 //! use shoal_ids::{IdPool, Tick};
 //!
 //! let (mut rows, mut ids, now) = (Rows::new(), IdPool::new(), Tick::new(1));
 //! let [first, second] = [ids.allocate(), ids.allocate()];
-//! let mut selection = Selection::new();
+//! let mut selection = Picks::new();
 //! // SAFETY: the root table has no columns to write or drop, and the selection is fresh.
 //! unsafe {
 //!     let at = rows.push_row(Catalog::ROOT, first, now);
@@ -38,4 +38,4 @@ mod rows;
 mod selection;
 
 pub use rows::Rows;
-pub use selection::{Pick, Selection};
+pub use selection::{Pick, Picks};

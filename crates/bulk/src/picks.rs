@@ -17,7 +17,8 @@ impl Rows {
     ///
     /// # Safety
     /// The pick is of rows in use, in the edge's source table, which is not its target. Since the
-    /// last `finish`, no row has entered that table.
+    /// last `finish`, no row has entered that table. `added` is as described, each page of the
+    /// kind of its component's column.
     pub unsafe fn move_pick(
         &mut self,
         pick: &Pick,
@@ -75,7 +76,7 @@ impl Rows {
         self.untidy.push(chunk.table());
         self.catalog[chunk.table()].count_rows(-(pick.count() as isize));
         if pick.count() == chunk.len() {
-            self.book.remove_all(chunk.entities());
+            self.book.remove_many(chunk.entities());
             // SAFETY: the length only falls.
             unsafe { chunk.set_len(0, now) };
         } else {
@@ -104,7 +105,8 @@ impl Rows {
     /// `added` is as for [`move_pick`](Self::move_pick), with a value for each entity.
     ///
     /// # Safety
-    /// The edge starts at the root table. The entities' slots are distinct, and have no rows.
+    /// The edge starts at the root table. There are at most 4,096 entities, whose slots are
+    /// distinct and have no rows. `added` is as that requires.
     pub unsafe fn append(
         &mut self,
         entities: &[Entity],

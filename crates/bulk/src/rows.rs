@@ -50,18 +50,20 @@ impl Rows {
     /// The addresses, chunks and tables, to change.
     ///
     /// The unsafe functions here all require that the three still agree.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn parts_mut(&mut self) -> (&mut Book, &mut Arena, &mut Catalog) {
         (&mut self.book, &mut self.arena, &mut self.catalog)
     }
 
     /// The chunks, to change. See [`Self::parts_mut`].
+    #[doc(hidden)]
     #[inline(always)]
     pub fn arena_mut(&mut self) -> &mut Arena {
         &mut self.arena
     }
 
-    /// The tables, to change. See [`Self::parts_mut`].
+    /// The tables, to change. The unsafe functions here require that no row was added or removed so.
     #[inline(always)]
     pub fn catalog_mut(&mut self) -> &mut Catalog {
         &mut self.catalog

@@ -9,7 +9,7 @@ use shoal_ids::{ChunkId, Location};
 ///
 /// It holds each row at most once. Any structural change makes it stale.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub struct Picks {
     picks: Vec<Pick>,
     /// For each chunk id, one more than the place of its pick, or zero.
     places: Vec<u32>,
@@ -43,7 +43,7 @@ impl Pick {
     }
 }
 
-impl Selection {
+impl Picks {
     /// No rows.
     pub fn new() -> Self {
         Self::default()
@@ -63,13 +63,6 @@ impl Selection {
     /// Whether no row is selected.
     pub fn is_empty(&self) -> bool {
         self.picks.is_empty()
-    }
-
-    /// Whether the row at `at` is selected.
-    #[inline]
-    pub fn contains(&self, at: Location) -> bool {
-        let place = self.places.get(at.chunk().index()).and_then(|place| place.checked_sub(1));
-        place.is_some_and(|place| self.picks[place as usize].mask.contains(at.row()))
     }
 
     /// Selects one row, and tells whether it was new.
@@ -97,6 +90,7 @@ impl Selection {
     }
 
     /// Selects the first `len` rows of `chunk`.
+    #[doc(hidden)]
     pub fn insert_first(&mut self, chunk: ChunkId, len: usize) {
         self.insert_mask(chunk, &RowMask::range(0..len));
     }
@@ -105,12 +99,13 @@ impl Selection {
     pub fn insert_mask(&mut self, chunk: ChunkId, mask: &RowMask) {
         if *mask != RowMask::EMPTY {
             let pick = self.pick(chunk);
-            pick.mask.union(mask);
+            pick.mask.union_with(mask);
             pick.count = pick.mask.count() as u32;
         }
     }
 
     /// Lets `narrow` take rows out of each chunk's mask. Rows that it adds are ignored.
+    #[doc(hidden)]
     pub fn narrow(&mut self, narrow: &mut dyn FnMut(ChunkId, &mut RowMask)) {
         // Every step leaves the selection whole, in case `narrow` panics.
         let mut narrowed: Vec<Pick> = core::mem::take(&mut self.picks);
@@ -118,7 +113,7 @@ impl Selection {
         narrowed.retain_mut(|pick| {
             let mut mask = pick.mask.clone();
             narrow(pick.chunk, &mut mask);
-            pick.mask.intersect(&mask);
+            pick.mask.intersect_with(&mask);
             pick.count = pick.mask.count() as u32;
             pick.count > 0
         });
@@ -167,15 +162,13 @@ mod tests {
     #[test]
     fn a_row_counts_once_and_narrowing_cannot_add_one() {
         let [a, b] = [7, 2].map(ChunkId::new);
-        let mut selection = Selection::new();
+        let mut selection = Picks::new();
         selection.insert_first(a, 3);
         assert!(selection.insert(Location::new(b, 9)));
         assert!(!selection.insert(Location::new(a, 2)));
         assert_eq!(selection.len(), 4);
         selection.narrow(&mut |_, mask| *mask = RowMask::range(5..100));
         assert_eq!((selection.len(), selection.picks()[0].chunk()), (1, b));
-        assert!(
-            selection.contains(Location::new(b, 9)) && !selection.contains(Location::new(a, 0))
-        );
+        assert!(selection.picks()[0].mask().iter().eq([9]));
     }
 }

@@ -64,6 +64,7 @@ impl Chunk {
     }
 
     /// Records the table that the chunk belongs to.
+    #[doc(hidden)]
     pub fn set_table(&mut self, table: TableId) {
         self.table = table;
     }
@@ -76,6 +77,7 @@ impl Chunk {
     }
 
     /// The start of the ids page.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn entities_ptr(&self) -> *mut Entity {
         // SAFETY: `pages` is never empty.
@@ -125,6 +127,7 @@ impl Chunk {
     /// Clears the pages' links if rows have moved since the last call.
     ///
     /// Call it before reading or setting a link.
+    #[doc(hidden)]
     pub fn settle_links(&self) {
         // The flag falls last, so that no other thread can see it down and a stale link.
         if self.links_stale.load(Acquire) {
@@ -152,6 +155,7 @@ impl Chunk {
     /// # Safety
     /// `edit` does not unwind. It leaves an ids page first, which holds the ids of the rows in
     /// use, and no page too small for those rows.
+    #[doc(hidden)]
     pub unsafe fn edit_pages(&mut self, edit: impl FnOnce(&mut Vec<Page>)) {
         edit(&mut self.pages);
         self.capacity = self.pages.iter().map(|page| page.capacity).min().unwrap_or(0);

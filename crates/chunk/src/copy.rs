@@ -80,10 +80,10 @@ impl Moves {
     pub fn plan_compaction(&mut self, holes: &RowMask, len: usize) {
         let kept = len - holes.count();
         let mut fillers = RowMask::range(kept..len);
-        fillers.subtract(holes);
+        fillers.difference_with(holes);
         fillers.list(&mut self.from);
         let mut gaps = RowMask::range(0..kept);
-        gaps.intersect(holes);
+        gaps.intersect_with(holes);
         gaps.list(&mut self.to);
         self.find_runs();
     }

@@ -39,13 +39,11 @@ mod page;
 mod pool;
 mod stamps;
 
-pub use blob::Blob;
 pub use chunk::Chunk;
-pub use copy::Moves;
 pub use mask::RowMask;
 pub use page::{Page, PageKind};
 pub use pool::PagePool;
 pub use stamps::Stamps;
 
 #[doc(hidden)]
-pub use {block::out_of_room, copy::copy_value};
+pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value};

@@ -48,17 +48,17 @@ impl RowMask {
     }
 
     /// Adds the rows of `other`.
-    pub fn union(&mut self, other: &Self) {
+    pub fn union_with(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
 
     /// Keeps only the rows that are also in `other`.
-    pub fn intersect(&mut self, other: &Self) {
+    pub fn intersect_with(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= other);
     }
 
     /// Removes the rows of `other`.
-    pub fn subtract(&mut self, other: &Self) {
+    pub fn difference_with(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= !other);
     }
 
@@ -78,6 +78,7 @@ impl RowMask {
     }
 
     /// Adds the rows of the 64-row `group` whose bits are set, and tells how many were new.
+    #[doc(hidden)]
     #[inline]
     pub fn insert_group(&mut self, group: usize, bits: u64) -> usize {
         let new = bits & !self.0[group];

@@ -46,6 +46,7 @@ impl PageKind {
     }
 
     /// The same layout, for another component.
+    #[doc(hidden)]
     pub fn with_component(self, component: ComponentId) -> Self {
         Self { component, ..self }
     }
@@ -63,12 +64,14 @@ impl PageKind {
     }
 
     /// Whether a row has nothing to move, as with a tag.
+    #[doc(hidden)]
     #[inline]
     pub fn is_bare(self) -> bool {
         self.size == 0 && !self.stamped
     }
 
     /// The layout of `rows` values in a row.
+    #[doc(hidden)]
     #[inline]
     pub fn array(self, rows: usize) -> Layout {
         let size = self.size().checked_mul(rows);
@@ -218,6 +221,7 @@ impl Page {
     }
 
     /// Gives `row` the stamps that it had elsewhere. An unstamped page ignores them.
+    #[doc(hidden)]
     #[inline]
     pub fn set_stamps(&self, row: usize, added: Tick, changed: Tick) {
         if let Some(stamps) = self.stamps() {
@@ -229,6 +233,7 @@ impl Page {
     }
 
     /// Gives `row` the stamps of row `from` of `source`.
+    #[doc(hidden)]
     #[inline]
     pub fn copy_stamps(&self, row: usize, source: &Page, from: usize) {
         if let Some(stamps) = source.stamps() {
@@ -237,6 +242,7 @@ impl Page {
     }
 
     /// The number given to [`set_link`](Self::set_link), or zero if written since.
+    #[doc(hidden)]
     #[inline]
     pub fn link(&self) -> u64 {
         self.link.load(Relaxed)
@@ -246,17 +252,20 @@ impl Page {
     ///
     /// # Safety
     /// `link` is zero, or names a copy of these very rows: a restore keeps them on its word.
+    #[doc(hidden)]
     #[inline]
     pub unsafe fn set_link(&self, link: u64) {
         self.link.store(link, Relaxed);
     }
 
     /// Says that the values are of `component`, as when they go to another store.
+    #[doc(hidden)]
     pub fn set_component(&mut self, component: ComponentId) {
         self.kind = self.kind.with_component(component);
     }
 
     /// Sets the last-write tick, even to an earlier one, as when a page is restored.
+    #[doc(hidden)]
     pub fn set_written(&mut self, tick: Tick) {
         *self.written.get_mut() = tick.get();
     }

@@ -28,6 +28,13 @@ pub(crate) fn raise(cell: &AtomicU64, tick: Tick) {
     }
 }
 
+/// A bit for each of up to 64 `ticks` that is after `since`, found with no branch.
+#[inline(always)]
+fn later(ticks: &[AtomicU64], since: Tick) -> u64 {
+    let is_later = |tick: &AtomicU64| u64::from(tick.load(Relaxed) > since.get());
+    ticks.iter().rev().fold(0, |bits, tick| bits * 2 + is_later(tick))
+}
+
 impl Stamps {
     pub(crate) fn new(rows: usize) -> Self {
         let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
@@ -62,17 +69,22 @@ impl Stamps {
         Tick::new(self.changed[row].load(Relaxed))
     }
 
+    /// A bit for each 64-row group that may have been written after `since`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn groups_changed_since(&self, since: Tick) -> u64 {
+        later(&self.summaries, since)
+    }
+
     /// A bit for each row of the 64-row `group` that was written after `since`.
     ///
     /// Bits for rows that are not in use mean nothing.
+    #[doc(hidden)]
     #[inline]
     pub fn changed_since(&self, group: usize, since: Tick) -> u64 {
-        if self.summaries[group].load(Relaxed) <= since.get() {
-            return 0;
-        }
-        let later = |ticks: &[AtomicU64]| {
-            let eight = ticks.iter().take(8).rev();
-            eight.fold(0, |bits, tick| bits << 1 | u64::from(tick.load(Relaxed) > since.get()))
+        let later = |ticks: &[AtomicU64]| match ticks.first_chunk::<8>() {
+            Some(eight) => later(eight, since),
+            None => later(ticks, since),
         };
         let (mut octets, mut rows) = (later(&self.octets[group * 8..]), 0);
         while octets != 0 {

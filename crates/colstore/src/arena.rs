@@ -23,6 +23,7 @@ impl Arena {
     /// A chunk with no columns and no room.
     ///
     /// If about a million are in use, this aborts, as running out of memory does.
+    #[doc(hidden)]
     pub fn allocate(&mut self) -> ChunkId {
         self.free.pop().unwrap_or_else(|| {
             if self.chunks.len() == Location::MAX_CHUNKS {
@@ -36,6 +37,7 @@ impl Arena {
     }
 
     /// Takes a chunk back. Any values still in it are forgotten.
+    #[doc(hidden)]
     pub fn release(&mut self, id: ChunkId) {
         self.chunks[id.index()].release(&mut self.pool);
         self.free.push(id);
@@ -59,12 +61,14 @@ impl Arena {
     }
 
     /// The pool of pages.
+    #[doc(hidden)]
     #[inline]
     pub fn pool_mut(&mut self) -> &mut PagePool {
         &mut self.pool
     }
 
     /// A chunk, and the pool to change its pages with.
+    #[doc(hidden)]
     #[inline]
     pub fn with_pool(&mut self, id: ChunkId) -> (&mut Chunk, &mut PagePool) {
         (&mut self.chunks[id.index()], &mut self.pool)

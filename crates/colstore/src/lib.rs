@@ -1,8 +1,8 @@
 //! Type-erased columns over chunks: tables, sparse sets and guarded writes.
 //!
 //! An [`Arena`] owns every chunk. A [`Table`] lists the chunks that share one set of columns, and
-//! a [`SparseSet`] is a one-column table with an index of its own. Rows move as bytes: values that
-//! must be dropped wait in a [`Stash`], so that no user code runs in the middle of a move.
+//! a [`SparseSet`] is a one-column table with an index of its own. Rows move as bytes, and no value is
+//! dropped on the way, so that no user code runs in the middle of a move.
 //!
 //! ```text
 //! Table ── chunk ids ──> Arena: | Chunk | Chunk | Chunk | ..
@@ -45,11 +45,10 @@ mod stash;
 mod table;
 
 pub use arena::Arena;
-#[doc(hidden)]
-pub use arena::push_frugally;
 pub use column::Column;
 pub use guard::Mut;
 pub use sparse::{SparseSet, SparseSets};
-pub use staged::Staged;
-pub use stash::Stash;
-pub use table::{Table, capacity_for};
+pub use table::Table;
+
+#[doc(hidden)]
+pub use {arena::push_frugally, staged::Staged, stash::Stash, table::capacity_for};

@@ -21,6 +21,7 @@ pub struct SparseSet {
 
 impl SparseSet {
     /// The table id that the chunks of every sparse set carry.
+    #[doc(hidden)]
     pub const TABLE: TableId = TableId::new(u32::MAX - 1);
 
     /// An empty set.
@@ -111,6 +112,7 @@ impl SparseSet {
     }
 
     /// Appends a chunk that already has this set's pages, and indexes its rows.
+    #[doc(hidden)]
     pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
         self.table.adopt(arena, id);
         for (row, &entity) in arena[id].entities().iter().enumerate() {
@@ -120,6 +122,7 @@ impl SparseSet {
     }
 
     /// Unlists every chunk, and hands them to the caller with their rows.
+    #[doc(hidden)]
     pub fn take_chunks(&mut self, arena: &Arena) -> impl Iterator<Item = ChunkId> + use<> {
         for entity in self.table.chunks().iter().flat_map(|&id| arena[id].entities()) {
             self.index[entity.index() as usize] = Location::NOWHERE;

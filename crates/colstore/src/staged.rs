@@ -50,15 +50,6 @@ impl Staged {
         limit: usize,
         values: &mut impl Iterator<Item = B>,
     ) -> usize {
-        /// Counts in a register, and reports even if `values` panics.
-        struct Count<'a>(usize, &'a mut usize);
-        impl Drop for Count<'_> {
-            #[inline]
-            fn drop(&mut self) {
-                *self.1 = self.0;
-            }
-        }
-
         let columns = self.starts::<B::Parts>(group);
         let mut count = Count(0, &mut self.lens[group]);
         // Pushed rather than pulled: an `Option` of the bundle would be copied through the stack.
@@ -70,6 +61,30 @@ impl Staged {
             count.0 += 1;
         });
         count.0
+    }
+
+    /// Fills an empty group with `rows` values from `make`.
+    ///
+    /// # Safety
+    /// As for [`Self::fill`].
+    #[inline]
+    pub unsafe fn fill_with<B: Bundle>(
+        &mut self,
+        group: usize,
+        rows: usize,
+        mut make: impl FnMut() -> B,
+    ) {
+        let columns = self.starts::<B::Parts>(group);
+        let mut count = Count(0, &mut self.lens[group]);
+        if size_of::<B>() <= 256 {
+            // SAFETY: the pages are `B`'s, in its order, with room for `rows`.
+            unsafe { fill_fours(columns, &mut count, rows, &mut make) };
+        }
+        while count.0 < rows {
+            // SAFETY: as above.
+            unsafe { make().into_parts().write(columns, count.0) };
+            count.0 += 1;
+        }
     }
 
     /// The values of a group.
@@ -100,6 +115,35 @@ impl Staged {
     fn starts<P: Parts>(&self, group: usize) -> P::Columns {
         let mut pages = self.pages[group * P::COUNT..].iter();
         P::columns(&mut || pages.next().and_then(Option::as_ref).expect("a page per part").data())
+    }
+}
+
+/// A function of its own, so that an unoptimised build reserves no stack for four large values.
+///
+/// # Safety
+/// The columns are `B`'s, with room for `rows`.
+#[inline]
+unsafe fn fill_fours<B: Bundle>(
+    columns: <B::Parts as Parts>::Columns,
+    count: &mut Count<'_>,
+    rows: usize,
+    make: &mut impl FnMut() -> B,
+) {
+    while count.0 + 4 <= rows {
+        let mut next = || make().into_parts();
+        // SAFETY: the four rows are within the room.
+        unsafe { Parts::write_four([next(), next(), next(), next()], columns, count.0) };
+        count.0 += 4;
+    }
+}
+
+/// Counts in a register, and reports even if making a value panics.
+struct Count<'a>(usize, &'a mut usize);
+
+impl Drop for Count<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.1 = self.0;
     }
 }
 

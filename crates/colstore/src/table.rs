@@ -22,6 +22,9 @@ pub fn capacity_for(rows: usize) -> usize {
 ///
 /// Between operations no listed chunk is empty. Which chunk a row lands in depends on row counts
 /// alone, never on capacities. A table drops no values: its owner does.
+///
+/// Every unsafe method here and on a sparse set also requires that no listed chunk was emptied,
+/// resized or given other pages except through the table.
 #[derive(Debug)]
 pub struct Table {
     chunks: SmallVec<[ChunkId; 4]>,
@@ -100,6 +103,7 @@ impl Table {
     /// The last chunk, with room for `rows` more or as many as a chunk can take.
     ///
     /// If the last is full, this starts a new one, which the caller must then put a row in.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn open_chunk(&mut self, arena: &mut Arena, rows: usize) -> ChunkId {
         debug_assert_eq!(self.chunks.last().unwrap_or(&NO_CHUNK), &self.last);
@@ -110,17 +114,20 @@ impl Table {
     }
 
     /// How many rows the last chunk can still take, if there is one.
+    #[doc(hidden)]
     pub fn room_in_last(&self, arena: &Arena) -> usize {
         self.chunks.last().map_or(0, |&last| CHUNK_ROWS - arena[last].len())
     }
 
     /// Counts rows that the caller put into or took out of the listed chunks.
+    #[doc(hidden)]
     #[inline]
     pub fn count_rows(&mut self, change: isize) {
         self.len = self.len.wrapping_add_signed(change);
     }
 
     /// Appends a chunk that already has this table's pages.
+    #[doc(hidden)]
     pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
         let kinds = arena[id].pages()[1..].iter().map(|page| page.kind());
         debug_assert!(kinds.eq(self.columns.iter().map(Column::kind)));
@@ -137,6 +144,7 @@ impl Table {
     ///
     /// # Safety
     /// `arena` is the one that the table always uses, and every row in use is written.
+    #[doc(hidden)]
     pub unsafe fn tidy(
         &mut self,
         arena: &mut Arena,
@@ -187,6 +195,7 @@ impl Table {
     }
 
     /// Gives one spare chunk's pages to the pool, if there is one.
+    #[doc(hidden)]
     pub fn release_spare(&mut self, arena: &mut Arena) {
         if let Some(spare) = self.spares.pop() {
             arena.release(spare);
@@ -204,12 +213,14 @@ impl Table {
     }
 
     /// Changes the id of the table, and of its chunks.
+    #[doc(hidden)]
     pub fn renumber(&mut self, arena: &mut Arena, id: TableId) {
         self.id = id;
         self.chunks.iter().chain(&self.spares).for_each(|&chunk| arena[chunk].set_table(id));
     }
 
     /// Unlists every chunk, and hands them to the caller with their rows.
+    #[doc(hidden)]
     pub fn take_chunks(&mut self) -> impl Iterator<Item = ChunkId> + use<> {
         (self.len, self.last) = (0, NO_CHUNK);
         core::mem::take(&mut self.chunks).into_iter()

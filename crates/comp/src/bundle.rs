@@ -4,6 +4,8 @@ use crate::parts::{One, Parts};
 use crate::{Component, for_each_tuple};
 
 /// A component, a struct that derives `Bundle`, or a tuple of up to 16 bundles.
+///
+/// Derive it: its items are hidden, so an impl by hand is outside the promise of compatibility.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle",
     note = "add `#[derive(Component)]` or `#[derive(Bundle)]` to it"

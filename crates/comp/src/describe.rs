@@ -90,6 +90,7 @@ impl<T: Send + Sync + 'static> Describe<T> {
     /// Leaves `entry` in the opaque slot, for [`Descriptor::slot`] to find.
     ///
     /// Anyone can call this for any `T`, so an entry that depends on `T` must check the type.
+    #[doc(hidden)]
     pub fn with_slot(mut self, entry: impl Any + Send + Sync) -> Self {
         self.descriptor.slot.push(Arc::new(entry));
         self
@@ -101,6 +102,7 @@ impl<T: Send + Sync + 'static> Describe<T> {
     }
 
     /// The finished descriptor.
+    #[doc(hidden)]
     pub fn finish(self) -> Descriptor {
         self.descriptor
     }

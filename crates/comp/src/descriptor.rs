@@ -147,6 +147,7 @@ impl Descriptor {
     }
 
     /// What a higher layer left in the descriptor's slot under the type `X`.
+    #[doc(hidden)]
     pub fn slot<X: Any>(&self) -> Option<&X> {
         self.slot.iter().find_map(|entry| entry.downcast_ref())
     }
@@ -165,6 +166,7 @@ impl Descriptor {
     ///
     /// # Panics
     /// Unless the type [is cloneable](Self::is_cloneable).
+    #[doc(hidden)]
     pub unsafe fn clone_values(&self, from: *const u8, to: *mut u8, count: usize) {
         if self.copy {
             // SAFETY: the caller vouches for both ranges, and the type is `Copy` or plain bytes.
@@ -176,6 +178,7 @@ impl Descriptor {
     }
 
     /// A clone of `value`, if this describes `T` and that [is cloneable](Self::is_cloneable).
+    #[doc(hidden)]
     pub fn clone_value<T: 'static>(&self, value: &T) -> Option<T> {
         (self.type_id == Some(TypeId::of::<T>()) && self.is_cloneable()).then(|| {
             let mut clone = core::mem::MaybeUninit::<T>::uninit();
@@ -191,6 +194,7 @@ impl Descriptor {
     ///
     /// # Safety
     /// `value` points to a value of this type, which nothing else refers to.
+    #[doc(hidden)]
     pub unsafe fn map_entities(&self, value: *mut u8, map: &mut dyn FnMut(Entity) -> Entity) {
         if let Some(map_entities) = self.map_entities {
             // SAFETY: the function was made for this type, and the caller vouches for the value.
@@ -202,6 +206,7 @@ impl Descriptor {
     ///
     /// # Safety
     /// `value` points to a value of this type, which nothing writes meanwhile.
+    #[doc(hidden)]
     pub unsafe fn format(
         &self,
         value: *const u8,

@@ -39,7 +39,9 @@ pub mod storage;
 pub mod tracking;
 
 pub use bundle::Bundle;
-pub use component::{Component, ComponentKey};
+pub use component::Component;
+#[doc(hidden)]
+pub use component::ComponentKey;
 pub use describe::Describe;
 pub use descriptor::Descriptor;
 pub use map_entities::MapEntities;

@@ -32,6 +32,12 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
     /// Each column is aligned for its component and has room at `row`.
     unsafe fn write(self, columns: Self::Columns, row: usize);
 
+    /// Writes four rows from `row` on, column by column, which lets the compiler merge the stores.
+    ///
+    /// # Safety
+    /// As for [`Self::write`], for each of the rows.
+    unsafe fn write_four(rows: [Self; 4], columns: Self::Columns, row: usize);
+
     /// Moves each component out of its column.
     ///
     /// # Safety
@@ -77,6 +83,12 @@ impl<C: Component> Parts for One<C> {
     }
 
     #[inline(always)]
+    unsafe fn write_four(rows: [Self; 4], column: *mut C, row: usize) {
+        // SAFETY: the caller vouches for the room, and `One<C>` is laid out as `C`.
+        unsafe { column.add(row).cast::<[Self; 4]>().write(rows) }
+    }
+
+    #[inline(always)]
     unsafe fn read(column: *mut C, row: usize) -> Self {
         // SAFETY: the caller gives up the value.
         Self(unsafe { column.add(row).read() })
@@ -116,6 +128,12 @@ macro_rules! tuple_parts {
             unsafe fn write(self, columns: Self::Columns, row: usize) {
                 // SAFETY: the caller's promise covers every column.
                 unsafe { $(self.$index.write(columns.$index, row);)* }
+            }
+
+            #[inline(always)]
+            unsafe fn write_four([a, b, c, d]: [Self; 4], columns: Self::Columns, row: usize) {
+                // SAFETY: the caller's promise covers every column.
+                unsafe { $($name::write_four([a.$index, b.$index, c.$index, d.$index], columns.$index, row);)* }
             }
 
             #[inline(always)]

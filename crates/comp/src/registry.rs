@@ -33,6 +33,7 @@ impl BundleId {
     pub const EMPTY: Self = Self(0);
 
     /// The position in the registry's list.
+    #[doc(hidden)]
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
@@ -87,6 +88,7 @@ impl Registry {
     }
 
     /// The id of the type that `key` stands for, which is registered if it is new.
+    #[doc(hidden)]
     #[inline]
     pub fn register_key(&mut self, key: ComponentKey) -> ComponentId {
         self.id_of_type(key.type_id()).unwrap_or_else(|| self.push(key.descriptor()))

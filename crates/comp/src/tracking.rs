@@ -8,6 +8,7 @@ pub trait Tracking: sealed::Sealed + 'static {
     const TRACKED: bool;
 
     /// What write access yields: `Guard` if tracked, else a plain `&mut T`.
+    #[doc(hidden)]
     type Access<'a, T: 'a, Guard: DerefMut<Target = T>>: DerefMut<Target = T>;
 
     /// Builds whichever of the two [`Self::Access`] is.
@@ -28,6 +29,7 @@ pub enum Untracked {}
 
 impl Tracking for Tracked {
     const TRACKED: bool = true;
+    #[doc(hidden)]
     type Access<'a, T: 'a, Guard: DerefMut<Target = T>> = Guard;
 
     #[inline(always)]
@@ -41,6 +43,7 @@ impl Tracking for Tracked {
 
 impl Tracking for Untracked {
     const TRACKED: bool = false;
+    #[doc(hidden)]
     type Access<'a, T: 'a, Guard: DerefMut<Target = T>> = &'a mut T;
 
     #[inline(always)]

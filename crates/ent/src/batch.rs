@@ -70,7 +70,7 @@ impl Store {
         while left > 0 {
             let rows = self.open_batch(edge, &mut staged, left);
             // SAFETY: the pages are staged for `B`, with room for `rows`.
-            unsafe { staged.fill(0, rows, &mut core::iter::repeat_with(B::default)) };
+            unsafe { staged.fill_with(0, rows, B::default) };
             let first = spawned.len();
             self.issue(rows, spawned);
             let unborn = Unborn(self, spawned, first);

@@ -53,6 +53,15 @@ impl BundleBuilder {
         self
     }
 
+    /// The components that were added by id.
+    #[doc(hidden)]
+    pub fn added_by_id(&self) -> impl Iterator<Item = ComponentId> {
+        self.parts.iter().filter_map(|(source, _)| match *source {
+            Source::Bytes(component, _) => Some(component),
+            Source::Typed(_) => None,
+        })
+    }
+
     /// Drops the components.
     pub fn clear(&mut self) {
         self.parts.clear();

@@ -49,8 +49,12 @@ pub enum ComponentError {
         name: String,
     },
     /// A higher layer keeps the component, which is therefore not edited by id.
-    #[error("`{0}` belongs to links or scenes; edit it through their methods")]
-    Managed(String),
+    #[error("`{name}` belongs to links or scenes; edit it through their methods")]
+    #[non_exhaustive]
+    Managed {
+        /// The component's name.
+        name: String,
+    },
     /// The bytes given are not one value.
     #[error("a `{name}` takes {expected} bytes, but {found} were given")]
     #[non_exhaustive]
@@ -62,6 +66,14 @@ pub enum ComponentError {
         /// The number of bytes given.
         found: usize,
     },
+}
+
+impl ComponentError {
+    /// The error for the component `name`, for the layer that keeps it.
+    #[doc(hidden)]
+    pub fn managed(name: impl Into<String>) -> Self {
+        Self::Managed { name: name.into() }
+    }
 }
 
 /// Room was asked for that cannot be had.

@@ -62,7 +62,7 @@ impl Store {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
             if arena[id].table() != SparseSet::TABLE {
-                book.remove_all(arena[id].entities());
+                book.remove_many(arena[id].entities());
             }
             // SAFETY: the ids page stays, and the others' rows are written and now in no table.
             unsafe {

@@ -62,6 +62,7 @@ impl Journal {
 
     /// [`drain`](Self::drain) after a `take`: its result stands in for the old values, which the
     /// journal does not have, and is handed back.
+    #[doc(hidden)]
     pub fn drain_taken<B: Bundle>(&mut self, taken: B, mut sink: impl FnMut(&mut Edit<'_>)) -> B {
         let parts = taken.into_parts();
         let base = (&raw const parts).cast::<u8>();

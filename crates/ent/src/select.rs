@@ -12,7 +12,7 @@ use crate::Store;
 /// It belongs to one store at one moment: using it after a structural change panics.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    pub(crate) rows: shoal_bulk::Selection,
+    pub(crate) rows: shoal_bulk::Picks,
     /// The store's id and version.
     moment: (u64, u64),
 }
@@ -72,6 +72,7 @@ impl Selection {
 
 impl Store {
     /// Empties `selection`, and ties it to this store as it is now.
+    #[doc(hidden)]
     pub fn start_selection(&self, selection: &mut Selection) {
         selection.rows.clear();
         selection.moment = (self.id(), self.version);
@@ -84,6 +85,7 @@ impl Store {
     }
 
     /// Adds entities to a current selection. Dead and repeated handles are ignored.
+    #[doc(hidden)]
     #[track_caller]
     pub fn select_more(&self, entities: &[Entity], selection: &mut Selection) {
         selection.picks(self);
@@ -127,7 +129,7 @@ impl Store {
         selection.picks(self);
         assert!(self.rows.arena()[chunk].table() != SparseSet::TABLE);
         let mut mask = RowMask::range(0..self.rows.arena()[chunk].len());
-        mask.intersect(rows);
+        mask.intersect_with(rows);
         selection.rows.insert_mask(chunk, &mask);
     }
 

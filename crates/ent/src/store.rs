@@ -96,6 +96,7 @@ impl Store {
     }
 
     /// The id of the type that `key` stands for, which is registered if it is new.
+    #[doc(hidden)]
     #[inline]
     pub fn register_key(&mut self, key: ComponentKey) -> ComponentId {
         self.registry.register_key(key)
@@ -123,6 +124,7 @@ impl Store {
     }
 
     /// Moves the clock on to `tick`, if it is not there yet, as before loading stamps up to it.
+    #[doc(hidden)]
     pub fn raise_tick(&mut self, tick: Tick) {
         self.tick.fetch_max(tick.get(), Relaxed);
     }

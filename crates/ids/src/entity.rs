@@ -1,72 +1,84 @@
 //! The handle by which an entity is known.
 
+use core::cmp::Ordering;
 use core::fmt;
-use core::num::NonZeroU32;
+use core::num::NonZeroU64;
 
 /// A handle to an entity: a slot index, and the generation that tells its occupants apart.
 ///
 /// It takes 8 bytes, and so does `Option<Entity>`. Handles order by index, then generation.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(C, align(8))]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(align(8))]
 pub struct Entity {
-    index: u32,
-    generation: NonZeroU32,
+    /// One word, since a handle that is stored in halves and loaded whole stalls the processor.
+    /// The high half, the generation, is never zero.
+    bits: NonZeroU64,
 }
+
+/// The difference between one occupant of a slot and the next.
+const GENERATION: NonZeroU64 = NonZeroU64::new(1 << 32).unwrap();
 
 impl Entity {
     /// A handle that is never alive, for fields that are filled in later.
-    pub const PLACEHOLDER: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
+    pub const PLACEHOLDER: Self = Self { bits: NonZeroU64::MAX };
 
     /// The first occupant of slot `index`.
     #[inline]
-    pub(crate) const fn first(index: u32) -> Self {
-        Self { index, generation: NonZeroU32::MIN }
+    pub(crate) fn first(index: u32) -> Self {
+        Self { bits: GENERATION | u64::from(index) }
     }
 
     /// The next occupant of this slot, unless its generations have run out.
     #[inline]
     pub(crate) fn successor(self) -> Option<Self> {
-        Some(Self { index: self.index, generation: self.generation.checked_add(1)? })
+        Some(Self { bits: self.bits.checked_add(GENERATION.get())? })
     }
 
     /// [`Self::successor`] with no branch, for handles that are known to have one.
     #[inline]
     pub(crate) fn saturating_successor(self) -> Self {
-        Self { index: self.index, generation: self.generation.saturating_add(1) }
+        Self { bits: self.bits.saturating_add(GENERATION.get()) }
     }
 
     /// The slot. No two live entities share one, but a dead entity's slot is reused.
     #[inline]
     pub const fn index(self) -> u32 {
-        self.index
+        self.bits.get() as u32
     }
 
     /// Which occupant of the slot this is, counting from 1.
     #[inline]
     pub const fn generation(self) -> u32 {
-        self.generation.get()
+        (self.bits.get() >> 32) as u32
     }
 
     /// Packs the handle: the generation in the high half, the index in the low.
     #[inline]
     pub const fn to_bits(self) -> u64 {
-        (self.generation.get() as u64) << 32 | self.index as u64
+        self.bits.get()
     }
 
     /// Undoes [`to_bits`](Self::to_bits). No handle has generation zero, which gives `None`.
     #[inline]
     pub const fn from_bits(bits: u64) -> Option<Self> {
-        match NonZeroU32::new((bits >> 32) as u32) {
-            Some(generation) => Some(Self { index: bits as u32, generation }),
-            None => None,
+        match NonZeroU64::new(bits) {
+            Some(bits) if bits.get() >= GENERATION.get() => Some(Self { bits }),
+            _ => None,
         }
     }
 }
 
-impl core::hash::Hash for Entity {
+impl Ord for Entity {
     #[inline]
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write_u64(self.to_bits());
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.to_bits().rotate_left(32).cmp(&other.to_bits().rotate_left(32))
+    }
+}
+
+impl PartialOrd for Entity {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -75,7 +87,7 @@ impl fmt::Display for Entity {
         if *self == Self::PLACEHOLDER {
             return f.write_str("PLACEHOLDER");
         }
-        write!(f, "{}v{}", self.index, self.generation)
+        write!(f, "{}v{}", self.index(), self.generation())
     }
 }
 
@@ -89,15 +101,17 @@ impl fmt::Debug for Entity {
 #[cfg(feature = "serde")]
 impl serde::Serialize for Entity {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.index, self.generation).serialize(serializer)
+        (self.index(), self.generation()).serialize(serializer)
     }
 }
 
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for Entity {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (index, generation) = serde::Deserialize::deserialize(deserializer)?;
-        Ok(Self { index, generation })
+        let (index, generation): (u32, core::num::NonZeroU32) =
+            serde::Deserialize::deserialize(deserializer)?;
+        let high = NonZeroU64::from(generation).saturating_mul(GENERATION);
+        Ok(Self { bits: high | u64::from(index) })
     }
 }
 

@@ -13,9 +13,11 @@ pub struct Location(u32);
 
 impl Location {
     /// How many chunks can be told apart. The id after the last is kept for [`Self::NOWHERE`].
+    #[doc(hidden)]
     pub const MAX_CHUNKS: usize = (1 << (32 - ROW_BITS)) - 1;
 
     /// The location of no row.
+    #[doc(hidden)]
     pub const NOWHERE: Self = Self(u32::MAX);
 
     /// Row `row` of `chunk`.

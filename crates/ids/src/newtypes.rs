@@ -37,5 +37,6 @@ index_type! {
 
 impl ComponentId {
     /// Stands for a type that is not registered, and so is on no entity.
+    #[doc(hidden)]
     pub const UNREGISTERED: Self = Self(u32::MAX);
 }

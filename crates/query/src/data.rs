@@ -12,6 +12,8 @@ use crate::term::{ChunkTerm, Guard, Id, Maybe, Present, Read, ReadOnlyTerm, Term
 
 /// What a query fetches: `Entity`, `&T`, `&mut T`, [`Mut<T>`], `Option<_>`, [`Has<T>`], a tuple of
 /// up to 16 of these, or a struct that derives `QueryData`.
+///
+/// Derive it: some items are hidden, so an impl by hand is outside the promise of compatibility.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be fetched by a query",
     note = "ask for a component as `&T` or `&mut T`; filters such as `With` go in the second parameter"

@@ -67,7 +67,7 @@ impl DynamicQuery {
 
     /// Makes `selection` the matches.
     #[track_caller]
-    pub fn select(&mut self, store: &Store, selection: &mut Selection) {
+    pub fn select_into(&mut self, store: &Store, selection: &mut Selection) {
         store.start_selection(selection);
         self.walk(store, &mut |row| store.select_more(&[row.entity()], selection));
     }

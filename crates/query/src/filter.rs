@@ -12,6 +12,8 @@ use crate::term::{
 
 /// A condition on entities: [`With`], [`Without`], [`Or`], [`ChunkChanged`], [`Changed`],
 /// [`Added`], or a tuple of up to 16 that must all hold.
+///
+/// It is not for other types to implement.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     note = "to require a component without fetching it, write `With<T>`"

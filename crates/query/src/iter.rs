@@ -9,7 +9,7 @@ use shoal_ids::Entity;
 use crate::query::{Ids, Whole};
 use crate::seek::seek;
 use crate::term::{ChunkTerm, Term, View};
-use crate::walk::{Chunks, candidates, is_led};
+use crate::walk::{Chunks, candidates, groups, is_led, take_lowest};
 use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter};
 
 /// Yields a query's item for each match.
@@ -21,9 +21,10 @@ pub struct Iter<'w, 's, D: QueryData, F: QueryFilter = ()> {
     /// Set whenever `entities` is an archetype's chunk.
     cursor: MaybeUninit<<Whole<D, F> as Term>::Cursor<'w>>,
     entities: &'w [Entity],
-    /// The next row, or for a term by row, the start of the next group.
+    /// The next row, or for a term by row that is not led, the start of the current group.
     row: usize,
-    /// The candidates left in the group before `row`.
+    /// The groups left in the chunk, and the candidates left in the current one.
+    groups: u64,
     bits: u64,
     led: bool,
 }
@@ -44,6 +45,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
             cursor: MaybeUninit::uninit(),
             entities: &[],
             row: 0,
+            groups: 0,
             bits: 0,
             led: false,
         }
@@ -58,7 +60,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
                 let Some(cursor) = <Whole<D, F>>::enter(self.ids, self.view, chunk) else {
                     continue;
                 };
-                if !<Whole<D, F>>::BY_ROW {
+                if <Whole<D, F>>::BY_ROW {
+                    self.groups = groups::<Whole<D, F>>(cursor, self.view, 0..chunk.len());
+                } else {
                     <Whole<D, F>>::touch(cursor, self.view);
                 }
                 self.cursor.write(cursor);
@@ -71,9 +75,8 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
     #[inline(always)]
     fn next_by_row(&mut self) -> Option<D::Item<'w>> {
         loop {
-            if self.bits != 0 {
-                let row = self.row - 64 + self.bits.trailing_zeros() as usize;
-                self.bits &= self.bits - 1;
+            if let Some(bit) = take_lowest(&mut self.bits) {
+                let row = self.row + bit;
                 // SAFETY: only an archetype's chunk has candidates, so the cursor is set.
                 let (cursor, entity) = (unsafe { self.cursor.assume_init() }, self.entities[row]);
                 if <Whole<D, F>>::accepts(cursor, self.view, entity, row) {
@@ -83,9 +86,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
                         D::Term::fetch(cursor.0, self.view, entity, row)
                     }));
                 }
-            } else if self.row >= self.entities.len() {
-                self.enter_next_chunk()?;
-            } else if <Whole<D, F>>::LEADS && self.led {
+            } else if <Whole<D, F>>::LEADS && self.led && self.row < self.entities.len() {
                 self.row += 1;
                 // SAFETY: a set lists each entity once, and the query had the access.
                 let found = unsafe {
@@ -94,16 +95,14 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
                 if let Some((item, _)) = found {
                     return Some(D::item(item));
                 }
-            } else {
-                // SAFETY: the chunk is an archetype's, so the cursor is set.
+            } else if let Some(group) = take_lowest(&mut self.groups) {
+                // SAFETY: only an archetype's chunk has groups, so the cursor is set.
                 let cursor = unsafe { self.cursor.assume_init() };
-                self.bits = candidates::<Whole<D, F>>(
-                    cursor,
-                    self.view,
-                    self.row / 64,
-                    self.entities.len(),
-                );
-                self.row += 64;
+                self.bits =
+                    candidates::<Whole<D, F>>(cursor, self.view, group, self.entities.len());
+                self.row = group * 64;
+            } else {
+                self.enter_next_chunk()?;
             }
         }
     }

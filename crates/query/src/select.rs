@@ -33,7 +33,7 @@ impl PickedRows {
     }
 
     /// Makes `selection` those of the picked entities that are still alive.
-    pub fn select(&self, store: &Store, selection: &mut Selection) {
+    pub fn select_into(&self, store: &Store, selection: &mut Selection) {
         if self.selection.is_current(store) {
             store.start_selection(selection);
             store.select_all_of(&self.selection, selection);
@@ -69,7 +69,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
     }
 
     /// Makes `selection` the query's matches.
-    pub fn select(&self, selection: &mut Selection) {
+    pub fn select_into(&self, selection: &mut Selection) {
         let (store, view) = (self.view.store, self.view);
         store.start_selection(selection);
         for (id, chunk) in self.chunks() {

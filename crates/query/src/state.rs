@@ -27,6 +27,8 @@ pub struct QueryState<D: QueryData, F: QueryFilter = ()> {
 }
 
 /// What a [`QueryState`] can be used with: a [`Store`], or the world that holds one.
+///
+/// It is not for other types to implement.
 pub trait Host {
     #[doc(hidden)]
     fn host_store(&self) -> &Store;

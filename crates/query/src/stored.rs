@@ -8,7 +8,7 @@ use crate::seek::seek;
 use crate::term::{View, lookup, refuse_aliasing};
 use crate::{QueryData, ReadOnlyQueryData};
 
-/// A component, or a struct that derives `Fields`.
+/// A component, or a struct that derives `Fields`. It is not implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "add `#[derive(Component)]` or `#[derive(Fields)]` to `{Self}`"

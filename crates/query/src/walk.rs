@@ -127,6 +127,21 @@ impl<'w> Lead<'w> {
     }
 }
 
+/// A bit for each 64-row group that holds some of `rows`, and may hold a match.
+#[inline(always)]
+pub(crate) fn groups<T: Term>(cursor: T::Cursor<'_>, view: View<'_>, rows: Range<usize>) -> u64 {
+    let below = |row: usize| !u64::MAX.unbounded_shl(row.div_ceil(64) as u32);
+    T::groups(cursor, view) & below(rows.end) & !below(rows.start)
+}
+
+/// Takes the lowest bit out of `bits`, and gives its place.
+#[inline(always)]
+pub(crate) fn take_lowest(bits: &mut u64) -> Option<usize> {
+    let lowest = core::num::NonZeroU64::new(*bits)?.trailing_zeros();
+    *bits &= *bits - 1;
+    Some(lowest as usize)
+}
+
 /// The rows of the 64-row `group` that are below `end` and may match.
 #[inline(always)]
 pub(crate) fn candidates<T: Term>(
@@ -181,11 +196,11 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
             },
         );
     }
-    for group in rows.start / 64..rows.end.div_ceil(64) {
+    let mut groups = groups::<T>(cursor, view, rows.clone());
+    while let Some(group) = take_lowest(&mut groups) {
         let mut bits = candidates::<T>(cursor, view, group, rows.end);
-        while bits != 0 {
-            let row = group * 64 + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
+        while let Some(bit) = take_lowest(&mut bits) {
+            let row = group * 64 + bit;
             let entity = chunk.entities()[row];
             if T::accepts(cursor, view, entity, row) {
                 T::touch(cursor, view);

@@ -47,7 +47,9 @@ fn a_querys_matches_become_a_selection() {
     let (mut store, mut selection) = (Store::new(), Selection::new());
     store.spawn(Heat(1));
     store.spawn((Heat(2), Insulated));
-    QueryState::<&Heat, Without<Insulated>>::new(&mut store).query(&store).select(&mut selection);
+    QueryState::<&Heat, Without<Insulated>>::new(&mut store)
+        .query(&store)
+        .select_into(&mut selection);
     assert_eq!(store.despawn_selected(&mut selection), 1);
     let mut rest = QueryState::<(&Heat, Has<Insulated>)>::new(&mut store);
     assert_eq!(rest.query(&store).single(), Ok((&Heat(2), true)));

@@ -93,6 +93,6 @@ impl World {
     pub(crate) fn check_unmanaged(&self, component: ComponentId) -> Result<(), ComponentError> {
         let managed = |found: &&Descriptor| Relations::owns(found) || found.name().starts_with(TAG);
         let found = self.descriptor(component).filter(managed);
-        found.map_or(Ok(()), |found| Err(ComponentError::Managed(found.name().into())))
+        found.map_or(Ok(()), |found| Err(ComponentError::managed(found.name())))
     }
 }

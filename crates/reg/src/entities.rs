@@ -29,6 +29,7 @@ impl World {
     /// Makes an entity with the builder's components, and empties the builder.
     #[track_caller]
     pub fn spawn_built(&mut self, builder: &mut BundleBuilder) -> Result<Entity, ComponentError> {
+        builder.added_by_id().try_for_each(|id| self.check_unmanaged(id))?;
         let result = self.store.spawn_built(builder);
         self.land(result.as_ref().map_or(&[], std::slice::from_ref));
         self.edited(result)
@@ -41,6 +42,7 @@ impl World {
         entity: Entity,
         builder: &mut BundleBuilder,
     ) -> Result<(), ComponentError> {
+        builder.added_by_id().try_for_each(|id| self.check_unmanaged(id))?;
         let result = self.store.insert_built(entity, builder);
         self.edited(result)
     }

@@ -26,7 +26,7 @@ impl World {
         if self.stage.used && self.scene_of(source) != self.scene_of(target) {
             // A dead end is in no scene, and is the likelier mistake.
             if self.contains(source) && self.contains(target) {
-                return Err(LinkError::AcrossScenes(source, target));
+                return Err(LinkError::across_scenes(source, target));
             }
         }
         self.relations.link(&mut self.store, source, target, data)
@@ -108,6 +108,7 @@ impl<'w, R> Deref for Links<'w, R> {
 
 // SAFETY: it declares the read of the links' data. The rest changes only under `&mut World`.
 unsafe impl<R: Relation> SystemParam<World> for Links<'_, R> {
+    #[doc(hidden)]
     type Cache = ();
     type Item<'w> = Links<'w, R>;
 

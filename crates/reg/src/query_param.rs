@@ -22,6 +22,7 @@ pub struct KeptQuery<D: Term, F: Condition> {
 // SAFETY: it declares every component that the query reads, writes or watches, with a filter that
 // all of its matches pass.
 unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D, F> {
+    #[doc(hidden)]
     type Cache = KeptQuery<D::Term, F::Term>;
     type Item<'w> = Query<'w, 'w, D, F>;
 
@@ -131,6 +132,7 @@ macro_rules! single {
     ($param:ty => $item:ty, |$found:ident| $make:expr $(, $check:ident)?) => {
         // SAFETY: it does only what its query does.
         unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for $param {
+            #[doc(hidden)]
             type Cache = KeptQuery<D::Term, F::Term>;
             type Item<'w> = $item;
 

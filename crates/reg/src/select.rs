@@ -11,7 +11,7 @@ use crate::World;
 impl World {
     /// Selects the entities that pass `F`, for a bulk edit.
     pub fn select<F: StructuralFilter>(&mut self) -> Select<'_> {
-        self.queries.query::<()>(&self.store).filter::<F>().select(&mut self.selection);
+        self.queries.query::<()>(&self.store).filter::<F>().select_into(&mut self.selection);
         Select { world: self }
     }
 
@@ -23,7 +23,7 @@ impl World {
 
     /// Selects the entities that a chunk loop picked, and that are still alive.
     pub fn select_rows(&mut self, picked: &PickedRows) -> Select<'_> {
-        picked.select(&self.store, &mut self.selection);
+        picked.select_into(&self.store, &mut self.selection);
         Select { world: self }
     }
 
@@ -33,7 +33,7 @@ impl World {
     /// If the query was made for another world.
     #[track_caller]
     pub fn select_dynamic(&mut self, query: &mut DynamicQuery) -> Select<'_> {
-        query.select(&self.store, &mut self.selection);
+        query.select_into(&self.store, &mut self.selection);
         Select { world: self }
     }
 }

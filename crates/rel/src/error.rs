@@ -31,6 +31,20 @@ pub enum LinkError {
         from: Entity,
     },
     /// The ends are in different scenes.
-    #[error("entities {0} and {1} are in different scenes; link only within one")]
-    AcrossScenes(Entity, Entity),
+    #[error("entities {from} and {to} are in different scenes; link only within one")]
+    #[non_exhaustive]
+    AcrossScenes {
+        /// The source.
+        from: Entity,
+        /// The target.
+        to: Entity,
+    },
+}
+
+impl LinkError {
+    /// The error for these ends, for the layer that knows of scenes.
+    #[doc(hidden)]
+    pub fn across_scenes(from: Entity, to: Entity) -> Self {
+        Self::AcrossScenes { from, to }
+    }
 }

@@ -43,7 +43,9 @@ mod view;
 pub use error::LinkError;
 pub use relation::Relation;
 pub use relations::Relations;
-pub use view::{LinkShape, LinkView, Neighbors};
+#[doc(hidden)]
+pub use view::LinkShape;
+pub use view::{LinkView, Neighbors};
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]

@@ -49,6 +49,7 @@ impl Relations {
 
     /// Finds the first link that breaks its kind's rules, in chunks that are about to be loaded.
     /// A target outside the chunks is such a fault only if they are `complete`.
+    #[doc(hidden)]
     pub fn check(
         registry: &Registry,
         chunks: &mut [OwnedChunk],

@@ -73,6 +73,7 @@ impl Relations {
     }
 
     /// Which entities the links of one kind join, without their data, and so without the store.
+    #[doc(hidden)]
     #[inline]
     pub fn shape<R: Relation>(&self) -> LinkShape<'_> {
         LinkShape(self.position::<R>().map(|index| &self.kinds[index].graph))

@@ -102,6 +102,7 @@ impl Table {
     /// # Safety
     /// As for that and [`push_row`](Self::push_row). `destinations` has, for each column, the
     /// target's page of the same kind, or zero to forget the value.
+    #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn move_row(
         &mut self,

@@ -73,6 +73,12 @@ impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     }
 
     #[inline(always)]
+    fn groups(source: Source<'_, T>, view: View<'_>) -> u64 {
+        let stamps = source.page().and_then(Page::stamps);
+        stamps.map_or(u64::MAX, |stamps| stamps.groups_changed_since(view.since))
+    }
+
+    #[inline(always)]
     fn candidates(source: Source<'_, T>, view: View<'_>, group: usize) -> u64 {
         // An addition is also a change, so this serves both.
         source

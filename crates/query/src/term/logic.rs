@@ -188,6 +188,11 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
+            fn groups(cursor: Self::Cursor<'_>, view: View<'_>) -> u64 {
+                u64::MAX $(& $name::groups(cursor.$index, view))*
+            }
+
+            #[inline(always)]
             fn candidates(cursor: Self::Cursor<'_>, view: View<'_>, group: usize) -> u64 {
                 u64::MAX $(& $name::candidates(cursor.$index, view, group))*
             }
@@ -247,6 +252,11 @@ macro_rules! tuple_terms {
             fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
                 let cursor = ($($name::enter(ids.$index, view, chunk),)*);
                 (false $(|| cursor.$index.is_some())*).then_some(cursor)
+            }
+
+            #[inline(always)]
+            fn groups(cursor: Self::Cursor<'_>, view: View<'_>) -> u64 {
+                0 $(| cursor.$index.map_or(0, |cursor| $name::groups(cursor, view)))*
             }
 
             #[inline(always)]

@@ -85,6 +85,12 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     #[inline(always)]
     fn prefetch(_cursor: Self::Cursor<'_>, _rows: Range<usize>) {}
 
+    /// A bit for each 64-row group that may hold a match.
+    #[inline(always)]
+    fn groups(_cursor: Self::Cursor<'_>, _view: View<'_>) -> u64 {
+        u64::MAX
+    }
+
     /// A bit for each row of the 64-row `group` that may match.
     #[inline(always)]
     fn candidates(_cursor: Self::Cursor<'_>, _view: View<'_>, _group: usize) -> u64 {

@@ -113,7 +113,7 @@ fn nothing_may_reach_across_scenes() {
     let world = app.world_mut();
     let [inside, outside] =
         ["a", "c"].map(|path| world.scene_query::<Entity>(path).unwrap().iter().next().unwrap());
-    assert_eq!(world.set_parent(inside, outside), Err(LinkError::AcrossScenes(inside, outside)));
+    assert_eq!(world.set_parent(inside, outside), Err(LinkError::across_scenes(inside, outside)));
 
     world.insert(inside, Aim(outside)).unwrap();
     let mut bytes = Vec::new();
