@@ -243,7 +243,7 @@ mod tests {
             let mut registry = Registry::new();
             for name in names {
                 let descriptor = Descriptor::dynamic(name, Layout::new::<u8>(), StorageKind::Table);
-                registry.register_descriptor(descriptor).unwrap();
+                registry.define_component(descriptor).unwrap();
             }
             let [a, b] = ["a", "b"].map(|name| registry.id_of_name(name).unwrap());
             let mut catalog = Catalog::new();

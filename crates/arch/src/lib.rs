@@ -16,7 +16,7 @@
 //!
 //! let mut registry = Registry::new();
 //! let heat = Descriptor::dynamic("heat", Layout::new::<f32>(), StorageKind::Table);
-//! let heat = registry.register_descriptor(heat)?;
+//! let heat = registry.define_component(heat)?;
 //! let bundle = registry.register_parts(&[(heat, 0)]);
 //!
 //! let mut catalog = Catalog::new();

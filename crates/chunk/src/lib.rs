@@ -37,6 +37,7 @@ mod directory;
 mod mask;
 mod page;
 mod pool;
+mod prefetch;
 mod stamps;
 
 pub use chunk::Chunk;
@@ -46,4 +47,4 @@ pub use pool::PagePool;
 pub use stamps::Stamps;
 
 #[doc(hidden)]
-pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value};
+pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value, prefetch::prefetch};

@@ -95,10 +95,7 @@ impl Registry {
     }
 
     /// Registers a component by its descriptor. A Rust type that is known keeps its id.
-    pub fn register_descriptor(
-        &mut self,
-        descriptor: Descriptor,
-    ) -> Result<ComponentId, NameTaken> {
+    pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
         if let Some(id) = descriptor.type_id.and_then(|type_id| self.id_of_type(type_id)) {
             return Ok(id);
         }
@@ -270,7 +267,7 @@ mod tests {
         let mass = registry.register::<Mass>();
         let name = String::from(registry.descriptor(mass).name());
         let impostor = Descriptor::dynamic(name, Layout::new::<u64>(), StorageKind::Table);
-        assert!(registry.register_descriptor(impostor).is_err());
-        assert_eq!(registry.register_descriptor(Descriptor::of::<Mass>()), Ok(mass));
+        assert!(registry.define_component(impostor).is_err());
+        assert_eq!(registry.define_component(Descriptor::of::<Mass>()), Ok(mass));
     }
 }

@@ -142,13 +142,7 @@ impl<'a> ColumnView<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn prefetch_past<T>(row: *const T) {
-        let ahead = row.cast::<i8>().wrapping_add(2048);
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-        // SAFETY: SSE is on, and a prefetch neither reads nor faults.
-        unsafe {
-            core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(ahead)
-        };
-        let _ = ahead;
+        shoal_chunk::prefetch(row.cast::<u8>().wrapping_add(2048));
     }
 }
 

@@ -103,11 +103,8 @@ impl Store {
     }
 
     /// Registers a component by its descriptor, such as one defined at run time.
-    pub fn register_descriptor(
-        &mut self,
-        descriptor: Descriptor,
-    ) -> Result<ComponentId, NameTaken> {
-        self.registry.register_descriptor(descriptor)
+    pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
+        self.registry.define_component(descriptor)
     }
 
     /// The tick that writes are stamped with. It starts at 1, and never goes back.

@@ -125,6 +125,13 @@ mod tests {
     }
 
     #[test]
+    fn handles_order_by_index_before_generation() {
+        let reused = Entity::first(1).successor().unwrap();
+        assert!(Entity::first(1) < reused && reused < Entity::first(2));
+        assert_eq!((reused.index(), reused.generation()), (1, 2));
+    }
+
+    #[test]
     fn bits_round_trip_and_generation_zero_is_refused() {
         let entity = Entity::first(7);
         assert_eq!(entity.to_bits(), 1 << 32 | 7);

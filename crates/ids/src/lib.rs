@@ -20,12 +20,14 @@ extern crate alloc;
 
 mod entity;
 mod location;
+mod map;
 mod newtypes;
 mod pool;
 mod tick;
 
 pub use entity::Entity;
 pub use location::{CHUNK_ROWS, Location};
+pub use map::EntityMap;
 pub use newtypes::{ChunkId, ComponentId, TableId};
 pub use pool::{IdPool, InvalidPool};
 pub use tick::Tick;

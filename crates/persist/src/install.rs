@@ -1,41 +1,11 @@
 //! Putting a decoded save into a store, in place of its contents or beside them.
 
 use shoal_ent::{ContentsError, Journal, OwnedChunk, Store};
-use shoal_ids::{Entity, Tick};
+use shoal_ids::{Entity, EntityMap, Tick};
 
 use crate::SaveError;
 use crate::postponed::Postponed;
 use crate::read::Archive;
-
-/// The id that each entity of a save was given by an import.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct EntityMap {
-    /// Sorted.
-    pairs: Vec<(Entity, Entity)>,
-}
-
-impl EntityMap {
-    /// The new id of the entity that was saved as `old`.
-    pub fn get(&self, old: Entity) -> Option<Entity> {
-        let found = self.pairs.binary_search_by_key(&old, |pair| pair.0);
-        found.ok().map(|at| self.pairs[at].1)
-    }
-
-    /// Each old id with its new one, in the order of the old.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Entity)> {
-        self.pairs.iter().copied()
-    }
-
-    /// How many entities were imported.
-    pub fn len(&self) -> usize {
-        self.pairs.len()
-    }
-
-    /// Whether none was.
-    pub fn is_empty(&self) -> bool {
-        self.pairs.is_empty()
-    }
-}
 
 impl Archive {
     /// Replaces the contents of `store`, whose registry the save was read with, and empties its
@@ -93,12 +63,11 @@ impl Archive {
 
     /// Pairs each entity with one of `new`, checking that none is repeated and no value ownerless.
     fn pair_with(&self, new: impl Iterator<Item = Entity>) -> Result<EntityMap, SaveError> {
-        let mut pairs: Vec<_> = self.entities().zip(new).collect();
-        pairs.sort_unstable();
-        if let Some(same) = pairs.windows(2).find(|two| two[0].0.index() == two[1].0.index()) {
-            return Err(SaveError::damaged(ContentsError::Repeated(same[1].0)));
+        let map: EntityMap = self.entities().zip(new).collect();
+        let old = || map.iter().map(|(old, _)| old);
+        if let Some((_, again)) = old().zip(old().skip(1)).find(|(a, b)| a.index() == b.index()) {
+            return Err(SaveError::damaged(ContentsError::Repeated(again)));
         }
-        let map = EntityMap { pairs };
         let mut owners = self.chunks[self.tables..].iter().flat_map(|chunk| &chunk.entities);
         match owners.find(|&&owner| map.get(owner).is_none()) {
             Some(&dead) => Err(SaveError::damaged(ContentsError::Dead(dead))),

@@ -63,7 +63,6 @@ mod write;
 pub use codec::{Saveable, saveable};
 pub use diff::Difference;
 pub use error::SaveError;
-pub use install::EntityMap;
 pub use migrate::{Migrations, Readable};
 pub use options::{Limits, LoadOptions, LoadReport, SaveOptions, SaveReport};
 pub use patch::Patch;

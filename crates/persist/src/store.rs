@@ -3,13 +3,14 @@
 use std::io::{Read, Write};
 
 use shoal_ent::Store;
+use shoal_ids::EntityMap;
 
 use crate::loader::Loader;
 use crate::read::Archive;
 use crate::sections::Sections;
 use crate::timeline::Timeline;
 use crate::write::{Scope, write_save};
-use crate::{EntityMap, LoadOptions, LoadReport, Migrations, SaveError, SaveOptions, SaveReport};
+use crate::{LoadOptions, LoadReport, Migrations, SaveError, SaveOptions, SaveReport};
 
 /// Writes the entities, the id pool and the components that opt in. If it fails, `output` holds no
 /// valid save.

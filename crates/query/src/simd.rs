@@ -63,24 +63,6 @@ pub(crate) fn dispatch<A, C>(
     body(arguments, closure);
 }
 
-/// Starts loading the first of these bytes, by when the processor will have noticed the stream.
-#[inline(always)]
-pub(crate) fn prefetch(start: *const i8, bytes: usize) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
-        let mut offset = 0;
-        while offset < bytes.min(1280) {
-            // SAFETY: SSE is enabled, and a prefetch may name any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset)) };
-            offset += 64;
-        }
-    }
-    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse")))]
-    let _ = (start, bytes);
-}
-
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod x86 {
     use std::is_x86_feature_detected;

@@ -1,10 +1,8 @@
 //! Building entities from type-erased columns: for prefabs, and for moves between worlds.
 
-use std::collections::BTreeMap;
-
 use shoal_comp::{Bundle, Component, NameTaken, Registry};
 use shoal_ent::{BundleBuilder, OwnedChunk, Values};
-use shoal_ids::{ComponentId, Entity};
+use shoal_ids::{ComponentId, Entity, EntityMap};
 
 use crate::World;
 use crate::scenes::TAG;
@@ -22,7 +20,7 @@ impl World {
         &mut self,
         entities: &[Entity],
         to: &mut World,
-    ) -> Result<BTreeMap<Entity, Entity>, NameTaken> {
+    ) -> Result<EntityMap, NameTaken> {
         let ids = to.translate(self.store.registry())?;
         let chunks = self.relations.extract(&mut self.store, entities);
         let moved = to.receive(chunks, &ids);
@@ -44,7 +42,7 @@ impl World {
                 (ours.type_id(), ours.layout(), ours.storage())
                     == (theirs.type_id(), theirs.layout(), theirs.storage())
             });
-            same.map_or_else(|| self.store.register_descriptor(theirs.clone()), Ok).map(Some)
+            same.map_or_else(|| self.store.define_component(theirs.clone()), Ok).map(Some)
         });
         ids.collect()
     }
@@ -55,17 +53,17 @@ impl World {
         &mut self,
         chunks: Vec<OwnedChunk>,
         ids: &[Option<ComponentId>],
-    ) -> BTreeMap<Entity, Entity> {
-        let (mut map, mut spawned) = (BTreeMap::new(), Vec::new());
-        for chunk in &chunks {
-            // Chunks of sparse components list their entities again.
-            if chunk.entities.first().is_some_and(|first| !map.contains_key(first)) {
-                let new = Assembly(self).spawn(chunk.entities.len());
-                map.extend(chunk.entities.iter().copied().zip(new.iter().copied()));
-                spawned.extend(new);
-            }
-        }
-        let mut follow = |old| map.get(&old).copied().unwrap_or(Entity::PLACEHOLDER);
+    ) -> EntityMap {
+        // Chunks of sparse components list their entities again.
+        let is_sparse = |values: &Values| {
+            let id = ids[values.component().index()];
+            id.is_some_and(|id| !self.store.registry().descriptor(id).storage().is_table())
+        };
+        let of_tables = chunks.iter().filter(|chunk| !chunk.columns.iter().any(is_sparse));
+        let old: Vec<Entity> = of_tables.flat_map(|chunk| &chunk.entities).copied().collect();
+        let spawned = Assembly(self).spawn(old.len());
+        let map: EntityMap = old.into_iter().zip(spawned.iter().copied()).collect();
+        let mut follow = |old| map.get(old).unwrap_or(Entity::PLACEHOLDER);
         // Backwards, so that rows leave from the end and the rest stay in order.
         for OwnedChunk { mut entities, mut columns, .. } in chunks.into_iter().rev() {
             entities.iter_mut().for_each(|entity| *entity = follow(*entity));

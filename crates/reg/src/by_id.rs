@@ -17,7 +17,7 @@ impl World {
         if let Some(path) = descriptor.name().strip_prefix(TAG) {
             self.scene_tag(path);
         }
-        self.store.register_descriptor(descriptor)
+        self.store.define_component(descriptor)
     }
 
     /// The id of `T` in this world.

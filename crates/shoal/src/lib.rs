@@ -34,7 +34,7 @@ pub use shoal_ent::{
     BundleBuilder, CapacityError, ComponentError, ComponentInfo, EntityInfo, NoSuchEntity,
     SnapshotError, StorageInfo, TableInfo, WriteAccess,
 };
-pub use shoal_ids::{ComponentId, Entity};
+pub use shoal_ids::{ComponentId, Entity, EntityMap};
 pub use shoal_macros::{
     Bundle, Component, Event, Fields, MapEntities, QueryData, Relation, Resource, SystemParam,
     SystemSet,
@@ -46,8 +46,8 @@ pub use shoal_orch::{
 };
 #[cfg(feature = "persist")]
 pub use shoal_persist::{
-    Difference, EntityMap, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions,
-    SaveReport, SaveSummary, Saveable, SavedType, saveable,
+    Difference, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions, SaveReport,
+    SaveSummary, Saveable, SavedType, saveable,
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,

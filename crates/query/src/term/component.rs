@@ -6,7 +6,7 @@ use core::ops::Range;
 use core::ptr::NonNull;
 use core::slice;
 
-use shoal_chunk::{Chunk, Page};
+use shoal_chunk::{Chunk, Page, prefetch};
 use shoal_colstore::{Mut, SparseSet};
 use shoal_comp::storage::{Storage, Table};
 use shoal_comp::tracking::Tracking;
@@ -17,8 +17,10 @@ use shoal_ids::{ComponentId, Entity};
 use super::sealed::Sealed;
 use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
 use crate::shape::{Need, Shape};
-use crate::simd::prefetch;
 use crate::walk::Lead;
+
+/// Beyond this much of a column, the processor has noticed the stream by itself.
+const PREFETCHED_BYTES: usize = 1280;
 
 /// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
 ///
@@ -161,8 +163,12 @@ macro_rules! yields_value {
         #[inline(always)]
         fn prefetch(source: Source<'_, T>, rows: Range<usize>) {
             if !Source::<T>::SPARSE {
-                let start = source.values.as_ptr().wrapping_add(rows.start);
-                prefetch(start.cast(), rows.len() * size_of::<T>());
+                let start = source.values.as_ptr().wrapping_add(rows.start).cast::<u8>();
+                let mut offset = 0;
+                while offset < (rows.len() * size_of::<T>()).min(PREFETCHED_BYTES) {
+                    prefetch(start.wrapping_add(offset));
+                    offset += 64;
+                }
             }
         }
     };

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 use shoal_comp::Descriptor;
-use shoal_ids::ComponentId;
+use shoal_ids::{ComponentId, EntityMap};
 use shoal_persist::__private::{AnyValue, Archive, Entry, Loader, save_names};
-use shoal_persist::{EntityMap, LoadOptions, LoadReport, SaveError};
+use shoal_persist::{LoadOptions, LoadReport, SaveError};
 use shoal_rel::Relations;
 
 use super::moment::{prefix, stamp_name};

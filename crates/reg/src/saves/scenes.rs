@@ -7,9 +7,9 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shoal_comp::Descriptor;
 use shoal_ent::OwnedChunk;
-use shoal_ids::{ComponentId, Entity};
+use shoal_ids::{ComponentId, Entity, EntityMap};
 use shoal_persist::__private::{AnyValue, Archive, Scope, Sections, write_save};
-use shoal_persist::{EntityMap, LoadOptions, SaveError, SaveOptions, SaveReport};
+use shoal_persist::{LoadOptions, SaveError, SaveOptions, SaveReport};
 use shoal_rel::Relations;
 
 use super::moment::Moment;

@@ -105,6 +105,38 @@ fn propagation_visits_roots_and_stops_at_a_mismatch() {
 }
 
 #[test]
+fn propagation_reaches_each_match_once_wherever_its_parent_is_stored() {
+    for seed in 0..40 {
+        let (mut world, mut rng) = (world(), fastrand::Rng::with_seed(seed));
+        let mut ids: Vec<_> = (0..60).map(|_| world.spawn(Cell(0))).collect();
+        rng.shuffle(&mut ids);
+        for _ in 0..120 {
+            let [child, parent] = [(); 2].map(|()| ids[rng.usize(..ids.len())]);
+            match rng.u8(..20) {
+                0 => _ = world.remove::<Cell>(child),
+                1 => _ = world.remove_parent(child),
+                2 => _ = world.despawn(child).map(|()| ids.push(world.spawn(Cell(0)))),
+                _ => _ = world.set_parent(child, parent),
+            }
+        }
+        let mut visits = Vec::new();
+        world.propagate::<(Entity, &Cell), Entity>(|above, (entity, _)| {
+            visits.push((entity, above.copied()));
+            entity
+        });
+        let reached =
+            |&id: &Entity| world.ancestors(id).chain([id]).all(|id| world.has::<Cell>(id));
+        let parent = |id| world.links::<ChildOf>().targets(id).next();
+        assert!(ids.iter().all(|&id| world.parent(id) == parent(id)));
+        let mut expected: Vec<_> =
+            ids.iter().copied().filter(reached).map(|id| (id, parent(id))).collect();
+        expected.sort();
+        visits.sort();
+        assert_eq!(visits, expected);
+    }
+}
+
+#[test]
 fn an_import_keeps_inner_links_and_cuts_the_rest() {
     let mut world = world();
     let [outside, parent, first, second] = spawn(&mut world);

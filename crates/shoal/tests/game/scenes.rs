@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use shoal_ecs::prelude::*;
-use shoal_ecs::{AppError, LinkError};
+use shoal_ecs::{AppError, ComponentError, LinkError};
 
 use crate::{Aim, Cell, Score, prepare, saved};
 
@@ -113,7 +113,20 @@ fn nothing_may_reach_across_scenes() {
     let world = app.world_mut();
     let [inside, outside] =
         ["a", "c"].map(|path| world.scene_query::<Entity>(path).unwrap().iter().next().unwrap());
-    assert_eq!(world.set_parent(inside, outside), Err(LinkError::across_scenes(inside, outside)));
+    let refusal = world.set_parent(inside, outside).unwrap_err();
+    assert!(
+        matches!(refusal, LinkError::AcrossScenes { from, to, .. } if [from, to] == [inside, outside])
+    );
+
+    let (tag, _) =
+        world.components(outside).unwrap().find(|(_, it)| it.name().ends_with(":c")).unwrap();
+    let mut builder = BundleBuilder::new();
+    builder.add_by_id(tag, &[]);
+    assert!(matches!(
+        world.insert_built(inside, &mut builder),
+        Err(ComponentError::Managed { .. })
+    ));
+    assert!(matches!(world.spawn_built(&mut builder), Err(ComponentError::Managed { .. })));
 
     world.insert(inside, Aim(outside)).unwrap();
     let mut bytes = Vec::new();

@@ -63,6 +63,10 @@ fn check<D: shoal_ecs::QueryData, F: StructuralFilter>(expected: fn([bool; 4]) -
 
     assert_eq!((query.count(), query.is_empty()), (wanted.len(), wanted.is_empty()));
     assert!(query.iter_many(&ids).map(|(entity, _)| entity).eq(wanted.iter().copied()));
+    // A fold over a long list takes a way of its own.
+    let (long, mut picked) = ([&ids[..], &[Entity::PLACEHOLDER]].concat().repeat(4), Vec::new());
+    query.iter_many(&long).for_each(|(entity, _)| picked.push(entity));
+    assert_eq!(picked, wanted.repeat(4));
     let mut seeker = query.seeker();
     assert!(ids.iter().filter(|&&entity| seeker.get(entity).is_ok()).eq(&wanted));
 }
