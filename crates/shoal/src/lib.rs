@@ -104,7 +104,6 @@ mod manual {
         components: "docs/components.md",
         queries: "docs/queries.md",
         bulk_edits: "docs/bulk-edits.md",
-        inspection: "docs/inspection.md",
         systems: "docs/systems.md",
         relations: "docs/relations.md",
         app: "docs/app.md",
@@ -113,6 +112,7 @@ mod manual {
 
     #[cfg(feature = "persist")]
     pages! {
+        inspection: "docs/inspection.md",
         saves: "docs/saves.md",
         rollback: "docs/rollback.md",
     }

@@ -4,6 +4,8 @@ mod bad_input;
 mod bulk;
 mod by_id;
 mod changes;
+// The messages are those of the default features.
+#[cfg(all(feature = "parallel", feature = "zstd"))]
 mod compile_errors;
 mod copies;
 mod deferred;
