@@ -89,10 +89,8 @@ fn movement(mut units: Query<(&mut Pos, &Vel)>) {
     units.for_each(|(pos, vel)| advance(&mut pos.0, &vel.0));
 }
 
-fn follow(mut carried: Query<(Entity, &Offset, &mut Place)>, units: Query<&Pos>, tree: Hierarchy) {
-    carried.for_each(|(child, offset, place)| {
-        place.0 = compose(&units.get(tree.parent(child).unwrap()).unwrap().0, &offset.0);
-    });
+fn follow(mut carried: Query<(&Offset, &mut Place)>, units: Query<&Pos>, tree: Hierarchy) {
+    tree.join(&mut carried, &units, |(offset, place), pos| place.0 = compose(&pos.0, &offset.0));
 }
 
 fn wear(mut units: Query<&mut Hp>) {

@@ -23,8 +23,8 @@ pub fn capacity_for(rows: usize) -> usize {
 /// Between operations no listed chunk is empty. Which chunk a row lands in depends on row counts
 /// alone, never on capacities. A table drops no values: its owner does.
 ///
-/// Every unsafe method here and on a sparse set also requires that no listed chunk was emptied,
-/// resized or given other pages except through the table.
+/// The unsafe methods that add, move or remove a row, here and on a sparse set, also require that
+/// no listed chunk was emptied, resized or given other pages except through the table.
 #[derive(Debug)]
 pub struct Table {
     chunks: SmallVec<[ChunkId; 4]>,

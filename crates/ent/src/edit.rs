@@ -134,6 +134,20 @@ impl Store {
 
     /// Removes `entity` and drops its components. Its handle stays dead.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        self.despawn_into_trash(entity)?;
+        self.outbox.trash.empty();
+        Ok(())
+    }
+
+    /// Despawns those that are alive, one by one. No destructor runs until all are gone.
+    #[doc(hidden)]
+    pub fn despawn_few(&mut self, entities: &[Entity]) {
+        entities.iter().for_each(|&entity| _ = self.despawn_into_trash(entity));
+        self.outbox.trash.empty();
+    }
+
+    #[inline(always)]
+    fn despawn_into_trash(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
         let at = self.locate(entity)?;
         let now = self.begin_change();
         let chunk = &self.rows.arena()[at.chunk()];
@@ -154,7 +168,6 @@ impl Store {
         unsafe { self.rows.remove_row(entity, at, now) };
         self.ids.get_mut().pool.release(entity);
         self.len -= 1;
-        self.outbox.trash.empty();
         Ok(())
     }
 

@@ -25,6 +25,7 @@ mod events;
 mod hierarchy;
 mod index;
 mod inspect;
+mod join;
 mod links;
 mod observers;
 mod per_entity;

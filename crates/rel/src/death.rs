@@ -103,7 +103,7 @@ impl Relations {
             }
         }
         if doomed.len() <= FEW {
-            doomed.iter().for_each(|&entity| _ = store.despawn(entity));
+            store.despawn_few(&doomed);
         } else {
             store.select_entities(&doomed, &mut self.selection);
             store.despawn_selected(&mut self.selection);

@@ -71,7 +71,10 @@ impl Table {
         }
     }
 
-    /// [`remove_row`](Self::remove_row) for a table of one column, whose values take `size` bytes.
+    /// [`remove_row`](Self::remove_row) for a table of one column, with a constant size.
+    ///
+    /// # Safety
+    /// As for that; and the table has one column, whose values take `size` bytes.
     #[inline(always)]
     pub(crate) unsafe fn remove_only_value(
         &mut self,

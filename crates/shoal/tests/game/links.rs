@@ -137,6 +137,54 @@ fn propagation_reaches_each_match_once_wherever_its_parent_is_stored() {
 }
 
 #[test]
+fn a_join_visits_in_order_the_sources_whose_target_matches() {
+    for count in [0, 63, 64, 128, 200] {
+        let mut world = world();
+        let parents = [world.spawn(Aim(Entity::PLACEHOLDER)), world.spawn(())];
+        world.insert(parents[0], Aim(parents[0])).unwrap();
+        let ids: Vec<_> = world.spawn_batch((0..count).map(Cell)).collect();
+        for (at, &id) in ids.iter().enumerate().filter(|(at, _)| at % 3 < 2) {
+            world.set_parent(id, parents[at % 3]).unwrap();
+        }
+        let join = |tree: Hierarchy, mut cells: Query<&mut Cell>, aims: Query<&Aim>| {
+            let mut seen = Vec::new();
+            tree.join(&mut cells, &aims, |mut cell, aim| {
+                seen.push((cell.0, aim.0));
+                cell.0 = u8::MAX;
+            });
+            seen
+        };
+        let expected: Vec<_> = (0..count).step_by(3).map(|at| (at, parents[0])).collect();
+        assert_eq!(world.run_system(join).unwrap(), expected);
+        let written = world.query::<&Cell>().iter().filter(|cell| cell.0 == u8::MAX).count();
+        assert_eq!(written, expected.len());
+    }
+}
+
+#[test]
+fn a_destructor_that_panics_leaves_no_part_of_a_family() {
+    #[derive(Component)]
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("in a destructor");
+        }
+    }
+
+    // Small families die one by one, and larger ones in bulk.
+    for children in [1, 15, 16] {
+        let mut world = world();
+        let parent = world.spawn(Bomb);
+        for _ in 0..children {
+            let child = world.spawn(Cell(0));
+            world.set_parent(child, parent).unwrap();
+        }
+        assert!(catch_unwind(AssertUnwindSafe(|| world.despawn(parent))).is_err());
+        assert!(world.is_empty() && reloaded(&world).is_empty());
+    }
+}
+
+#[test]
 fn an_import_keeps_inner_links_and_cuts_the_rest() {
     let mut world = world();
     let [outside, parent, first, second] = spawn(&mut world);
