@@ -51,7 +51,7 @@ impl App {
         &mut self.world
     }
 
-    /// Adds a plugin or a group. They build at [`build`](Self::build), or before anything runs.
+    /// Adds a plugin, a group or a tuple. They build at [`build`](Self::build), or before any run.
     pub fn add_plugins(&mut self, plugins: impl Into<Plugins>) -> &mut Self {
         self.pending = mem::take(&mut self.pending).with(plugins);
         self
@@ -80,6 +80,12 @@ impl App {
     /// A phase's schedule, to inspect it.
     pub fn schedule_mut(&mut self, phase: Phase) -> &mut Schedule {
         self.phases.get(phase)
+    }
+
+    /// Builds the app, and draws a phase's schedule as `Schedule::to_dot` does.
+    pub fn to_dot(&mut self, phase: Phase) -> Result<String, AppError> {
+        self.build()?;
+        Ok(self.phases.get(phase).to_dot(&mut self.world)?)
     }
 
     /// Stores a resource, dropping any that it replaces.

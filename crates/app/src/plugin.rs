@@ -125,6 +125,18 @@ impl<P: Plugin> From<P> for Plugins {
     }
 }
 
+macro_rules! tuple_plugins {
+    ($($name:ident $index:tt)*) => {
+        #[allow(unused_variables)]
+        impl<$($name: Into<Plugins>),*> From<($($name,)*)> for Plugins {
+            fn from(members: ($($name,)*)) -> Self {
+                Self::new()$(.with(members.$index))*
+            }
+        }
+    };
+}
+shoal_comp::for_each_tuple!(tuple_plugins);
+
 impl fmt::Debug for Plugins {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.0.iter().map(|(id, _)| id.name)).finish()

@@ -1,12 +1,13 @@
 //! Immutable definitions of an entity and its children.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::convert::Infallible;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use shoal_comp::Component;
+use shoal_comp::__private::{Parts, Projections, Way};
+use shoal_comp::{Bundle, Component};
 use shoal_ent::{BundleBuilder, Values};
 use shoal_ids::Entity;
 use shoal_reg::__private::Assembly;
@@ -64,25 +65,51 @@ impl<T: Component, F: Fn(&dyn Fn(usize) -> Entity) -> T + Send + Sync> Part for 
     }
 }
 
+/// Turns a bundle into a part for each of its components, so that a variant can replace any one.
+struct Clones<B> {
+    bundle: Arc<B>,
+    parts: Vec<(TypeId, Arc<dyn Part>)>,
+    twice: Option<&'static str>,
+}
+
+impl<B: Bundle + Clone> Projections<B> for Clones<B> {
+    fn add<C: Component>(&mut self, way: impl Way<B, C>) {
+        if self.parts.iter().any(|part| part.0 == TypeId::of::<C>()) {
+            self.twice = Some(type_name::<C>());
+        }
+        let bundle = self.bundle.clone();
+        let part = move |_: &dyn Fn(usize) -> Entity| way(B::clone(&bundle));
+        self.parts.push((TypeId::of::<C>(), Arc::new(part)));
+    }
+}
+
 impl Prefab {
     /// A prefab with no components and no children.
     pub fn new() -> Self {
         Self::from_nodes(vec![Node::default()])
     }
 
-    /// A prefab whose instances, and those of its variants, are found by the tag `kind`.
-    pub fn of<T: Component + Clone>(kind: T) -> Self {
+    /// A prefab whose instances, and those of its variants, are found by the tags in `kind`.
+    #[track_caller]
+    pub fn of<B: Bundle + Clone>(kind: B) -> Self {
         Self::new().with(kind)
     }
 }
 
 impl<S: Slots> Prefab<S> {
-    /// A variant whose root starts with a clone of `value`, in place of any other `T`.
-    pub fn with<T: Component + Clone>(&self, value: T) -> Self {
-        self.with_part(
-            TypeId::of::<T>(),
-            Arc::new(move |_: &dyn Fn(usize) -> Entity| value.clone()),
-        )
+    /// A variant whose root starts with a clone of `bundle`, in place of others of its types.
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[track_caller]
+    pub fn with<B: Bundle + Clone>(&self, bundle: B) -> Self {
+        let mut clones = Clones { bundle: Arc::new(bundle), parts: Vec::new(), twice: None };
+        B::Parts::project(B::into_parts, &mut clones);
+        if let Some(name) = clones.twice {
+            panic!("a bundle holds `{name}` twice; an entity has one of each type, so remove one");
+        }
+        let parts = clones.parts.into_iter();
+        parts.fold(self.clone(), |prefab, (type_id, part)| prefab.with_part(type_id, part))
     }
 
     /// A variant whose root starts with what `make` returns, given each instance's own entities.

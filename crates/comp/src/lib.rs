@@ -58,7 +58,7 @@ pub mod __private {
     pub use crate::descriptor::DropFn;
     pub use crate::field::{Field, HasField};
     pub use crate::flat_map::FlatMap;
-    pub use crate::parts::{One, Parts};
+    pub use crate::parts::{One, Parts, Projections, Way};
     pub use crate::registry::{BundleLayout, Part};
     pub use crate::{Bundle, Component, Describe, MapEntities, storage, tracking};
 }

@@ -23,6 +23,9 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
     /// Reports each component with its offset, given that `Self` starts at `offset`.
     fn visit(offset: usize, visit: &mut impl FnMut(ComponentKey, usize));
 
+    /// Gives `sink` a way from a `Whole` to each component, given the way to `Self`.
+    fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>);
+
     /// Asks `next` for each component's column.
     fn columns(next: &mut impl FnMut() -> *mut u8) -> Self::Columns;
 
@@ -51,6 +54,17 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
     unsafe fn slices<'a>(columns: Self::Columns, len: usize) -> Self::Slices<'a>;
 }
 
+/// A function that takes one part out of a whole.
+pub trait Way<Whole, Part>: Fn(Whole) -> Part + Copy + Send + Sync + 'static {}
+
+impl<Whole, Part, F: Fn(Whole) -> Part + Copy + Send + Sync + 'static> Way<Whole, Part> for F {}
+
+/// Receives what [`Parts::project`] finds.
+pub trait Projections<Whole> {
+    /// Takes the way to one component.
+    fn add<C: Component>(&mut self, way: impl Way<Whole, C>);
+}
+
 /// A single component, as [`Parts`].
 #[derive(Debug)]
 #[repr(transparent)]
@@ -69,6 +83,10 @@ impl<C: Component> Parts for One<C> {
     #[inline(always)]
     fn visit(offset: usize, visit: &mut impl FnMut(ComponentKey, usize)) {
         visit(ComponentKey::of::<C>(), offset);
+    }
+
+    fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>) {
+        sink.add::<C>(move |whole: Whole| way(whole).0);
     }
 
     #[inline(always)]
@@ -117,6 +135,10 @@ macro_rules! tuple_parts {
             #[inline(always)]
             fn visit(offset: usize, visit: &mut impl FnMut(ComponentKey, usize)) {
                 $($name::visit(offset + core::mem::offset_of!(Self, $index), visit);)*
+            }
+
+            fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>) {
+                $($name::project(move |whole: Whole| way(whole).$index, sink);)*
             }
 
             #[inline(always)]

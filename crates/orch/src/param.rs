@@ -93,7 +93,7 @@ impl Setup {
             let (system, role, name) = (&self.name, key.role(), key.name());
             let fault = if both_write { "twice writes" } else { "both reads and writes" };
             let mut uses = self.access.uses.iter().chain(&access.uses);
-            let filtered = uses.any(|used| used.key == key && !used.filter.is_any());
+            let filtered = uses.all(|used| used.key != key || !used.filter.is_any());
             let fix = if filtered { "add `Without<..>` to one query" } else { "ask for it once" };
             panic!("system `{system}` {fault} {role} `{name}`; {fix}, or use a `ParamSet`");
         }

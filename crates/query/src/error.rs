@@ -33,17 +33,17 @@ pub enum QueryError {
 #[non_exhaustive]
 pub enum SingleError {
     /// It matches none.
-    #[error("no entity matches `{query}`, where one was expected; spawn it first, or iterate")]
+    #[error("no entity matches `{query}`, where one was expected; spawn one, or iterate")]
     #[non_exhaustive]
     None {
-        /// The query's data.
+        /// The query's data and filter.
         query: &'static str,
     },
     /// It matches more.
     #[error("several entities match `{query}`, where one was expected; add a filter, or iterate")]
     #[non_exhaustive]
     Several {
-        /// The query's data.
+        /// The query's data and filter.
         query: &'static str,
     },
 }

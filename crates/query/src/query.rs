@@ -149,7 +149,10 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 
     /// The one match, for as long as the world is borrowed.
     pub fn into_single(self) -> Result<D::Item<'w>, SingleError> {
-        let query = core::any::type_name::<D>();
+        let query = match core::any::type_name::<F>() {
+            "()" => core::any::type_name::<D>(),
+            _ => core::any::type_name::<(D, F)>(),
+        };
         // Counted by reading, so that a failure marks nothing as written.
         if self.iter().nth(1).is_some() {
             return Err(SingleError::Several { query });

@@ -23,6 +23,12 @@ fn a_system_sees_the_writes_of_the_one_before() {
 }
 
 #[test]
+#[should_panic(expected = "ask for it once, or use a `ParamSet`")]
+fn a_writer_beside_its_index_is_not_told_to_add_a_filter() {
+    _ = world().run_system(|_: Query<&mut Cell, With<Aim>>, _: Indexed<Cell>| {});
+}
+
+#[test]
 fn a_command_finds_its_entity_when_it_is_applied() {
     #[derive(Component)]
     #[component(tracked, sparse)]

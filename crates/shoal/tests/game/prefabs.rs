@@ -29,6 +29,21 @@ fn knight() -> Prefab<Slot<Weapon, Slot<Shield>, Slot<Gem>>> {
 }
 
 #[test]
+fn a_variant_replaces_single_components_of_a_bundle() {
+    let mut world = world();
+    let base = Prefab::of((Knight, (Cell(1), Glow)));
+    for (prefab, cell, glows) in [(base.with(Cell(2)).without::<Glow>(), 2, false), (base, 1, true)]
+    {
+        for count in [1, 40] {
+            let entity = prefab.spawn_batch(&mut world, vec![(); count])[count - 1].entity();
+            assert!(world.has::<Knight>(entity) && world.has::<Glow>(entity) == glows);
+            assert_eq!(world.get::<Cell>(entity), Some(&Cell(cell)));
+        }
+    }
+    assert!(std::panic::catch_unwind(|| drop(Prefab::of((Cell(1), (Cell(2),))))).is_err());
+}
+
+#[test]
 fn nested_prefabs_on_recycled_ids_make_each_child_once() {
     // One by one, by columns, and across chunks.
     for count in [0, 1, 40, 4100] {
