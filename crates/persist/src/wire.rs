@@ -70,7 +70,7 @@ fn put_number(room: &mut [u8], mut at: usize, mut number: u64) -> usize {
     at + 1
 }
 
-/// The generation of `run`, if it is of one that takes a byte, and its indices count on from `index`.
+/// The generation of `run`, if it has one that takes a byte, and counts on from `index`.
 fn run_after(index: u32, run: &[Entity; RUN]) -> Option<u8> {
     let (first, generation) = (run[0].to_bits(), run[0].generation());
     let starts = run.iter().zip(0..).map(|(entity, step)| entity.to_bits().wrapping_sub(step));

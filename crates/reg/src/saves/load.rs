@@ -57,9 +57,8 @@ impl World {
 
     /// Adds a save's entities under new ids, and tells which. It counts as spawning them.
     ///
-    /// An `#[entity]` field follows its entity, or becomes [`PLACEHOLDER`](shoal_ids::Entity::PLACEHOLDER)
-    /// if that is not in the save. Resources, events and scenes are not imported, and nor are links
-    /// that leave it.
+    /// An `#[entity]` field follows its entity, or becomes `Entity::PLACEHOLDER` if that is not in
+    /// the save. Resources, events and scenes are not imported, and nor are links that leave it.
     pub fn import(&mut self, input: impl Read) -> Result<EntityMap, SaveError> {
         self.import_with(input, &LoadOptions::new()).map(|(ids, _)| ids)
     }
