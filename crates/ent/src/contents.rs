@@ -142,7 +142,7 @@ impl<'a> ColumnView<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn prefetch_past<T>(row: *const T) {
-        shoal_chunk::prefetch(row.cast::<u8>().wrapping_add(2048));
+        shoal_chunk::prefetch(row.cast::<u8>().wrapping_add(4096));
     }
 }
 

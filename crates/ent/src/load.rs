@@ -9,7 +9,7 @@ use shoal_ids::{ComponentId, Entity, IdPool};
 
 use crate::install::{Planned, PlannedPage};
 use crate::reserved::IdState;
-use crate::{ContentsError, OwnedChunk, Store, Values};
+use crate::{ColumnView, ContentsError, OwnedChunk, Store, Values};
 
 impl Store {
     /// Replaces everything, transient values too, with these chunks, in this order.
@@ -115,6 +115,7 @@ impl Values {
 /// Marks each entity's slot, which must exist and be unmarked.
 fn claim(claimed: &mut [bool], entities: &[Entity]) -> Result<(), ContentsError> {
     for block in entities.chunks(64) {
+        block.iter().step_by(8).for_each(|entity| ColumnView::prefetch_past(entity));
         // Most slots are consecutive, and these tests of them vectorise.
         let first = block[0].index();
         let steps = block.iter().zip(0..).map(|(entity, step)| entity.index().wrapping_sub(step));

@@ -139,6 +139,8 @@ impl<'a> Take<'a> {
         let join =
             |index, generation| Entity::from_bits(u64::from(generation) << 32 | u64::from(index));
         while let left @ 1.. = count - entities.len() {
+            let end: *const Entity = entities.as_ptr_range().end;
+            [end, end.wrapping_add(8)].into_iter().for_each(ColumnView::prefetch_past::<Entity>);
             if left >= RUN
                 && let Some((bytes, after)) = rest.split_first_chunk::<{ 2 * RUN }>()
                 && let generation @ 1..0x80 = bytes[1]
