@@ -44,6 +44,8 @@ impl Fuzz {
             fuzzer.arg(format!("-artifact_prefix={}-", folder.join(target).display()));
             fuzzer.arg(format!("-max_total_time={}", self.seconds));
             fuzzer.args(["-timeout=20", "-malloc_limit_mb=256", "-print_final_stats=1"]);
+            // Weighing inputs by their rare features can take three quarters of the time.
+            fuzzer.arg("-entropic=0");
             // Leaks are looked for once, at the end.
             fuzzer.arg("-detect_leaks=0").env("ASAN_OPTIONS", SANITIZER);
             finish(fuzzer, &format!("fuzzing `{target}`"))?;

@@ -8,6 +8,9 @@ use anyhow::{Result, ensure};
 
 use crate::tools::{cargo, finish};
 
+/// The compile-fail test has one set of features and is never optimised, so `cargo test` covers it.
+const HARNESS: [&str; 3] = ["--quiet", "--skip", "compile_errors::"];
+
 /// Lints and tests every crate with each set of its features, and runs the tests optimised.
 #[derive(clap::Args)]
 pub(crate) struct Matrix {
@@ -39,8 +42,8 @@ impl Matrix {
                 Part::Lint => {
                     each(root, &[&ends[..], &singles].concat(), "clippy", &["--deny=warnings"])?;
                 }
-                Part::Ends => each(root, &ends, "test", &["--quiet"])?,
-                Part::Singles => each(root, &singles, "test", &["--quiet"])?,
+                Part::Ends => each(root, &ends, "test", &HARNESS)?,
+                Part::Singles => each(root, &singles, "test", &HARNESS)?,
                 Part::Release => release(root)?,
             }
         }
@@ -109,7 +112,7 @@ fn release(root: &Path) -> Result<()> {
     let mut test = cargo(root, "test", &root.join("target/matrix"));
     test.env("CARGO_PROFILE_RELEASE_LTO", "off").env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16");
     test.args(["--release", "--workspace", "--exclude=xtask", "--features=shoal-ecs/tracing"]);
-    // Neither doctests nor the compile-fail test would be optimised.
-    test.args(["--tests", "--no-fail-fast", "--", "--quiet", "--skip", "compile_errors::"]);
+    // Doctests would not be optimised.
+    test.args(["--tests", "--no-fail-fast", "--"]).args(HARNESS);
     finish(test, "testing the optimised build")
 }
