@@ -52,7 +52,7 @@ impl Store {
             return Err(ContentsError::Unissued(beyond));
         }
         let mut claimed = HashSet::new();
-        for &entity in id_pool.free().iter().chain(&reserved).chain(born) {
+        for &entity in id_pool.free_list().iter().chain(&reserved).chain(born) {
             if entity.index() >= id_pool.slots() {
                 return Err(ContentsError::Unissued(entity));
             } else if book.occupant(entity.index()).is_some() || !claimed.insert(entity.index()) {
@@ -96,19 +96,8 @@ impl Store {
         if !sparse.is_empty() {
             check_owners(claimed.len(), &tables, sparse)?;
         }
-        claim(&mut claimed, id_pool.free())?;
+        claim(&mut claimed, id_pool.free_list())?;
         claim(&mut claimed, reserved)
-    }
-}
-
-impl Values {
-    /// Takes out the last value, if there is one and it is a `T`.
-    #[doc(hidden)]
-    pub fn pop<T: 'static>(&mut self) -> Option<T> {
-        let last: *const T = self.as_mut_slice::<T>()?.last()?;
-        self.len -= 1;
-        // SAFETY: the row is written, and is no longer counted.
-        Some(unsafe { last.read() })
     }
 }
 

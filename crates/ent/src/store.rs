@@ -216,7 +216,7 @@ impl Store {
             return Err(CapacityError(rows));
         }
         let (book, arena, catalog) = self.rows.parts_mut();
-        book.reserve(pool.slots() as usize + rows.saturating_sub(pool.free().len()));
+        book.reserve(pool.slots() as usize + rows.saturating_sub(pool.free_list().len()));
         let edge = catalog.edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
         let table = catalog.transition(edge).target();
         catalog[table].reserve(arena, rows);

@@ -70,6 +70,15 @@ impl Values {
         self.len == 0
     }
 
+    /// Takes out the last value, if there is one and it is a `T`.
+    #[doc(hidden)]
+    pub fn pop<T: 'static>(&mut self) -> Option<T> {
+        let last: *const T = self.as_mut_slice::<T>()?.last()?;
+        self.len -= 1;
+        // SAFETY: the row is written, and is no longer counted.
+        Some(unsafe { last.read() })
+    }
+
     /// Appends `count` values from `next`, stopping at its first error. Their stamps are zero.
     ///
     /// # Panics

@@ -27,7 +27,7 @@ impl IdPool {
         Self { free: Vec::new(), slots: 0 }
     }
 
-    /// Rebuilds a pool from its [`slots`](Self::slots) and its [`free`](Self::free) list.
+    /// Rebuilds a pool from its [`slots`](Self::slots) and its [`free_list`](Self::free_list).
     pub fn from_parts(slots: u32, free: Vec<Entity>) -> Result<Self, InvalidPool> {
         let mut sorted = free.clone();
         sorted.sort_unstable();
@@ -96,7 +96,7 @@ impl IdPool {
     }
 
     /// The handles that wait to be issued, the next one last.
-    pub fn free(&self) -> &[Entity] {
+    pub fn free_list(&self) -> &[Entity] {
         &self.free
     }
 
@@ -144,7 +144,7 @@ mod tests {
         let mut batch = single.clone();
         batch.release_many(&ids);
         ids.iter().for_each(|&id| single.release(id));
-        assert_eq!(single.free(), [entity(1, 5)]);
+        assert_eq!(single.free_list(), [entity(1, 5)]);
         assert_eq!(batch, single);
     }
 

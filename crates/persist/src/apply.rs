@@ -40,7 +40,7 @@ impl Patch {
         }
         let old = store.id_pool();
         let listed = self.born.len() + self.free_added.len() + self.reserved.len();
-        let kept = old.free().get(..self.free_kept);
+        let kept = old.free_list().get(..self.free_kept);
         let kept = kept.filter(|_| self.slots.saturating_sub(old.slots()) as usize <= listed);
         let kept =
             kept.ok_or_else(|| SaveError::damaged("it claims more entity slots than it lists"))?;
@@ -90,7 +90,7 @@ impl Patch {
             return Err(ContentsError::Unissued(beyond));
         }
         let mut claimed = HashSet::new();
-        for &entity in pool.free().iter().chain(&self.reserved).chain(&self.born) {
+        for &entity in pool.free_list().iter().chain(&self.reserved).chain(&self.born) {
             if entity.index() >= pool.slots() {
                 return Err(ContentsError::Unissued(entity));
             } else if survivor(entity.index()).is_some() || !claimed.insert(entity.index()) {

@@ -50,7 +50,7 @@ pub fn hash_values(contents: &Contents<'_>, sections: &Sections) -> Result<u64, 
 pub(crate) fn state(contents: &Contents<'_>, sections: &Sections) -> Result<u64, SaveError> {
     let pool = contents.id_pool;
     let seed = xxh3_64_with_seed(&pool.slots().to_le_bytes(), hash_values(contents, sections)?);
-    Ok(pool.free().iter().fold(seed, |seed, &entity| hash_entity(entity, seed)))
+    Ok(pool.free_list().iter().fold(seed, |seed, &entity| hash_entity(entity, seed)))
 }
 
 #[inline]

@@ -103,8 +103,9 @@ fn changes((base, old): State<'_>, (now, new): State<'_>) -> Result<Patch, SaveE
     sections.entries.extend(changed.map(|(key, entry)| (key.clone(), entry.clone())));
     let dropped = old.entries.keys().filter(|key| !new.entries.contains_key(key));
 
-    let free = now.id_pool.free();
-    let kept = free.iter().zip(base.id_pool.free()).take_while(|(now, base)| now == base).count();
+    let free = now.id_pool.free_list();
+    let kept =
+        free.iter().zip(base.id_pool.free_list()).take_while(|(now, base)| now == base).count();
     Ok(Patch {
         base: 0,
         slots: now.id_pool.slots(),

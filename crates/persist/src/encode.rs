@@ -48,23 +48,22 @@ impl<T: Serialize> Encode for T {
         let mut wanted = 1;
         loop {
             let room = encoder.bytes.room(wanted);
-            let (all, mut left) = (room.len(), room.len());
+            let (available, mut done) = (room.len(), 0);
             let mut serializer = Serializer::new(room, encoder.depth, encoder.canonical);
             while let [value, rest @ ..] = values {
                 ColumnView::prefetch_past(value);
-                let written = value.serialize(&mut serializer);
-                if serializer.room.is_empty() {
+                value.serialize(&mut serializer)?;
+                if serializer.len > available {
                     break;
                 }
-                written?;
-                (left, values) = (serializer.room.len(), rest);
+                (done, values) = (serializer.len, rest);
             }
-            encoder.bytes.advance(all - left);
+            // A value that did not fit starts again, with the room that it needs.
+            wanted = serializer.len - done;
+            encoder.bytes.advance(done);
             if values.is_empty() {
                 return Ok(());
             }
-            // The value that did not fit starts again, with twice the room.
-            wanted = 2 * left;
         }
     }
 }

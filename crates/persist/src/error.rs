@@ -215,11 +215,6 @@ impl Fault {
         Self::new("it nests deeper than `Limits::depth` allows")
     }
 
-    #[cold]
-    pub(crate) fn no_room() -> Self {
-        Self::new("the buffer is full")
-    }
-
     pub(crate) fn writing(self, name: &str) -> SaveError {
         SaveError::unwritable(name, self)
     }

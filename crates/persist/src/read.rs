@@ -17,7 +17,7 @@ const MOST_RETIRED: u64 = 1 << 16;
 
 /// Checks that a pool has no more slots than it can account for, with `others` live or reserved.
 pub(crate) fn check_slots(pool: &IdPool, others: u64) -> Result<(), SaveError> {
-    if u64::from(pool.slots()) > pool.free().len() as u64 + others + MOST_RETIRED {
+    if u64::from(pool.slots()) > pool.free_list().len() as u64 + others + MOST_RETIRED {
         return Err(SaveError::damaged("it claims more entity slots than it lists"));
     }
     Ok(())

@@ -7,8 +7,9 @@ use crate::error::Fault;
 /// Writes values to the front of a slice. As it never grows that, a field is a few instructions,
 /// and a small type's `serialize` is inlined.
 pub(crate) struct Serializer<'r> {
-    /// Empty once something has not fitted, whatever the type's own code makes of that error.
-    pub(crate) room: &'r mut [u8],
+    room: &'r mut [u8],
+    /// Goes on counting past the end of the room. That is no error, so users' code never sees it.
+    pub(crate) len: usize,
     /// How many more levels a value may nest.
     depth: u32,
     /// Whether equal values must give equal bytes: one NaN, and map entries sorted.
@@ -18,15 +19,16 @@ pub(crate) struct Serializer<'r> {
 impl<'r> Serializer<'r> {
     #[inline(always)]
     pub(crate) fn new(room: &'r mut [u8], depth: u32, canonical: bool) -> Self {
-        Self { room, depth, canonical }
+        Self { room, len: 0, depth, canonical }
     }
 
     #[inline(always)]
     fn put(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        let split = std::mem::take(&mut self.room).split_at_mut_checked(bytes.len());
-        let (front, rest) = split.ok_or_else(Fault::no_room)?;
-        front.copy_from_slice(bytes);
-        self.room = rest;
+        let end = self.len.wrapping_add(bytes.len());
+        if let Some(place) = self.room.get_mut(self.len..end) {
+            place.copy_from_slice(bytes);
+        }
+        self.len = end;
         Ok(())
     }
 
@@ -194,7 +196,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
 
     #[inline]
     fn serialize_map(self, len: Option<usize>) -> Result<Entries<'a, 'r>, Fault> {
-        Ok(Entries { counted: self.counted(len)?, len: 0, starts: Vec::new() })
+        Ok(Entries { counted: self.counted(len)?, starts: Vec::new() })
     }
 
     #[inline(always)]
@@ -326,7 +328,6 @@ impl ser::SerializeSeq for Counted<'_, '_> {
 /// The inside of a map, whose entries stay in the room until its end, where they may be sorted.
 pub(crate) struct Entries<'a, 'r> {
     counted: Counted<'a, 'r>,
-    len: usize,
     /// Where each entry starts, if they are to be sorted.
     starts: Vec<usize>,
 }
@@ -336,35 +337,22 @@ impl ser::SerializeMap for Entries<'_, '_> {
     type Error = Fault;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Fault> {
-        if self.counted.nested.0.canonical {
-            self.starts.push(self.len);
+        let serializer = &self.counted.nested.0;
+        if serializer.canonical {
+            self.starts.push(serializer.len);
         }
         self.counted.missing = self.counted.missing.wrapping_sub(1);
         self.serialize_value(key)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
-        let Serializer { room, depth, canonical } = &mut *self.counted.nested.0;
-        let mut inner = Serializer::new(&mut room[self.len..], *depth, *canonical);
-        let written = value.serialize(&mut inner);
-        match inner.room.len() {
-            0 => {
-                (*room, self.len) = (&mut [], 0);
-                self.starts.clear();
-                Err(Fault::no_room())
-            }
-            left => {
-                self.len = room.len() - left;
-                written
-            }
-        }
+        value.serialize(&mut *self.counted.nested.0)
     }
 
     fn end(mut self) -> Result<(), Fault> {
-        let room = &mut self.counted.nested.0.room;
-        let bytes;
-        (bytes, *room) = std::mem::take(room).split_at_mut(self.len);
-        if let [first, _, ..] = self.starts[..] {
+        let Serializer { room, len, .. } = self.counted.nested.0;
+        if let ([first, _, ..], Some(bytes)) = (&self.starts[..], room.get_mut(..*len)) {
+            let first = *first;
             self.starts.push(bytes.len());
             let mut entries: Vec<_> =
                 self.starts.windows(2).map(|at| &bytes[at[0]..at[1]]).collect();

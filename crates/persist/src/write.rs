@@ -134,7 +134,7 @@ impl Saver<'_> {
         self.output.plain(tag::HEAD, |bytes| {
             bytes.put(&[0]);
             bytes.number(contents.id_pool.slots().into());
-            bytes.entities(contents.id_pool.free());
+            bytes.entities(contents.id_pool.free_list());
             bytes.entities(contents.reserved);
         })
     }

@@ -126,3 +126,22 @@ fn the_report_names_the_types_left_out() {
     assert_eq!(entities.map(|id| world.get::<Pos>(id).unwrap().0), [1.0, 2.0]);
     assert!(!world.has::<Cache>(entities[0]));
 }
+
+#[test]
+fn a_value_that_outgrows_the_buffer_meets_no_error() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Trusting(Vec<HashMap<u8, f32>>);
+    impl Serialize for Trusting {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            Ok(self.0.serialize(serializer).unwrap())
+        }
+    }
+
+    let value = || Outer(Trusting(vec![(0..=255).map(|key| (key, 0.5)).collect(); 100]));
+    let (mut world, mut loaded) = (World::new(), World::new());
+    let entity = world.spawn(value());
+    loaded.register::<Outer<Trusting>>();
+    loaded.load(&bytes(&world)[..]).unwrap();
+    assert_eq!(loaded.get::<Outer<Trusting>>(entity), Some(&value()));
+    assert_eq!(loaded.checksum().unwrap(), world.checksum().unwrap());
+}
