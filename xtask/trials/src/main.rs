@@ -13,6 +13,9 @@ use trials::scale::Size;
 
 /// What an emptied world and its model may hold for their types and archetypes, in bytes.
 const EMPTY: usize = 128 << 10;
+/// And for each entity of its largest population: the slot's next handle, and a byte towards the
+/// headers of the chunks that it needed, which are kept for reuse.
+const PER_SLOT: usize = size_of::<Entity>() + 1;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -51,8 +54,7 @@ fn churn(steps: u64, seed: u64) -> Result<()> {
             steps / 10 * tenth,
             resting / 1024,
         );
-        // An emptied world must remember the generation of each slot that it ever needed.
-        ensure!(resting <= EMPTY + most * size_of::<Entity>(), "memory does not stay level");
+        ensure!(resting <= EMPTY + most * PER_SLOT, "memory does not stay level");
     }
     Ok(())
 }
