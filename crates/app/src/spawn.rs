@@ -29,7 +29,8 @@ impl<S: Slots> Prefab<S> {
         world: &mut World,
         overrides: impl IntoIterator<Item = B>,
     ) -> Vec<Instance<S>> {
-        let overrides: Vec<B> = overrides.into_iter().collect();
+        // Through a filter, since `collect` would trust the iterator's promise of a length.
+        let overrides: Vec<B> = overrides.into_iter().filter(|_| true).collect();
         let count = overrides.len();
         let entities = world.assemble(|world| {
             let entities = world.spawn(count * S::LEN);

@@ -142,8 +142,7 @@ fn a_batch_spawns_what_is_yielded_whatever_was_promised() {
         let routes: [fn(&mut World, Liar); 4] = [
             |world, liar| assert_eq!(liar.0.len(), world.spawn_batch(liar).len()),
             |world, liar| _ = world.spawn_batch(liar.map(|plain| (plain, Loose::default()))),
-            // A prefab collects the items, and a `Vec` refuses a promise that no memory could hold.
-            |world, liar| _ = Prefab::of(Loose::default()).spawn_batch(world, liar.take(1 << 16)),
+            |world, liar| _ = Prefab::of(Loose::default()).spawn_batch(world, liar),
             |world, liar| {
                 let mut commands = CommandBuffer::new();
                 commands.spawn_batch(liar);
