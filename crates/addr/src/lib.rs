@@ -81,6 +81,13 @@ impl Book {
         Addresses(&self.addresses)
     }
 
+    /// Where in memory the entity's address would be, to prefetch it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn entry(&self, entity: Entity) -> *const u8 {
+        self.addresses.as_ptr().wrapping_add(entity.index() as usize).cast()
+    }
+
     /// The live entity in slot `index`.
     pub fn occupant(&self, index: u32) -> Option<Entity> {
         let address = self.addresses.get(index as usize)?;

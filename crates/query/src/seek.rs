@@ -5,7 +5,7 @@ use core::borrow::Borrow;
 use core::fmt;
 
 use shoal_addr::Addresses;
-use shoal_chunk::Chunk;
+use shoal_chunk::{Chunk, prefetch};
 use shoal_ent::NoSuchEntity;
 use shoal_ids::{ChunkId, Entity, Location};
 
@@ -29,14 +29,19 @@ pub(crate) unsafe fn seek<'w, T: Term>(
     unsafe { fetch_if_accepted::<T>(T::enter(ids, view, chunk)?, view, entity, at) }
 }
 
-/// Starts loading what a [`seek`] of `entity` will need, so that the misses of several overlap.
+/// Starts loading what a [`seek`] of each entity will need, so that the cache misses overlap.
 #[inline(always)]
-pub(crate) fn warm<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
-    if let Some((at, chunk)) = locate(view, entity)
-        && let Some(cursor) = T::enter(ids, view, chunk)
-        && T::accepts(cursor, view, entity, at.row())
-    {
-        T::prefetch(cursor, at.row()..at.row() + 1);
+pub(crate) fn warm<T: Term>(ids: T::Ids, view: View<'_>, entities: &[Entity]) {
+    for &entity in entities {
+        prefetch(view.store.rows().book().entry(entity));
+    }
+    for &entity in entities {
+        if let Some((at, chunk)) = locate(view, entity)
+            && let Some(cursor) = T::enter(ids, view, chunk)
+            && T::accepts(cursor, view, entity, at.row())
+        {
+            T::prefetch(cursor, at.row()..at.row() + 1);
+        }
     }
 }
 
@@ -123,6 +128,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         I: IntoIterator<Item: Borrow<Entity>>,
     {
         Many { query: self.as_readonly(), entities: entities.into_iter() }
+    }
+
+    /// Starts loading what [`get`](Self::get) will need for each of `entities`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self, entities: &[Entity]) {
+        warm::<Whole<D, F>>(self.ids, self.view, entities);
     }
 
     /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.

@@ -168,7 +168,7 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
     debug_assert!(rows.start.is_multiple_of(64) && rows.end <= chunk.len());
     if is_led::<T>(chunk) {
         for block in chunk.entities()[rows].chunks(32) {
-            block.iter().for_each(|&entity| warm::<T>(ids, view, entity));
+            warm::<T>(ids, view, block);
             for &entity in block {
                 // SAFETY: a set lists each entity once, and the caller vouches for access.
                 unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);

@@ -79,7 +79,7 @@ impl<R: Relation> Command for Link<R> {
 
 /// Reads the links of kind `R`, with the methods of [`LinkView`]. It is a system parameter.
 #[derive(Debug)]
-pub struct Links<'w, R>(LinkView<'w, R>, LinkShape<'w>);
+pub struct Links<'w, R>(LinkView<'w, R>, pub(crate) LinkShape<'w>);
 
 impl<R: Relation> Links<'_, R> {
     /// Visits the query's entities, each parent before its children, and hands each child what

@@ -100,6 +100,11 @@ impl Graph {
         (&self.targeted, self.target_count)
     }
 
+    #[inline]
+    pub(crate) fn hop_entry(&self, source: Entity) -> *const u8 {
+        self.hops.as_ptr().wrapping_add(source.index() as usize).cast()
+    }
+
     /// The target of the first link that leaves `source`.
     #[inline]
     pub(crate) fn target(&self, source: Entity) -> Option<Entity> {

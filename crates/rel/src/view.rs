@@ -103,6 +103,12 @@ impl<'a> LinkShape<'a> {
         self.0.map_or((&[], 0), Graph::targeted)
     }
 
+    /// Where in memory [`target`](Self::target) looks first, to prefetch it.
+    #[inline]
+    pub fn entry(self, source: Entity) -> *const u8 {
+        self.0.map_or(core::ptr::null(), |graph| graph.hop_entry(source))
+    }
+
     /// The first that `source` links to.
     #[inline]
     pub fn target(self, source: Entity) -> Option<Entity> {
