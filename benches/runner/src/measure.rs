@@ -97,7 +97,7 @@ fn time(row: &Row, entrants: &mut [Entrant], workers: &mut [Worker], effort: Eff
     let (turn, samples) = match effort {
         Effort::Check => (Duration::ZERO, 0),
         Effort::Quick => (Duration::from_millis(4), 10),
-        Effort::Full => (Duration::from_millis(15), 30),
+        Effort::Full => (Duration::from_millis(5), 16),
     };
     let mut round = Duration::ZERO;
     for entrant in &mut *entrants {
