@@ -135,6 +135,9 @@ impl Moves {
             #[inline(always)]
             |size| {
                 for (row, into) in self.iter() {
+                    // Scattered rows are not a stream that the processor follows by itself.
+                    crate::prefetch(from.wrapping_add(row * size + 2048));
+                    crate::prefetch(to.wrapping_add(into * size + 1024));
                     // SAFETY: the caller vouches for both rows, and the size is the pages' own.
                     unsafe { copy_value(from.add(row * size), to.add(into * size), size) };
                 }

@@ -1,19 +1,19 @@
 //! The loops that run a closure on the SIMD path.
 
 use crate::query::Whole;
-use crate::simd::{SimdLevel, dispatch};
+use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};
 use crate::walk::visit_rows;
 use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter, ReadOnlyQueryData, Split};
 
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
-    /// Calls `visit` for each match, in a loop that is compiled for each [`SimdLevel`].
+    /// Calls `visit` for each match, in a loop that is compiled for each [`SimdLevel`](crate::SimdLevel).
     #[inline]
     pub fn for_each<'q>(&'q mut self, visit: impl FnMut(D::Item<'q>)) {
         self.reborrow().run(visit);
     }
 
-    /// Calls `visit` with each matching chunk's slices, compiled for each [`SimdLevel`].
+    /// Calls `visit` with each matching chunk's slices, compiled for each [`SimdLevel`](crate::SimdLevel).
     ///
     /// Every row of a tracked `&mut` counts as changed.
     #[inline]
@@ -27,13 +27,12 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
 
     #[inline(always)]
     pub(crate) fn run(self, mut visit: impl FnMut(D::Item<'w>)) {
-        let level = SimdLevel::for_term::<D::Term>();
         let mut visit = move |(item, _)| visit(D::item(item));
         let (ids, view) = (self.ids, self.view);
         self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
             let rows = (chunk, 0..chunk.len());
             // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, rows, level, &mut visit) };
+            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, rows, &mut visit) };
         });
     }
 
@@ -43,13 +42,14 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         D: ChunkData,
         F: ChunkFilter,
     {
-        let level = SimdLevel::for_term::<D::Term>();
         let (ids, view) = (self.ids, self.view);
         self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
             if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
                 // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
                 let slices = D::slices(unsafe { D::Term::slices(cursor, view, chunk) });
-                dispatch(level, slices, &mut visit, |slices, visit| visit(slices));
+                dispatch::<D::Term, _, _, _>(chunk.len(), slices, &mut visit, |slices, visit| {
+                    visit(slices)
+                });
             }
         });
     }

@@ -7,7 +7,7 @@ use shoal_chunk::Chunk;
 use shoal_ids::CHUNK_ROWS;
 
 use crate::query::Whole;
-use crate::simd::{SimdLevel, dispatch};
+use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};
 use crate::walk::{Chunks, visit_rows};
 use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter};
@@ -66,11 +66,11 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     }
 
     pub(crate) fn run_parallel(self, visit: impl Fn(D::Item<'w>) + Sync) {
-        let (ids, view, level) = (self.ids, self.view, SimdLevel::for_term::<D::Term>());
+        let (ids, view) = (self.ids, self.view);
         spread(self.chunks(), true, &|_, chunk, rows| {
             let mut visit = |(item, _)| visit(D::item(item));
             // SAFETY: each row comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), level, &mut visit) };
+            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
         });
     }
 
@@ -79,12 +79,14 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         D: ChunkData,
         F: ChunkFilter,
     {
-        let (ids, view, level) = (self.ids, self.view, SimdLevel::for_term::<D::Term>());
+        let (ids, view) = (self.ids, self.view);
         spread(self.chunks(), false, &|_, chunk, _| {
             if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
                 // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
                 let slices = D::slices(unsafe { D::Term::slices(cursor, view, chunk) });
-                dispatch(level, slices, &mut &visit, |slices, visit| visit(slices));
+                dispatch::<D::Term, _, _, _>(chunk.len(), slices, &mut &visit, |slices, visit| {
+                    visit(slices)
+                });
             }
         });
     }
@@ -98,8 +100,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         // SAFETY: each part is used by one thread at a time, and is `Send`.
         unsafe impl<T: Send> Sync for Parts<T> {}
 
-        let (ids, view, level, chunks) =
-            (self.ids, self.view, SimdLevel::for_term::<D::Term>(), self.chunks());
+        let (ids, view, chunks) = (self.ids, self.view, self.chunks());
         let count = chunks.clone().count();
         let parts = whole.split(count);
         assert!(parts.len() == count, "`Split::split` must lend as many parts as it is asked for");
@@ -109,7 +110,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
             let part = unsafe { &mut *parts.0.add(index) };
             let mut visit = |(item, _)| visit(part, D::item(item));
             // SAFETY: each row comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), level, &mut visit) };
+            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
         });
         whole.join();
     }

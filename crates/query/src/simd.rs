@@ -1,5 +1,8 @@
 //! Running a loop with the widest vector instructions that the processor has.
 
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod trial;
+
 use crate::term::Term;
 
 /// The vector instructions that `for_each` and `for_each_chunk` are run with.
@@ -13,7 +16,7 @@ pub enum SimdLevel {
     Baseline,
     /// AVX2.
     Avx2,
-    /// AVX-512, for loops whose components take at most 4 bytes each. Others use AVX2.
+    /// AVX-512. A loop over components of more than 4 bytes keeps to AVX2 unless it proves quicker.
     Avx512,
 }
 
@@ -30,36 +33,41 @@ impl SimdLevel {
         #[cfg(not(all(feature = "std", target_arch = "x86_64")))]
         Self::Baseline
     }
-
-    /// The level for a loop over `T`. For wider values AVX-512 gains nothing over AVX2, and lets
-    /// the compiler use gathers and scatters, which can be many times slower than scalar code.
-    #[inline]
-    pub(crate) fn for_term<T: Term>() -> Self {
-        if T::NARROW { Self::current() } else { Self::current().min(Self::Avx2) }
-    }
 }
 
-/// Runs `body`, compiled again for `level`, which must not be above [`SimdLevel::current`].
+/// Runs `body` over `rows` of `T`, compiled again for the level that suits it.
 ///
 /// `body` is the one caller of the user's closure, so that is inlined into it whatever its size.
 /// A small `body` is then inlined into each variant, and a large one is shared at no loss.
 /// `closure` is a parameter of its own so that the compiler knows no row aliases its captures.
 #[inline(always)]
-pub(crate) fn dispatch<A, C>(
-    level: SimdLevel,
+pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(
+    rows: usize,
     arguments: A,
     closure: &mut C,
-    body: impl Fn(A, &mut C),
+    body: B,
 ) {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    match level {
-        // SAFETY: this level comes only from detecting its features.
-        SimdLevel::Avx512 => return unsafe { x86::avx512(arguments, closure, body) },
-        // SAFETY: so does this one.
-        SimdLevel::Avx2 => return unsafe { x86::avx2(arguments, closure, body) },
-        SimdLevel::Baseline => {}
+    if let best @ (SimdLevel::Avx2 | SimdLevel::Avx512) = SimdLevel::current() {
+        let (level, trial) = match best {
+            SimdLevel::Avx512 if !T::NARROW => {
+                trial::choose(x86::avx512::<A, C, B> as *const () as usize, rows)
+            }
+            _ => (best, None),
+        };
+        // SAFETY: the best level comes from detecting its features, and no other is above it.
+        unsafe {
+            match level {
+                SimdLevel::Avx512 => x86::avx512(arguments, closure, body),
+                _ => x86::avx2(arguments, closure, body),
+            }
+        }
+        if let Some(trial) = trial {
+            trial.finish();
+        }
+        return;
     }
-    debug_assert_eq!(level, SimdLevel::Baseline);
+    let _ = rows;
     body(arguments, closure);
 }
 
@@ -99,12 +107,12 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
-    pub(super) fn avx2<A, C>(arguments: A, closure: &mut C, body: impl Fn(A, &mut C)) {
+    pub(super) fn avx2<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
         body(arguments, closure);
     }
 
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
-    pub(super) fn avx512<A, C>(arguments: A, closure: &mut C, body: impl Fn(A, &mut C)) {
+    pub(super) fn avx512<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
         body(arguments, closure);
     }
 }

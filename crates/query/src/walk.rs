@@ -10,7 +10,7 @@ use shoal_ent::Store;
 use shoal_ids::{ChunkId, ComponentId, TableId};
 
 use crate::seek::{seek, warm};
-use crate::simd::{SimdLevel, dispatch};
+use crate::simd::dispatch;
 use crate::term::{Term, View};
 
 /// The chunks of a list of tables, or of one sparse set.
@@ -162,7 +162,6 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
     ids: T::Ids,
     view: View<'w>,
     (chunk, rows): (&'w Chunk, Range<usize>),
-    level: SimdLevel,
     visit: &mut V,
 ) {
     debug_assert!(rows.start.is_multiple_of(64) && rows.end <= chunk.len());
@@ -181,8 +180,8 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
     if !T::BY_ROW {
         T::touch(cursor, view);
         let arguments = (cursor, view, entities, rows.start, rows.end);
-        return dispatch(
-            level,
+        return dispatch::<T, _, _, _>(
+            rows.end - rows.start,
             arguments,
             visit,
             |(cursor, view, entities, mut row, end), visit| {
