@@ -67,7 +67,7 @@ pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(
         }
         return;
     }
-    let _ = rows;
+    let _ = (rows, T::NARROW);
     body(arguments, closure);
 }
 
