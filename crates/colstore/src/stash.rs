@@ -27,7 +27,7 @@ impl Stash {
     /// # Safety
     /// `sources` yields exactly `count` pointers without unwinding. Each points to a value of the
     /// column's component, which the caller gives up.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn take(
         &mut self,
         column: &Column,

@@ -132,45 +132,6 @@ impl Store {
         Ok(B::from_parts(ManuallyDrop::into_inner(taken)))
     }
 
-    /// Removes `entity` and drops its components. Its handle stays dead.
-    pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
-        self.despawn_into_trash(entity)?;
-        self.outbox.trash.empty();
-        Ok(())
-    }
-
-    /// Despawns those that are alive, one by one. No destructor runs until all are gone.
-    #[doc(hidden)]
-    pub fn despawn_few(&mut self, entities: &[Entity]) {
-        entities.iter().for_each(|&entity| _ = self.despawn_into_trash(entity));
-        self.outbox.trash.empty();
-    }
-
-    #[inline(always)]
-    fn despawn_into_trash(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
-        let at = self.locate(entity)?;
-        let now = self.begin_change();
-        let chunk = &self.rows.arena()[at.chunk()];
-        let table = &self.rows.catalog()[chunk.table()];
-        if table.needs_drop() || self.outbox.watches_any() {
-            for (page, column) in chunk.pages()[1..].iter().zip(table.columns()) {
-                let value = page.row(at.row());
-                // SAFETY: the page is the column's, and the row is forgotten below.
-                unsafe {
-                    self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value)
-                };
-            }
-        }
-        for index in 0..self.sparse.components().len() {
-            self.remove_sparse(entity, self.sparse.components()[index], Leftovers::Discard, now);
-        }
-        // SAFETY: `at` is the entity's address.
-        unsafe { self.rows.remove_row(entity, at, now) };
-        self.ids.get_mut().pool.release(entity);
-        self.len -= 1;
-        Ok(())
-    }
-
     /// # Safety
     /// Each component of the bundle has a value at its offset from `values`, which is given up.
     pub(crate) unsafe fn spawn_raw(&mut self, bundle: BundleId, values: *const u8) -> Entity {

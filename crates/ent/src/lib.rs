@@ -37,6 +37,7 @@ mod batch;
 mod builder;
 mod bulk;
 mod contents;
+mod despawn;
 mod dynamic;
 mod edit;
 mod error;

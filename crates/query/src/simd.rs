@@ -37,8 +37,7 @@ impl SimdLevel {
 
 /// Runs `body` over `rows` of `T`, compiled again for the level that suits it.
 ///
-/// `body` is the one caller of the user's closure, so that is inlined into it whatever its size.
-/// A small `body` is then inlined into each variant, and a large one is shared at no loss.
+/// `body` must be the one caller of the user's closure, so that is inlined whatever its size.
 /// `closure` is a parameter of its own so that the compiler knows no row aliases its captures.
 #[inline(always)]
 pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(
@@ -48,27 +47,30 @@ pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(
     body: B,
 ) {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    if let best @ (SimdLevel::Avx2 | SimdLevel::Avx512) = SimdLevel::current() {
-        let (level, trial) = match best {
+    {
+        let (level, trial) = match SimdLevel::current() {
             SimdLevel::Avx512 if !T::NARROW => {
                 trial::choose(x86::avx512::<A, C, B> as *const () as usize, rows)
             }
-            _ => (best, None),
+            best => (best, None),
         };
         // SAFETY: the best level comes from detecting its features, and no other is above it.
         unsafe {
             match level {
                 SimdLevel::Avx512 => x86::avx512(arguments, closure, body),
-                _ => x86::avx2(arguments, closure, body),
+                SimdLevel::Avx2 => x86::avx2(arguments, closure, body),
+                SimdLevel::Baseline => x86::baseline(arguments, closure, body),
             }
         }
         if let Some(trial) = trial {
             trial.finish();
         }
-        return;
     }
-    let _ = (rows, T::NARROW);
-    body(arguments, closure);
+    #[cfg(not(all(feature = "std", target_arch = "x86_64")))]
+    {
+        let _ = (rows, T::NARROW);
+        body(arguments, closure);
+    }
 }
 
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
@@ -106,13 +108,36 @@ mod x86 {
         }
     }
 
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
-    pub(super) fn avx2<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
-        body(arguments, closure);
+    macro_rules! variants {
+        ($($name:ident: $features:literal,)*) => {$(
+            #[target_feature(enable = $features)]
+            pub(super) fn $name<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
+                let mut run = None;
+                point_to_run(&mut run);
+                if let Some(run) = run {
+                    run(arguments, closure, body);
+                }
+            }
+        )*};
     }
 
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
-    pub(super) fn avx512<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
+    variants! {
+        baseline: "sse2",
+        avx2: "avx2,fma,bmi1,bmi2,popcnt",
+        avx512: "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl",
+    }
+
+    /// Hides the call of [`run`] from the compiler until the closure has been inlined into it.
+    ///
+    /// Called directly, `run` would be copied first, and a large closure with three callers is
+    /// inlined into none. The pointer is seen through later, and then each variant gets it all.
+    #[inline]
+    fn point_to_run<A, C, B: Fn(A, &mut C)>(pointer: &mut Option<fn(A, &mut C, B)>) {
+        *pointer = Some(run);
+    }
+
+    #[inline(always)]
+    fn run<A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
         body(arguments, closure);
     }
 }

@@ -1,0 +1,110 @@
+//! Despawning one entity.
+
+use shoal_ids::{Entity, Location, Tick};
+
+use crate::edit::Leftovers;
+use crate::{EditKind, NoSuchEntity, Store};
+
+impl Store {
+    /// Removes `entity` and drops its components. Its handle stays dead.
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        let at = self.locate(entity)?;
+        let now = self.begin_change();
+        // SAFETY: `at` is the entity's address, and its row is forgotten as soon as it is given up.
+        unsafe {
+            if self.outbox.watches_any() {
+                self.discard_row(entity, at);
+            } else if self.rows.catalog()[self.rows.arena()[at.chunk()].table()].needs_drop() {
+                Dying { store: self, entity, at, now }.drop_row();
+            }
+            self.forget_row(entity, at, now);
+        }
+        self.outbox.trash.empty();
+        Ok(())
+    }
+
+    /// Despawns those that are alive, one by one. No destructor runs until all are gone.
+    #[doc(hidden)]
+    pub fn despawn_few(&mut self, entities: &[Entity]) {
+        for &entity in entities {
+            let Ok(at) = self.locate(entity) else { continue };
+            let now = self.begin_change();
+            // SAFETY: `at` is the entity's address, and its row is forgotten once it is given up.
+            unsafe {
+                self.discard_row(entity, at);
+                self.forget_row(entity, at, now);
+            }
+        }
+        self.outbox.trash.empty();
+    }
+
+    /// Hands the values of the entity's table row to the outbox.
+    ///
+    /// # Safety
+    /// `at` is the address of `entity`, and [`Self::forget_row`] is called next.
+    #[inline(always)]
+    unsafe fn discard_row(&mut self, entity: Entity, at: Location) {
+        let chunk = &self.rows.arena()[at.chunk()];
+        let table = &self.rows.catalog()[chunk.table()];
+        if table.needs_drop() || self.outbox.watches_any() {
+            for (page, column) in chunk.pages()[1..].iter().zip(table.columns()) {
+                let value = page.row(at.row());
+                // SAFETY: the page is the column's, and the caller forgets the row.
+                unsafe {
+                    self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value)
+                };
+            }
+        }
+    }
+
+    /// Ends the entity. Its table row is forgotten, and its sparse values go to the outbox.
+    ///
+    /// # Safety
+    /// `at` is the address of `entity`.
+    #[inline(always)]
+    unsafe fn forget_row(&mut self, entity: Entity, at: Location, now: Tick) {
+        for index in 0..self.sparse.components().len() {
+            self.remove_sparse(entity, self.sparse.components()[index], Leftovers::Discard, now);
+        }
+        // SAFETY: the caller makes the same promise.
+        unsafe { self.rows.remove_row(entity, at, now) };
+        self.ids.get_mut().pool.release(entity);
+        self.len -= 1;
+    }
+}
+
+/// An entity whose row is being dropped where it lies, which is quicker than setting it aside.
+///
+/// It is dropped only if a destructor panics. It then ends the entity, and the rest leak.
+struct Dying<'a> {
+    store: &'a mut Store,
+    entity: Entity,
+    at: Location,
+    now: Tick,
+}
+
+impl Dying<'_> {
+    /// # Safety
+    /// `at` is the address of `entity`, and on return [`Store::forget_row`] is called next.
+    #[inline(always)]
+    unsafe fn drop_row(self) {
+        let rows = &self.store.rows;
+        let chunk = &rows.arena()[self.at.chunk()];
+        for (page, column) in chunk.pages()[1..].iter().zip(rows.catalog()[chunk.table()].columns())
+        {
+            // SAFETY: the page is the column's. No destructor can reach the borrowed store, and
+            // the row is forgotten before anything else can: by the caller, or else by `drop`.
+            unsafe { column.drop_values(page.row(self.at.row()), 1) };
+        }
+        core::mem::forget(self);
+    }
+}
+
+impl Drop for Dying<'_> {
+    #[cold]
+    fn drop(&mut self) {
+        // SAFETY: only `drop_row` lets one drop, and its caller vouches for the address.
+        unsafe { self.store.forget_row(self.entity, self.at, self.now) };
+        self.store.outbox.trash.forget_all();
+    }
+}
