@@ -1,4 +1,4 @@
-//! Structural edits of one entity.
+//! Spawning one entity, and adding and removing its components.
 
 use core::mem::ManuallyDrop;
 

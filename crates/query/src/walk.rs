@@ -3,7 +3,7 @@
 use core::ops::Range;
 use core::slice;
 
-use shoal_chunk::Chunk;
+use shoal_chunk::{Chunk, prefetch};
 use shoal_colstore::{SparseSet, Table};
 use shoal_comp::StorageKind;
 use shoal_ent::Store;
@@ -46,7 +46,10 @@ impl<'w> Iterator for Chunks<'w, '_> {
 }
 
 impl<'w> Chunks<'w, '_> {
-    /// Calls `visit` for each chunk, while the start of the next one's columns is being loaded.
+    /// Calls `visit` for each chunk, while the next few are being loaded.
+    ///
+    /// A table leads to a chunk, that to its pages, and those to the values. Each of these is
+    /// asked for one chunk before it is read, so that small archetypes do not wait for four misses.
     #[inline(always)]
     pub(crate) fn stream<T: Term>(
         mut self,
@@ -54,17 +57,39 @@ impl<'w> Chunks<'w, '_> {
         view: View<'w>,
         mut visit: impl FnMut(&'w Chunk),
     ) {
-        let mut next = self.next();
-        while let Some((_, chunk)) = next {
-            next = self.next();
-            if let Some((_, ahead)) = next.filter(|_| !T::BY_ROW)
-                && let Some(cursor) = T::enter(ids, view, ahead)
+        let mut queue = [self.scout(), self.scout(), self.scout()];
+        while let [Some(chunk), next, after] = queue {
+            queue = [next, after, self.scout()];
+            if let Some(after) = after {
+                // Tags come last, so these pages are the likeliest to be read.
+                let pages = after.pages().as_ptr();
+                (1..4).for_each(|page| prefetch(pages.wrapping_add(page).cast()));
+            }
+            if let Some(next) = next.filter(|_| !T::BY_ROW)
+                && let Some(cursor) = T::enter(ids, view, next)
             {
-                T::prefetch(cursor, 0..ahead.len());
+                T::prefetch(cursor, 0..next.len());
             }
             visit(chunk);
         }
     }
+
+    /// The next chunk, which starts to load, as does a table further on.
+    #[inline]
+    fn scout(&mut self) -> Option<&'w Chunk> {
+        let (_, chunk) = self.next()?;
+        prefetch_ends(chunk);
+        if let Some(table) = self.tables.as_slice().get(2) {
+            prefetch_ends(self.all_tables.as_ptr().wrapping_add(table.index()));
+        }
+        Some(chunk)
+    }
+}
+
+#[inline(always)]
+fn prefetch_ends<T>(value: *const T) {
+    prefetch(value.cast());
+    prefetch(value.wrapping_add(1).cast::<u8>().wrapping_sub(1));
 }
 
 /// Whether a chunk that `T` walks only lists entities, whose own chunks are elsewhere.

@@ -19,8 +19,8 @@ use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term,
 use crate::shape::{Need, Shape};
 use crate::walk::Lead;
 
-/// Beyond this much of a column, the processor has noticed the stream by itself.
-const PREFETCHED_BYTES: usize = 1280;
+/// Enough of a column for the processor to notice the stream. More would stall on its miss buffers.
+const PREFETCHED_BYTES: usize = 256;
 
 /// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
 ///
