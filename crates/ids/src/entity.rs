@@ -34,10 +34,10 @@ impl Entity {
         Some(Self { bits: self.bits.checked_add(GENERATION.get())? })
     }
 
-    /// [`Self::successor`] with no branch, for handles that are known to have one.
+    /// [`Self::successor`] for a generation below 2³¹, where the sum needs no check.
     #[inline]
-    pub(crate) fn saturating_successor(self) -> Self {
-        Self { bits: self.bits.saturating_add(GENERATION.get()) }
+    pub(crate) fn young_successor(self) -> Self {
+        Self { bits: GENERATION.saturating_add(self.bits.get() & u64::MAX >> 1) }
     }
 
     /// The slot. No two live entities share one, but a dead entity's slot is reused.

@@ -72,13 +72,13 @@ impl IdPool {
 
     /// Takes back each handle in turn.
     pub fn release_many(&mut self, entities: &[Entity]) {
-        // Retirement is so rare that it is only looked for, which lets the copy vectorise.
+        // Slots near retirement are so rare that they are only looked for, so the copy vectorises.
         let (start, mut all_bits) = (self.free.len(), 0);
         self.free.extend(entities.iter().map(|entity| {
-            all_bits |= entity.generation();
-            entity.saturating_successor()
+            all_bits |= entity.to_bits();
+            entity.young_successor()
         }));
-        if all_bits == u32::MAX {
+        if all_bits >> 63 == 1 {
             self.free.truncate(start);
             entities.iter().for_each(|&entity| self.release(entity));
         }
@@ -146,6 +146,15 @@ mod tests {
         ids.iter().for_each(|&id| single.release(id));
         assert_eq!(single.free_list(), [entity(1, 5)]);
         assert_eq!(batch, single);
+    }
+
+    #[test]
+    fn old_slots_come_back_alike_in_a_batch() {
+        for generation in [(1 << 31) - 1, 1 << 31, u32::MAX - 1] {
+            let mut pool = IdPool::from_parts(1, Vec::new()).unwrap();
+            pool.release_many(&[entity(0, generation)]);
+            assert_eq!(pool.free_list(), [entity(0, generation + 1)]);
+        }
     }
 
     #[test]
