@@ -47,4 +47,6 @@ pub use pool::PagePool;
 pub use stamps::Stamps;
 
 #[doc(hidden)]
-pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value, prefetch::prefetch};
+pub use prefetch::{prefetch, prefetch_values};
+#[doc(hidden)]
+pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value};

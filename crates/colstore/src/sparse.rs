@@ -47,6 +47,13 @@ impl SparseSet {
         self.index.get(entity.index() as usize).copied().filter(|&at| at != Location::NOWHERE)
     }
 
+    /// Where in memory [`locate`](Self::locate) looks, to prefetch it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn entry(&self, entity: Entity) -> *const u8 {
+        self.index.as_ptr().wrapping_add(entity.index() as usize).cast()
+    }
+
     /// The page and row of the value of the entity in this slot.
     #[inline(always)]
     pub fn find<'a>(&self, arena: &'a Arena, entity: Entity) -> Option<(&'a Page, usize)> {

@@ -29,19 +29,20 @@ pub(crate) unsafe fn seek<'w, T: Term>(
     unsafe { fetch_if_accepted::<T>(T::enter(ids, view, chunk)?, view, entity, at) }
 }
 
-/// Starts loading what a [`seek`] of each entity will need, so that the cache misses overlap.
+/// Starts loading what finds the entity's rows. It is the first of a [`seek`]'s two cache misses.
 #[inline(always)]
-pub(crate) fn warm<T: Term>(ids: T::Ids, view: View<'_>, entities: &[Entity]) {
-    for &entity in entities {
-        prefetch(view.store.rows().book().entry(entity));
-    }
-    for &entity in entities {
-        if let Some((at, chunk)) = locate(view, entity)
-            && let Some(cursor) = T::enter(ids, view, chunk)
-            && T::accepts(cursor, view, entity, at.row())
-        {
-            T::prefetch(cursor, at.row()..at.row() + 1);
-        }
+pub(crate) fn prefetch_address<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
+    prefetch(view.store.rows().book().entry(entity));
+    T::prefetch_index(ids, view, entity);
+}
+
+/// Starts loading the entity's values, which is the second.
+#[inline(always)]
+pub(crate) fn prefetch_item<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
+    if let Some((at, chunk)) = locate(view, entity)
+        && let Some(cursor) = T::enter(ids, view, chunk)
+    {
+        T::prefetch(cursor, at.row()..at.row() + 1);
     }
 }
 
@@ -130,11 +131,18 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
         Many { query: self.as_readonly(), entities: entities.into_iter() }
     }
 
-    /// Starts loading what [`get`](Self::get) will need for each of `entities`.
+    /// Starts loading what [`get`](Self::get) will read first.
     #[doc(hidden)]
-    #[inline]
-    pub fn prefetch(&self, entities: &[Entity]) {
-        warm::<Whole<D, F>>(self.ids, self.view, entities);
+    #[inline(always)]
+    pub fn prefetch_address(&self, entity: Entity) {
+        prefetch_address::<Whole<D, F>>(self.ids, self.view, entity);
+    }
+
+    /// Starts loading what [`get`](Self::get) will give.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch_item(&self, entity: Entity) {
+        prefetch_item::<Whole<D, F>>(self.ids, self.view, entity);
     }
 
     /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.

@@ -3,15 +3,18 @@
 use core::ops::Range;
 use core::slice;
 
-use shoal_chunk::{Chunk, prefetch};
+use shoal_chunk::{Chunk, prefetch_values};
 use shoal_colstore::{SparseSet, Table};
 use shoal_comp::StorageKind;
 use shoal_ent::Store;
 use shoal_ids::{ChunkId, ComponentId, TableId};
 
-use crate::seek::{seek, warm};
+use crate::seek::{prefetch_address, prefetch_item, seek};
 use crate::simd::dispatch;
 use crate::term::{Term, View};
+
+/// How many entities lie between the steps of a seek, where a sparse set leads the walk.
+const LAG: usize = 8;
 
 /// The chunks of a list of tables, or of one sparse set.
 #[derive(Clone)]
@@ -62,8 +65,7 @@ impl<'w> Chunks<'w, '_> {
             queue = [next, after, self.scout()];
             if let Some(after) = after {
                 // Tags come last, so these pages are the likeliest to be read.
-                let pages = after.pages().as_ptr();
-                (1..4).for_each(|page| prefetch(pages.wrapping_add(page).cast()));
+                prefetch_values(after.pages().as_ptr().wrapping_add(1), 3);
             }
             if let Some(next) = next.filter(|_| !T::BY_ROW)
                 && let Some(cursor) = T::enter(ids, view, next)
@@ -78,18 +80,12 @@ impl<'w> Chunks<'w, '_> {
     #[inline]
     fn scout(&mut self) -> Option<&'w Chunk> {
         let (_, chunk) = self.next()?;
-        prefetch_ends(chunk);
+        prefetch_values(chunk, 1);
         if let Some(table) = self.tables.as_slice().get(2) {
-            prefetch_ends(self.all_tables.as_ptr().wrapping_add(table.index()));
+            prefetch_values(self.all_tables.as_ptr().wrapping_add(table.index()), 1);
         }
         Some(chunk)
     }
-}
-
-#[inline(always)]
-fn prefetch_ends<T>(value: *const T) {
-    prefetch(value.cast());
-    prefetch(value.wrapping_add(1).cast::<u8>().wrapping_sub(1));
 }
 
 /// Whether a chunk that `T` walks only lists entities, whose own chunks are elsewhere.
@@ -191,12 +187,14 @@ pub(crate) unsafe fn visit_rows<'w, T: Term, V: FnMut(T::Item<'w>)>(
 ) {
     debug_assert!(rows.start.is_multiple_of(64) && rows.end <= chunk.len());
     if is_led::<T>(chunk) {
-        for block in chunk.entities()[rows].chunks(32) {
-            warm::<T>(ids, view, block);
-            for &entity in block {
-                // SAFETY: a set lists each entity once, and the caller vouches for access.
-                unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);
+        let entities = &chunk.entities()[rows];
+        for (at, &entity) in entities.iter().enumerate() {
+            if let Some(&far) = entities.get(at + 2 * LAG) {
+                prefetch_address::<T>(ids, view, far);
+                prefetch_item::<T>(ids, view, entities[at + LAG]);
             }
+            // SAFETY: a set lists each entity once, and the caller vouches for access.
+            unsafe { seek::<T>(ids, view, entity) }.map(&mut *visit);
         }
         return;
     }

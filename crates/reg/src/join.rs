@@ -1,14 +1,15 @@
 //! Visiting entities together with what they link to.
 
-use shoal_chunk::prefetch;
+use shoal_chunk::prefetch_values;
 use shoal_ids::Entity;
 use shoal_query::{Query, QueryData, QueryFilter};
 use shoal_rel::Relation;
 
 use crate::Links;
 
-/// Each step of the lookup is made for this many entities in turn, so that its misses overlap.
-const BLOCK: usize = 64;
+/// Each step of a lookup is made this many entities after the last, whose miss is over by then.
+const LAG: usize = 16;
+const RING: usize = 4 * LAG;
 
 impl<R: Relation> Links<'_, R> {
     /// Visits each entity of `sources` whose target is in `targets`, with the items of both, in the
@@ -24,26 +25,26 @@ impl<R: Relation> Links<'_, R> {
     ) {
         const { assert!(R::EXCLUSIVE, "only an exclusive kind has one target for each source") };
         let mut sources = sources.reborrow().with_entity().into_iter();
-        let (mut items, mut ends) = ([const { None }; BLOCK], [Entity::PLACEHOLDER; BLOCK]);
-        let mut len = BLOCK;
-        while len == BLOCK {
-            len = 0;
-            while len < BLOCK
-                && let Some((source, item)) = sources.next()
+        // An entry of `ends` is a source at first, and its target from the second stage on.
+        let (mut items, mut ends) = ([const { None }; RING], [Entity::PLACEHOLDER; RING]);
+        let (mut step, mut last) = (RING, usize::MAX);
+        while step <= last {
+            let [new, linked, found, due] = [0, 1, 2, 3].map(|stage| (step - stage * LAG) % RING);
+            if let Some((source, item)) = sources.next() {
+                prefetch_values(self.1.entry(source), 1);
+                (items[new], ends[new]) = (Some(item), source);
+            } else {
+                last = last.min(step + 3 * LAG);
+            }
+            ends[linked] = self.target(ends[linked]).unwrap_or(Entity::PLACEHOLDER);
+            targets.prefetch_address(ends[linked]);
+            targets.prefetch_item(ends[found]);
+            if let Some(item) = items[due].take()
+                && let Ok(target) = targets.get(ends[due])
             {
-                prefetch(self.1.entry(source));
-                (items[len], ends[len]) = (Some(item), source);
-                len += 1;
+                visit(item, target);
             }
-            for end in &mut ends[..len] {
-                *end = self.target(*end).unwrap_or(Entity::PLACEHOLDER);
-            }
-            targets.prefetch(&ends[..len]);
-            for at in 0..len {
-                if let (Some(item), Ok(target)) = (items[at].take(), targets.get(ends[at])) {
-                    visit(item, target);
-                }
-            }
+            step += 1;
         }
     }
 }

@@ -101,7 +101,7 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn hop_entry(&self, source: Entity) -> *const u8 {
+    pub(crate) fn hop_entry(&self, source: Entity) -> *const [u8; size_of::<Hop>()] {
         self.hops.as_ptr().wrapping_add(source.index() as usize).cast()
     }
 

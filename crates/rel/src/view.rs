@@ -105,7 +105,7 @@ impl<'a> LinkShape<'a> {
 
     /// Where in memory [`target`](Self::target) looks first, to prefetch it.
     #[inline]
-    pub fn entry(self, source: Entity) -> *const u8 {
+    pub fn entry(self, source: Entity) -> *const [u8; 12] {
         self.0.map_or(core::ptr::null(), |graph| graph.hop_entry(source))
     }
 

@@ -6,7 +6,7 @@ use core::ops::Range;
 use core::ptr::NonNull;
 use core::slice;
 
-use shoal_chunk::{Chunk, Page, prefetch};
+use shoal_chunk::{Chunk, Page, prefetch, prefetch_values};
 use shoal_colstore::{Mut, SparseSet};
 use shoal_comp::storage::{Storage, Table};
 use shoal_comp::tracking::Tracking;
@@ -18,9 +18,6 @@ use super::sealed::Sealed;
 use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
 use crate::shape::{Need, Shape};
 use crate::walk::Lead;
-
-/// Enough of a column for the processor to notice the stream. More would stall on its miss buffers.
-const PREFETCHED_BYTES: usize = 256;
 
 /// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
 ///
@@ -163,12 +160,16 @@ macro_rules! yields_value {
         #[inline(always)]
         fn prefetch(source: Source<'_, T>, rows: Range<usize>) {
             if !Source::<T>::SPARSE {
-                let start = source.values.as_ptr().wrapping_add(rows.start).cast::<u8>();
-                let mut offset = 0;
-                while offset < (rows.len() * size_of::<T>()).min(PREFETCHED_BYTES) {
-                    prefetch(start.wrapping_add(offset));
-                    offset += 64;
-                }
+                prefetch_values(source.values.as_ptr().wrapping_add(rows.start), rows.len());
+            }
+        }
+
+        #[inline(always)]
+        fn prefetch_index(id: ComponentId, view: View<'_>, entity: Entity) {
+            if Source::<T>::SPARSE
+                && let Some(set) = view.store.sparse_sets().get(id)
+            {
+                prefetch(set.entry(entity));
             }
         }
     };

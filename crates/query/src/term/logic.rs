@@ -188,6 +188,11 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
+            fn prefetch_index(ids: Self::Ids, view: View<'_>, entity: Entity) {
+                $($name::prefetch_index(ids.$index, view, entity);)*
+            }
+
+            #[inline(always)]
             fn groups(cursor: Self::Cursor<'_>, view: View<'_>) -> u64 {
                 u64::MAX $(& $name::groups(cursor.$index, view))*
             }

@@ -85,6 +85,10 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     #[inline(always)]
     fn prefetch(_cursor: Self::Cursor<'_>, _rows: Range<usize>) {}
 
+    /// The same for the entity's entries in the indexes of the sparse sets that it yields from.
+    #[inline(always)]
+    fn prefetch_index(_ids: Self::Ids, _view: View<'_>, _entity: Entity) {}
+
     /// A bit for each 64-row group that may hold a match.
     #[inline(always)]
     fn groups(_cursor: Self::Cursor<'_>, _view: View<'_>) -> u64 {

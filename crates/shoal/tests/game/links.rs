@@ -138,7 +138,7 @@ fn propagation_reaches_each_match_once_wherever_its_parent_is_stored() {
 
 #[test]
 fn a_join_visits_in_order_the_sources_whose_target_matches() {
-    for count in [0, 63, 64, 128, 200] {
+    for count in 0..200 {
         let mut world = world();
         let parents = [world.spawn(Aim(Entity::PLACEHOLDER)), world.spawn(())];
         world.insert(parents[0], Aim(parents[0])).unwrap();
