@@ -7,8 +7,8 @@ use crate::term::Term;
 
 /// The vector instructions that `for_each` and `for_each_chunk` are run with.
 ///
-/// Rust fuses and reorders no float operations, so results are the same at every level. Levels
-/// compare by width, which means something only within one family of processors.
+/// Rust fuses and reorders no float operations, so each result that it defines is the same at every
+/// level. Levels compare by width, which means something only within one family of processors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {

@@ -1,7 +1,7 @@
 //! Finding out whether AVX-512 suits a loop over wide components.
 //!
 //! It can double the speed of such a loop, or cut it to a tenth where the compiler has turned to
-//! gathers and scatters. So each loop's first chunks are timed both ways. Results never differ.
+//! gathers and scatters. So each loop's first chunks are timed both ways.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
