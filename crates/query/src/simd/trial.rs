@@ -11,7 +11,9 @@ use super::SimdLevel;
 /// Fewer rows than this are too quick to time, and gain little.
 const MIN_ROWS: usize = 256;
 /// How many chunks are timed, half at each level.
-const SAMPLES: u8 = 8;
+const SAMPLES: u8 = 32;
+/// The levels take turns of this many chunks, since a processor is slow to wake its widest units.
+const TURN: u8 = 8;
 
 /// A [`Record`] for each loop, by a hash of its address. A loop whose place is taken keeps to AVX2.
 static RECORDS: [AtomicU64; 2048] = [const { AtomicU64::new(0) }; 2048];
@@ -66,12 +68,12 @@ impl Record {
     fn level(self) -> SimdLevel {
         // It has to win clearly, since noise must not pick it.
         let wins = self.best[1] * 8 < self.best[0] * 7;
-        let wide = if self.samples < SAMPLES { self.samples % 2 == 1 } else { wins };
+        let wide = if self.samples < SAMPLES { self.samples / TURN % 2 == 1 } else { wins };
         if wide { SimdLevel::Avx512 } else { SimdLevel::Avx2 }
     }
 
     fn with_sample(mut self, time: u64) -> Self {
-        let best = &mut self.best[usize::from(self.samples % 2)];
+        let best = &mut self.best[usize::from(self.samples / TURN % 2)];
         *best = time.min(*best);
         self.samples += 1;
         self
@@ -102,9 +104,9 @@ mod tests {
         for (wide, chosen) in [(40, Avx512), (95, Avx2), (1_000, Avx2), (u64::MAX, Avx2)] {
             let mut record = Record { tag: u16::MAX, samples: 0, best: [Record::SLOWEST; 2] };
             for sample in 0..SAMPLES {
-                // The first chunks find cold caches.
+                // The first chunks of each turn find cold caches and sleeping units.
                 let time = if record.level() == Avx2 { 100 } else { wide };
-                record = record.with_sample(if sample < 3 { 5_000 } else { time });
+                record = record.with_sample(if sample % TURN < 3 { 5_000 } else { time });
                 assert_eq!(Record::unpack(record.pack()), record);
             }
             assert_eq!(record.level(), chosen);
