@@ -121,6 +121,7 @@ mod x86 {
         )*};
     }
 
+    // The baseline names a feature too, so that rustc leaves the inlining of these calls to LLVM.
     variants! {
         baseline: "sse2",
         avx2: "avx2,fma,bmi1,bmi2,popcnt",

@@ -68,13 +68,19 @@ impl Record {
     fn level(self) -> SimdLevel {
         // It has to win clearly, since noise must not pick it.
         let wins = self.best[1] * 8 < self.best[0] * 7;
-        let wide = if self.samples < SAMPLES { self.samples / TURN % 2 == 1 } else { wins };
+        let wide = if self.samples < SAMPLES { self.turn() == 1 } else { wins };
         if wide { SimdLevel::Avx512 } else { SimdLevel::Avx2 }
     }
 
+    /// Which of `best` the next sample is for.
+    #[inline]
+    fn turn(self) -> usize {
+        usize::from(self.samples / TURN % 2)
+    }
+
     fn with_sample(mut self, time: u64) -> Self {
-        let best = &mut self.best[usize::from(self.samples / TURN % 2)];
-        *best = time.min(*best);
+        let turn = self.turn();
+        self.best[turn] = time.min(self.best[turn]);
         self.samples += 1;
         self
     }
