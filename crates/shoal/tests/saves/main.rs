@@ -9,6 +9,7 @@ mod forge;
 mod game;
 mod import;
 mod lawless;
+mod mid_game;
 mod panics;
 mod patches;
 mod replay;
