@@ -28,7 +28,9 @@ impl Package {
             let folder = format!("{name}-{version}");
             let archive = target.join(format!("package/{folder}.crate"));
             output(Command::new("tar").current_dir(scratch).arg("-xzf").arg(archive))?;
-            for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+            let readme = fs::read_to_string(scratch.join(&folder).join("README.md"));
+            ensure!(readme.is_ok_and(|text| text.starts_with("# ")), "`{name}` lacks README.md");
+            for file in ["LICENSE-APACHE", "LICENSE-MIT"] {
                 let packed = fs::read(scratch.join(&folder).join(file)).ok();
                 ensure!(packed == Some(fs::read(root.join(file))?), "`{name}` lacks {file}");
             }
