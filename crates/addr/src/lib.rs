@@ -4,7 +4,7 @@
 //! archetype with no address rewritten.
 //!
 //! ```text
-//! slot index ──> | generation: 32 | chunk: 20 | row: 12 |     generation 0: nobody lives here
+//! slot index ──> | generation: 32 | chunk: 20 | row: 12 |     generation 0: the slot is vacant
 //! ```
 //!
 //! ```
@@ -63,7 +63,7 @@ const BLOCK: usize = 4;
 const VACANT: Address = Address { location: Location::NOWHERE, generation: 0 };
 
 impl Book {
-    /// A book in which nobody lives.
+    /// A book with no addresses.
     pub const fn new() -> Self {
         Self { addresses: Vec::new() }
     }
@@ -99,7 +99,7 @@ impl Book {
     pub fn insert(&mut self, entity: Entity, location: Location) {
         let index = entity.index() as usize;
         if index >= self.addresses.len() {
-            self.cover(index);
+            self.grow_to_fit(index);
         }
         self.addresses[index] = Address { location, generation: entity.generation() };
     }
@@ -112,10 +112,10 @@ impl Book {
             self.insert(entities[done], Location::new(chunk, first_row + done));
             done += 1;
             let addresses = self.addresses.as_mut_slice();
-            'covered: for block in entities[done..].as_chunks::<BLOCK>().0 {
+            'within_book: for block in entities[done..].as_chunks::<BLOCK>().0 {
                 for bits in block.map(Entity::to_bits) {
                     let Some(slot) = addresses.get_mut(bits as u32 as usize) else {
-                        break 'covered;
+                        break 'within_book;
                     };
                     let location = Location::new(chunk, first_row + done);
                     *slot = Address { location, generation: (bits >> 32) as u32 };
@@ -170,8 +170,8 @@ impl Book {
     }
 
     #[cold]
-    fn cover(&mut self, index: usize) {
-        // A stretch at a time, so that fresh ids take the cold path rarely.
+    fn grow_to_fit(&mut self, index: usize) {
+        // 256 slots at a time, so that fresh ids take the cold path rarely.
         self.reserve((index + 1).next_multiple_of(256));
     }
 }

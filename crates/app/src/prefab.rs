@@ -6,7 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use shoal_comp::__private::{Parts, Projections, Way};
+use shoal_comp::__private::{Parts, Projection, Projections};
 use shoal_comp::{Bundle, Component};
 use shoal_ent::{BundleBuilder, Values};
 use shoal_ids::Entity;
@@ -73,7 +73,7 @@ struct Clones<B> {
 }
 
 impl<B: Bundle + Clone> Projections<B> for Clones<B> {
-    fn add<C: Component>(&mut self, way: impl Way<B, C>) {
+    fn add<C: Component>(&mut self, way: impl Projection<B, C>) {
         if self.parts.iter().any(|part| part.0 == TypeId::of::<C>()) {
             self.twice = Some(type_name::<C>());
         }

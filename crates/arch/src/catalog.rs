@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 use core::ops::{Index, IndexMut};
 
 use hashbrown::HashMap;
-use shoal_colstore::{Arena, Column, Table, push_frugally};
+use shoal_colstore::{Arena, Column, Table, push_with_slow_growth};
 use shoal_comp::__private::FlatMap;
 use shoal_comp::{BundleId, Registry};
 use shoal_ids::{ComponentId, TableId};
@@ -57,13 +57,6 @@ impl Catalog {
         &self.tables
     }
 
-    /// Every table, by id.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn tables_mut(&mut self) -> &mut [Table] {
-        &mut self.tables
-    }
-
     /// The tables that have `component`, in the order of their ids.
     pub fn tables_with(&self, component: ComponentId) -> &[TableId] {
         self.with_component.get(component.index()).map_or(&[], Vec::as_slice)
@@ -104,13 +97,13 @@ impl Catalog {
         let mut columns: Box<[Column]> =
             components.iter().map(|&id| Column::new(id, registry.descriptor(id))).collect();
         columns.sort_unstable_by(|a, b| {
-            let tags_last = a.kind().is_bare().cmp(&b.kind().is_bare());
+            let tags_last = a.kind().is_tag().cmp(&b.kind().is_tag());
             tags_last.then_with(|| registry.compare(a.component(), b.component()))
         });
         self.push(Table::new(TableId::new(self.tables.len() as u32), columns))
     }
 
-    /// The way from `source` for a row that loses `remove` and gains `add`.
+    /// The edge from `source` for a row that loses `remove` and gains `add`.
     ///
     /// A component that is in both is overwritten.
     #[inline(always)]
@@ -125,7 +118,8 @@ impl Catalog {
         let slot = usize::from(remove == BundleId::EMPTY);
         if self.recent[slot].0 != key {
             let known = self.edges.get(key);
-            let edge = known.unwrap_or_else(|| self.connect(registry, key, source, remove, add));
+            let edge =
+                known.unwrap_or_else(|| self.create_edge(registry, key, source, remove, add));
             self.recent[slot] = (key, edge);
         }
         EdgeId(self.recent[slot].1)
@@ -140,7 +134,7 @@ impl Catalog {
     /// What an edge does, and the tables to do it to.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn follow(&mut self, edge: EdgeId) -> (&Transition, &mut [Table]) {
+    pub fn transition_and_tables(&mut self, edge: EdgeId) -> (&Transition, &mut [Table]) {
         (&self.transitions[edge.0 as usize], &mut self.tables)
     }
 
@@ -179,13 +173,13 @@ impl Catalog {
             self.with_component[component.index()].push(id);
         }
         self.by_components.insert(components, id);
-        push_frugally(&mut self.tables, table);
+        push_with_slow_growth(&mut self.tables, table);
         id
     }
 
     #[cold]
     #[inline(never)]
-    fn connect(
+    fn create_edge(
         &mut self,
         registry: &Registry,
         key: EdgeKey,
@@ -199,7 +193,7 @@ impl Catalog {
         let components = kept.chain(parts(add)).collect();
         let target = self.table_of(registry, components);
         let transition = Transition::new(registry, &self[source], &self[target], add);
-        push_frugally(&mut self.transitions, transition);
+        push_with_slow_growth(&mut self.transitions, transition);
         let index = self.transitions.len() as u32 - 1;
         self.edges.insert(key, index);
         index

@@ -21,15 +21,15 @@ pub struct Transition {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Placement {
-    /// Where its value starts in the bundle.
+    /// Where the value starts in the bundle.
     pub offset: usize,
-    /// The bytes in its value.
+    /// The bytes in the value.
     pub size: u32,
-    /// Its page in the target, unless it is sparse.
+    /// The page in the target, unless the component is sparse.
     pub page: Option<core::num::NonZeroU32>,
     /// Which component it is.
     pub component: ComponentId,
-    /// Whether the source has a page of it too, whose value is overwritten.
+    /// Whether the source has the component too, whose value is overwritten.
     pub replaces: bool,
 }
 
@@ -82,7 +82,7 @@ impl Transition {
         self.source
     }
 
-    /// The table that it enters, which may be the same.
+    /// The table that the row enters, which may be the same.
     #[inline(always)]
     pub fn target(&self) -> TableId {
         self.target

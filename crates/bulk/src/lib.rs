@@ -33,9 +33,9 @@
 
 extern crate alloc;
 
+mod move_picks;
 mod picks;
 mod rows;
-mod selection;
 
+pub use picks::{Pick, Picks};
 pub use rows::Rows;
-pub use selection::{Pick, Picks};

@@ -1,240 +1,174 @@
-//! Moves of many rows at once.
+//! A set of rows, grouped by chunk.
 
-use shoal_arch::{EdgeId, Origin, Transition};
-use shoal_chunk::{Chunk, Page, PagePool};
-use shoal_ids::{CHUNK_ROWS, Entity, Location, Tick};
+use alloc::vec::Vec;
 
-use crate::{Pick, Rows};
+use shoal_chunk::RowMask;
+use shoal_ids::{ChunkId, Location};
 
-/// Fewer rows than this are copied into a chunk rather than given one of their own.
-const WORTH_ADOPTING: usize = 256;
+/// Rows in the order that their chunks were first named, and by row within a chunk.
+///
+/// Each row is held at most once. Any structural change makes the picks stale.
+#[derive(Clone, Debug, Default)]
+pub struct Picks {
+    picks: Vec<Pick>,
+    /// For each chunk id, one more than the place of its pick, or zero.
+    places: Vec<u32>,
+}
 
-impl Rows {
-    /// Moves the picked rows along `edge`. Call [`finish`](Self::finish) after the last pick.
-    ///
-    /// `added` has a page for each component of the added bundle, with a value for each picked row.
-    /// The values of new columns move into the table, and their page may be taken.
-    ///
-    /// # Safety
-    /// The pick is of rows in use, in the edge's source table, which is not its target. Since the
-    /// last `finish`, no row has entered that table. `added` is as described, each page of the
-    /// kind of its component's column.
-    pub unsafe fn move_pick(
-        &mut self,
-        pick: &Pick,
-        edge: EdgeId,
-        added: &mut [Option<Page>],
-        now: Tick,
-    ) {
-        let (transition, tables) = self.catalog.follow(edge);
-        let (source, target) = (transition.source(), transition.target());
-        debug_assert!(source != target && self.arena[pick.chunk()].table() == source);
-        self.untidy.extend([source, target]);
-        tables[source.index()].count_rows(-(pick.count() as isize));
-        let target = &mut tables[target.index()];
+/// The selected rows of one chunk, of which there is at least one.
+#[derive(Clone, Debug)]
+pub struct Pick {
+    chunk: ChunkId,
+    count: u32,
+    mask: RowMask,
+}
 
-        if pick.count() == self.arena[pick.chunk()].len() {
-            let (chunk, pool) = self.arena.with_pool(pick.chunk());
-            // SAFETY: the chunk is of the source table, and `added` has a value for each row.
-            unsafe { hand_over(chunk, transition, added, pool, &mut self.loose_pages, now) };
-            return target.adopt(&mut self.arena, pick.chunk());
-        }
-
-        let mut done = 0;
-        while done < pick.count() {
-            let id = target.open_chunk(&mut self.arena, pick.count() - done);
-            let (from, into) = (&self.arena[pick.chunk()], &self.arena[id]);
-            let start = into.len();
-            let count = (pick.count() - done).min(into.capacity() - start);
-            self.moves.plan_gather(pick.mask(), done, count, start);
-            // SAFETY: the chunks are of the transition's two tables, the target has room for the
-            // rows, and the ids are copied before they count.
-            unsafe {
-                self.moves.apply(&from.pages()[0], &into.pages()[0]);
-                for (page, &to) in from.pages()[1..].iter().zip(transition.destinations()) {
-                    if to != 0 && !page.kind().is_bare() {
-                        self.moves.apply(page, &into.pages()[to as usize]);
-                    }
-                }
-                copy_added(transition, added, done..done + count, into, now);
-                self.arena[id].set_len(start + count, now);
-            }
-            self.book.insert_run(&self.arena[id].entities()[start..], id, start);
-            target.count_rows(count as isize);
-            done += count;
-        }
-        // SAFETY: the pick is of rows in use.
-        unsafe { self.compact(pick, now) };
+impl Pick {
+    /// The chunk.
+    #[inline]
+    pub fn chunk(&self) -> ChunkId {
+        self.chunk
     }
 
-    /// Removes the picked rows and their addresses. Call [`finish`](Self::finish) after the last.
-    ///
-    /// # Safety
-    /// The pick is of rows in use, in one of the catalog's tables.
-    pub unsafe fn remove_pick(&mut self, pick: &Pick, now: Tick) {
-        let chunk = &mut self.arena[pick.chunk()];
-        self.untidy.push(chunk.table());
-        self.catalog[chunk.table()].count_rows(-(pick.count() as isize));
-        if pick.count() == chunk.len() {
-            self.book.remove_many(chunk.entities());
-            // SAFETY: the length only falls.
-            unsafe { chunk.set_len(0, now) };
-        } else {
-            pick.mask().iter().for_each(|row| self.book.remove(chunk.entities()[row]));
-            // SAFETY: the pick is of rows in use.
-            unsafe { self.compact(pick, now) };
-        }
+    /// How many rows are selected.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count as usize
     }
 
-    /// Tidies the tables that picks have left or entered: see `Table::tidy`.
-    ///
-    /// # Safety
-    /// Every row in use is written.
-    pub unsafe fn finish(&mut self, now: Tick) {
-        self.untidy.sort_unstable();
-        self.untidy.dedup();
-        for table in self.untidy.drain(..) {
-            let on_move = |moved: &[Entity], chunk, row| self.book.insert_run(moved, chunk, row);
-            // SAFETY: the arena is the catalog's own, and the caller vouches for the rows.
-            unsafe { self.catalog[table].tidy(&mut self.arena, now, on_move) };
-        }
-    }
-
-    /// Gives each of `entities` a row at the end of the edge's target table.
-    ///
-    /// `added` is as for [`move_pick`](Self::move_pick), with a value for each entity.
-    ///
-    /// # Safety
-    /// The edge starts at the root table. There are at most 4,096 entities, whose slots are
-    /// distinct and have no rows. `added` is as that requires.
-    pub unsafe fn append(
-        &mut self,
-        entities: &[Entity],
-        edge: EdgeId,
-        added: &mut [Option<Page>],
-        now: Tick,
-    ) {
-        let (transition, tables) = self.catalog.follow(edge);
-        let table = &mut tables[transition.target().index()];
-        debug_assert!(entities.len() <= CHUNK_ROWS);
-
-        if entities.len() >= WORTH_ADOPTING && table.room_in_last(&self.arena) == 0 {
-            // The staged pages take a spare's place, and its pages serve the next batch.
-            table.release_spare(&mut self.arena);
-            let id = self.arena.allocate();
-            let (chunk, pool) = self.arena.with_pool(id);
-            chunk.resize(shoal_colstore::capacity_for(entities.len()), pool);
-            // SAFETY: the ids fit and are written before they count. The chunk then has the root
-            // table's pages, and `added` has a value for each row.
-            unsafe {
-                chunk.entities_ptr().copy_from_nonoverlapping(entities.as_ptr(), entities.len());
-                chunk.set_len(entities.len(), now);
-                hand_over(chunk, transition, added, pool, &mut self.loose_pages, now);
-            }
-            table.adopt(&mut self.arena, id);
-            return self.book.insert_run(entities, id, 0);
-        }
-
-        let mut done = 0;
-        while done < entities.len() {
-            let id = table.open_chunk(&mut self.arena, entities.len() - done);
-            let chunk = &mut self.arena[id];
-            let start = chunk.len();
-            let run = &entities[done..entities.len().min(done + chunk.capacity() - start)];
-            // SAFETY: the chunk is the target's and has room, and the ids are written first.
-            unsafe {
-                chunk.entities_ptr().add(start).copy_from_nonoverlapping(run.as_ptr(), run.len());
-                copy_added(transition, added, done..done + run.len(), chunk, now);
-                chunk.set_len(start + run.len(), now);
-            }
-            self.book.insert_run(run, id, start);
-            table.count_rows(run.len() as isize);
-            done += run.len();
-        }
-    }
-
-    /// Closes the holes that the picked rows leave.
-    ///
-    /// # Safety
-    /// The pick is of rows in use.
-    unsafe fn compact(&mut self, pick: &Pick, now: Tick) {
-        let chunk = &mut self.arena[pick.chunk()];
-        self.moves.plan_compaction(pick.mask(), chunk.len());
-        // SAFETY: rows move from beyond the new end into holes before it, so no row is both.
-        unsafe {
-            for page in chunk.pages().iter().filter(|page| !page.kind().is_bare()) {
-                self.moves.apply(page, page);
-            }
-            chunk.set_len(chunk.len() - pick.count(), now);
-        }
-        let entities = chunk.entities();
-        for (_, row) in self.moves.iter() {
-            self.book.relocate(entities[row], Location::new(pick.chunk(), row));
-        }
+    /// Which rows are selected.
+    #[inline]
+    pub fn mask(&self) -> &RowMask {
+        &self.mask
     }
 }
 
-/// Turns a chunk of the transition's source into one of its target, moving no value.
-///
-/// # Safety
-/// The chunk has the source's pages. Each new column has a page in `added`, with a value per row.
-unsafe fn hand_over(
-    chunk: &mut Chunk,
-    transition: &Transition,
-    added: &mut [Option<Page>],
-    pool: &mut PagePool,
-    loose: &mut alloc::vec::Vec<Page>,
-    now: Tick,
-) {
-    let len = chunk.len();
-    let rearrange = |pages: &mut alloc::vec::Vec<Page>| {
-        loose.extend(pages.drain(1..));
-        let mut old = (1..).zip(loose.drain(..));
-        for &origin in transition.origins() {
-            match origin {
-                Origin::Part(part) => {
-                    pages.extend(
-                        added[part as usize].take().inspect(|page| page.mark_added(0..len, now)),
-                    );
-                }
-                Origin::Page(wanted) => {
-                    for (index, page) in old.by_ref() {
-                        if index == wanted {
-                            pages.push(page);
-                            break;
-                        }
-                        pool.give(page);
-                    }
-                }
+impl Picks {
+    /// No rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The selected rows, by chunk.
+    #[inline]
+    pub fn picks(&self) -> &[Pick] {
+        &self.picks
+    }
+
+    /// How many rows are selected.
+    pub fn len(&self) -> usize {
+        self.picks.iter().map(Pick::count).sum()
+    }
+
+    /// Whether no row is selected.
+    pub fn is_empty(&self) -> bool {
+        self.picks.is_empty()
+    }
+
+    /// Selects one row, and tells whether it was new.
+    #[inline]
+    pub fn insert(&mut self, at: Location) -> bool {
+        let pick = self.pick(at.chunk());
+        let new = pick.mask.insert(at.row());
+        pick.count += u32::from(new);
+        new
+    }
+
+    /// Selects each of these rows. It is fastest where they come in storage order.
+    #[inline]
+    pub fn extend(&mut self, rows: impl IntoIterator<Item = Location>) {
+        // The bits of one group gather in a register.
+        let (mut group, mut bits) = ((ChunkId::new(0), 0), 0);
+        for at in rows {
+            if (at.chunk(), at.row() / 64) != group {
+                self.insert_group(group, bits);
+                (group, bits) = ((at.chunk(), at.row() / 64), 0);
             }
+            bits |= 1 << (at.row() % 64);
         }
-        old.for_each(|(_, page)| pool.give(page));
-    };
-    // SAFETY: the ids page stays, every page holds the rows in use, and nothing here unwinds.
-    unsafe { chunk.edit_pages(rearrange) };
+        self.insert_group(group, bits);
+    }
+
+    /// Selects the first `len` rows of `chunk`.
+    #[doc(hidden)]
+    pub fn insert_first(&mut self, chunk: ChunkId, len: usize) {
+        self.insert_mask(chunk, &RowMask::range(0..len));
+    }
+
+    /// Selects the rows of `chunk` that are in `mask`.
+    pub fn insert_mask(&mut self, chunk: ChunkId, mask: &RowMask) {
+        if *mask != RowMask::EMPTY {
+            let pick = self.pick(chunk);
+            pick.mask.union_with(mask);
+            pick.count = pick.mask.count() as u32;
+        }
+    }
+
+    /// Lets `narrow` take rows out of each chunk's mask. Rows that it adds are ignored.
+    #[doc(hidden)]
+    pub fn narrow(&mut self, narrow: &mut dyn FnMut(ChunkId, &mut RowMask)) {
+        // Every step leaves the selection whole, in case `narrow` panics.
+        let mut narrowed: Vec<Pick> = core::mem::take(&mut self.picks);
+        narrowed.iter().for_each(|pick| self.places[pick.chunk.index()] = 0);
+        narrowed.retain_mut(|pick| {
+            let mut mask = pick.mask.clone();
+            narrow(pick.chunk, &mut mask);
+            pick.mask.intersect_with(&mask);
+            pick.count = pick.mask.count() as u32;
+            pick.count > 0
+        });
+        (1..).zip(&narrowed).for_each(|(place, pick)| self.places[pick.chunk.index()] = place);
+        self.picks = narrowed;
+    }
+
+    /// Selects nothing, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.picks.iter().for_each(|pick| self.places[pick.chunk.index()] = 0);
+        self.picks.clear();
+    }
+
+    #[inline]
+    fn insert_group(&mut self, (chunk, group): (ChunkId, usize), bits: u64) {
+        if bits != 0 {
+            let pick = self.pick(chunk);
+            pick.count += pick.mask.insert_group(group, bits) as u32;
+        }
+    }
+
+    #[inline]
+    fn pick(&mut self, chunk: ChunkId) -> &mut Pick {
+        let place = match self.places.get(chunk.index()) {
+            None | Some(0) => self.start_pick(chunk),
+            Some(&place) => place,
+        };
+        &mut self.picks[place as usize - 1]
+    }
+
+    #[inline(never)]
+    fn start_pick(&mut self, chunk: ChunkId) -> u32 {
+        if self.places.len() <= chunk.index() {
+            self.places.resize(chunk.index() + 1, 0);
+        }
+        self.picks.push(Pick { chunk, count: 0, mask: RowMask::EMPTY });
+        self.places[chunk.index()] = self.picks.len() as u32;
+        self.picks.len() as u32
+    }
 }
 
-/// Copies the staged values `rows` of each new column to just after the chunk's last row.
-///
-/// # Safety
-/// The chunk is of the transition's target and has room. Each new column has those rows in `added`.
-unsafe fn copy_added(
-    transition: &Transition,
-    added: &[Option<Page>],
-    rows: core::ops::Range<usize>,
-    chunk: &Chunk,
-    now: Tick,
-) {
-    for (page, &origin) in chunk.pages()[1..].iter().zip(transition.origins()) {
-        if let Origin::Part(part) = origin
-            && let Some(staged) = &added[part as usize]
-        {
-            let bytes = rows.len() * page.kind().size();
-            // SAFETY: both pages are of this component, distinct, and hold the ranges.
-            unsafe {
-                page.row(chunk.len()).copy_from_nonoverlapping(staged.row(rows.start), bytes)
-            };
-            page.mark_added(chunk.len()..chunk.len() + rows.len(), now);
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_counts_once_and_narrowing_cannot_add_one() {
+        let [a, b] = [7, 2].map(ChunkId::new);
+        let mut selection = Picks::new();
+        selection.insert_first(a, 3);
+        assert!(selection.insert(Location::new(b, 9)));
+        assert!(!selection.insert(Location::new(a, 2)));
+        assert_eq!(selection.len(), 4);
+        selection.narrow(&mut |_, mask| *mask = RowMask::range(5..100));
+        assert_eq!((selection.len(), selection.picks()[0].chunk()), (1, b));
+        assert!(selection.picks()[0].mask().iter().eq([9]));
     }
 }

@@ -18,9 +18,9 @@ pub struct Rows {
     pub(crate) arena: Arena,
     pub(crate) catalog: Catalog,
     /// Tables that wait for [`Self::finish`].
-    pub(crate) untidy: Vec<TableId>,
+    pub(crate) tables_to_merge: Vec<TableId>,
     pub(crate) moves: Moves,
-    pub(crate) loose_pages: Vec<Page>,
+    pub(crate) detached_pages: Vec<Page>,
 }
 
 impl Rows {
@@ -95,7 +95,7 @@ impl Rows {
         edge: EdgeId,
         now: Tick,
     ) -> Location {
-        let (transition, tables) = self.catalog.follow(edge);
+        let (transition, tables) = self.catalog.transition_and_tables(edge);
         debug_assert_eq!(self.book.get(entity), Some(at));
         debug_assert_eq!(self.arena[at.chunk()].table(), transition.source());
         if transition.source() == transition.target() {

@@ -2,7 +2,7 @@
 
 use core::alloc::Layout;
 
-use crate::block::{Block, out_of_room};
+use crate::block::{Block, abort_out_of_memory};
 use crate::page::TOO_LARGE;
 
 /// Room for values of any size and alignment, found again by offset.
@@ -73,7 +73,7 @@ impl Blob {
         let size =
             if needed > old.size() { needed.max(old.size() * 2).max(64) } else { old.size() };
         let layout = Layout::from_size_align(size, align.max(old.align()));
-        let block = Block::new(layout.unwrap_or_else(|_| out_of_room(TOO_LARGE)));
+        let block = Block::new(layout.unwrap_or_else(|_| abort_out_of_memory(TOO_LARGE)));
         // SAFETY: the blocks are distinct, and both are at least `len` bytes long.
         unsafe { block.data().copy_from_nonoverlapping(self.block.data(), self.len) };
         self.block = block;

@@ -60,7 +60,7 @@ impl Drop for Block {
 ///
 /// Room runs out in the middle of row moves, where unwinding would leave values with two owners.
 #[cold]
-pub fn out_of_room(message: &str) -> ! {
+pub fn abort_out_of_memory(message: &str) -> ! {
     extern "C" fn without_unwinding(message: &&str) -> ! {
         panic!("{message}")
     }

@@ -19,10 +19,10 @@ pub struct Chunk {
     len: u32,
     capacity: u32,
     table: TableId,
-    /// When rows last came or went. It stands for a write to every page, in one store.
+    /// When rows were last added or removed. This one tick counts as a write to every page.
     moved: Tick,
-    /// Whether they have since the pages' links were last checked.
-    links_stale: AtomicBool,
+    /// Rows have moved since the pages' identities were last cleared, so those mean nothing.
+    identities_stale: AtomicBool,
 }
 
 impl Chunk {
@@ -35,7 +35,7 @@ impl Chunk {
             capacity: 0,
             table: TableId::new(u32::MAX),
             moved: Tick::ZERO,
-            links_stale: AtomicBool::new(false),
+            identities_stale: AtomicBool::new(false),
         }
     }
 
@@ -121,18 +121,18 @@ impl Chunk {
         debug_assert!(len <= self.capacity());
         self.len = len as u32;
         self.moved = now;
-        *self.links_stale.get_mut() = true;
+        *self.identities_stale.get_mut() = true;
     }
 
-    /// Clears the pages' links if rows have moved since the last call.
+    /// Clears the pages' identities if rows have moved since the last call.
     ///
-    /// Call it before reading or setting a link.
+    /// Call this before reading or setting a page's identity.
     #[doc(hidden)]
-    pub fn settle_links(&self) {
-        // The flag falls last, so that no other thread can see it down and a stale link.
-        if self.links_stale.load(Acquire) {
-            self.pages.iter().for_each(|page| page.link.store(0, Relaxed));
-            self.links_stale.store(false, Release);
+    pub fn clear_stale_identities(&self) {
+        // The flag is cleared last, so no other thread sees a clear flag beside a stale identity.
+        if self.identities_stale.load(Acquire) {
+            self.pages.iter().for_each(|page| page.identity.store(0, Relaxed));
+            self.identities_stale.store(false, Release);
         }
     }
 

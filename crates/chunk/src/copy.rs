@@ -79,12 +79,12 @@ impl Moves {
     /// Plans to close the `holes` among `len` rows with the last rows that stay.
     pub fn plan_compaction(&mut self, holes: &RowMask, len: usize) {
         let kept = len - holes.count();
-        let mut fillers = RowMask::range(kept..len);
-        fillers.difference_with(holes);
-        fillers.list(&mut self.from);
-        let mut gaps = RowMask::range(0..kept);
-        gaps.intersect_with(holes);
-        gaps.list(&mut self.to);
+        let mut survivors = RowMask::range(kept..len);
+        survivors.difference_with(holes);
+        survivors.list(&mut self.from);
+        let mut to_fill = RowMask::range(0..kept);
+        to_fill.intersect_with(holes);
+        to_fill.list(&mut self.to);
         self.find_runs();
     }
 

@@ -6,9 +6,9 @@ const SLOTS: usize = 32;
 /// The ids page is first, and no lookup asks for it.
 const ABSENT: u8 = 0;
 
-/// For each residue of component ids, the first page that holds such a component.
+/// For each component id modulo 32, the first page that holds such a component.
 ///
-/// It costs 36 bytes a chunk, whatever the number of types. Where two pages share a residue,
+/// A directory costs 36 bytes a chunk, whatever the number of types. Where two pages collide,
 /// lookups of the second search the pages.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Directory {

@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! Chunk ─┬─ Page: ids  | e0 | e1 | e2 | ..      every page starts on a 64-byte boundary
-//!        ├─ Page: Pos  | p0 | p1 | p2 | ..      and has a last-write tick and a snapshot link
+//!        ├─ Page: Pos  | p0 | p1 | p2 | ..      and has a last-write tick and an identity
 //!        └─ Page: Hp   | h0 | h1 | h2 | ..      a tracked one also has stamps for each row
 //! ```
 //!
@@ -36,17 +36,19 @@ mod copy;
 mod directory;
 mod mask;
 mod page;
-mod pool;
+mod page_pool;
 mod prefetch;
 mod stamps;
 
 pub use chunk::Chunk;
 pub use mask::RowMask;
 pub use page::{Page, PageKind};
-pub use pool::PagePool;
+pub use page_pool::PagePool;
 pub use stamps::Stamps;
 
 #[doc(hidden)]
 pub use prefetch::{prefetch, prefetch_values};
 #[doc(hidden)]
-pub use {blob::Blob, block::out_of_room, copy::Moves, copy::copy_value};
+pub use {
+    blob::Blob, block::abort_out_of_memory, copy::Moves, copy::copy_value, page::new_identity,
+};

@@ -8,13 +8,19 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::{ComponentId, Entity, Tick};
 
-use crate::block::{Block, out_of_room};
+use crate::block::{Block, abort_out_of_memory};
 use crate::stamps::{Stamps, raise};
 
 /// Every page starts on a cache line, which is also the widest SIMD register.
 const PAGE_ALIGN: usize = 64;
 
 pub(crate) const TOO_LARGE: &str = "values outgrew the address space; keep large ones in a `Box`";
+
+/// A number that was never given out before, in any store of the process. It is not zero.
+pub fn new_identity() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}
 
 /// What a page holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,12 +51,6 @@ impl PageKind {
         self.component
     }
 
-    /// The same layout, for another component.
-    #[doc(hidden)]
-    pub fn with_component(self, component: ComponentId) -> Self {
-        Self { component, ..self }
-    }
-
     /// The bytes in one value.
     #[inline(always)]
     pub fn size(self) -> usize {
@@ -63,10 +63,10 @@ impl PageKind {
         self.stamped
     }
 
-    /// Whether a row has nothing to move, as with a tag.
+    /// Whether a row has neither bytes nor stamps, and so nothing to move.
     #[doc(hidden)]
     #[inline]
-    pub fn is_bare(self) -> bool {
+    pub fn is_tag(self) -> bool {
         self.size == 0 && !self.stamped
     }
 
@@ -76,19 +76,19 @@ impl PageKind {
     pub fn array(self, rows: usize) -> Layout {
         let size = self.size().checked_mul(rows);
         let layout = size.and_then(|size| Layout::from_size_align(size, 1 << self.align_log2).ok());
-        layout.unwrap_or_else(|| out_of_room(TOO_LARGE))
+        layout.unwrap_or_else(|| abort_out_of_memory(TOO_LARGE))
     }
 
     #[inline]
     fn page_layout(self, rows: usize) -> Layout {
         let layout = self.array(rows).align_to(PAGE_ALIGN);
-        layout.unwrap_or_else(|_| out_of_room(TOO_LARGE)).pad_to_align()
+        layout.unwrap_or_else(|_| abort_out_of_memory(TOO_LARGE)).pad_to_align()
     }
 }
 
-/// Room for one component's values in one chunk, and the marks of writes to them.
+/// Room for one component's values in one chunk, with the ticks of writes to them.
 ///
-/// It does not know which rows are written, and drops none.
+/// A page does not know which rows are written, and drops none.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Page {
@@ -97,8 +97,8 @@ pub struct Page {
     /// A block of the layout that `kind` and `capacity` give, which is not stored to save room.
     data: NonNull<u8>,
     written: AtomicU64,
-    /// Names the snapshot copy that equals this page, or is zero.
-    pub(crate) link: AtomicU64,
+    /// Pages with the same identity hold the same rows. Any write sets it to zero, for none.
+    pub(crate) identity: AtomicU64,
     pub(crate) stamps: Option<Box<Stamps>>,
 }
 
@@ -120,7 +120,7 @@ impl Page {
         capacity: usize,
         allocate: impl FnOnce(Layout) -> Block,
     ) -> Self {
-        let (layout, written, link) =
+        let (layout, written, identity) =
             (kind.page_layout(capacity), AtomicU64::new(0), AtomicU64::new(0));
         let block = allocate(layout);
         assert!(block.layout() == layout);
@@ -129,7 +129,7 @@ impl Page {
             capacity: capacity as u32,
             data: block.into_raw(),
             written,
-            link,
+            identity,
             stamps: None,
         }
     }
@@ -190,13 +190,13 @@ impl Page {
     #[inline(always)]
     pub fn touch(&self, now: Tick) {
         raise(&self.written, now);
-        self.link.store(0, Relaxed);
+        self.identity.store(0, Relaxed);
     }
 
     /// Notes that `row` is written at `now`.
     #[inline(always)]
     pub fn mark_changed(&self, row: usize, now: Tick) {
-        self.link.store(0, Relaxed);
+        self.identity.store(0, Relaxed);
         if self.stamps().is_none_or(|stamps| stamps.set_changed(row, now)) {
             raise(&self.written, now);
         }
@@ -241,27 +241,40 @@ impl Page {
         }
     }
 
-    /// The number given to [`set_link`](Self::set_link), or zero if written since.
+    /// A number that only pages with these same rows have, or zero if the page has none.
     #[doc(hidden)]
     #[inline]
-    pub fn link(&self) -> u64 {
-        self.link.load(Relaxed)
+    pub fn identity(&self) -> u64 {
+        self.identity.load(Relaxed)
     }
 
-    /// Records which snapshot copy equals this page, until the next write.
+    /// The page's identity, which is made if it has none. It lasts until the next write.
+    #[doc(hidden)]
+    pub fn identify(&self) -> u64 {
+        match self.identity() {
+            0 => {
+                // Of two threads that get here together, both use the first one's number.
+                let new = new_identity();
+                self.identity.compare_exchange(0, new, Relaxed, Relaxed).err().unwrap_or(new)
+            }
+            known => known,
+        }
+    }
+
+    /// Gives the page the identity of the page that it was copied from.
     ///
     /// # Safety
-    /// `link` is zero, or names a copy of these very rows: a restore keeps them on its word.
+    /// `identity` is zero, or that of a page with these same rows: a restore does not compare them.
     #[doc(hidden)]
     #[inline]
-    pub unsafe fn set_link(&self, link: u64) {
-        self.link.store(link, Relaxed);
+    pub unsafe fn set_identity(&self, identity: u64) {
+        self.identity.store(identity, Relaxed);
     }
 
     /// Says that the values are of `component`, as when they go to another store.
     #[doc(hidden)]
     pub fn set_component(&mut self, component: ComponentId) {
-        self.kind = self.kind.with_component(component);
+        self.kind.component = component;
     }
 
     /// Sets the last-write tick, even to an earlier one, as when a page is restored.

@@ -5,16 +5,16 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::Tick;
 
-/// Two ticks per row, and summaries per 64 and per 8 rows by which a search skips the clean ones.
+/// Two ticks per row, and summaries per 64 and per 8 rows by which a search skips unwritten rows.
 ///
-/// They are atomic because systems that write different rows share a summary. The scheduler orders
+/// The ticks are atomic because systems that write different rows share a summary. The scheduler orders
 /// readers after writers, so relaxed access is enough.
 #[derive(Debug)]
 pub struct Stamps {
-    /// No earlier than any `changed` of the group.
-    summaries: Box<[AtomicU64]>,
+    /// For each 64 rows, a tick no earlier than any of their `changed`.
+    latest_per_64: Box<[AtomicU64]>,
     /// The same for each 8 rows, whose stamps fill one cache line.
-    octets: Box<[AtomicU64]>,
+    latest_per_8: Box<[AtomicU64]>,
     changed: Box<[AtomicU64]>,
     /// No later than the row's `changed`.
     added: Box<[AtomicU64]>,
@@ -39,21 +39,22 @@ impl Stamps {
     pub(crate) fn new(rows: usize) -> Self {
         let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
         Self {
-            summaries: zeros(rows.div_ceil(64)),
-            octets: zeros(rows.div_ceil(8)),
+            latest_per_64: zeros(rows.div_ceil(64)),
+            latest_per_8: zeros(rows.div_ceil(8)),
             changed: zeros(rows),
             added: zeros(rows),
         }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        (self.summaries.len() + self.octets.len() + 2 * self.changed.len()) * size_of::<u64>()
+        (self.latest_per_64.len() + self.latest_per_8.len() + 2 * self.changed.len())
+            * size_of::<u64>()
     }
 
     pub(crate) fn reset(&mut self) {
-        self.summaries
+        self.latest_per_64
             .iter_mut()
-            .chain(&mut self.octets)
+            .chain(&mut self.latest_per_8)
             .for_each(|summary| *summary.get_mut() = 0);
     }
 
@@ -73,7 +74,7 @@ impl Stamps {
     #[doc(hidden)]
     #[inline]
     pub fn groups_changed_since(&self, since: Tick) -> u64 {
-        later(&self.summaries, since)
+        later(&self.latest_per_64, since)
     }
 
     /// A bit for each row of the 64-row `group` that was written after `since`.
@@ -86,23 +87,23 @@ impl Stamps {
             Some(eight) => later(eight, since),
             None => later(ticks, since),
         };
-        let (mut octets, mut rows) = (later(&self.octets[group * 8..]), 0);
-        while octets != 0 {
-            let first = octets.trailing_zeros() as usize * 8;
+        let (mut latest_per_8, mut rows) = (later(&self.latest_per_8[group * 8..]), 0);
+        while latest_per_8 != 0 {
+            let first = latest_per_8.trailing_zeros() as usize * 8;
             rows |= later(&self.changed[group * 64 + first..]) << first;
-            octets &= octets - 1;
+            latest_per_8 &= latest_per_8 - 1;
         }
         rows
     }
 
-    /// Stamps a write, and tells whether it may be the page's latest.
+    /// Stamps a write, and tells whether it may be the page's latest write.
     #[inline(always)]
     pub(crate) fn set_changed(&self, row: usize, tick: Tick) -> bool {
         self.changed[row].store(tick.get(), Relaxed);
-        let is_later = self.octets[row / 8].load(Relaxed) < tick.get();
+        let is_later = self.latest_per_8[row / 8].load(Relaxed) < tick.get();
         if is_later {
-            self.octets[row / 8].fetch_max(tick.get(), Relaxed);
-            raise(&self.summaries[row / 64], tick);
+            self.latest_per_8[row / 8].fetch_max(tick.get(), Relaxed);
+            raise(&self.latest_per_64[row / 64], tick);
         }
         is_later
     }

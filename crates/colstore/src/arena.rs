@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
-use shoal_chunk::{Chunk, PagePool, out_of_room};
+use shoal_chunk::{Chunk, PagePool, abort_out_of_memory};
 use shoal_ids::{ChunkId, Location};
 
 /// Chunks by id, and the pool that their pages come from.
@@ -27,11 +27,11 @@ impl Arena {
     pub fn allocate(&mut self) -> ChunkId {
         self.free.pop().unwrap_or_else(|| {
             if self.chunks.len() == Location::MAX_CHUNKS {
-                out_of_room(
+                abort_out_of_memory(
                     "all 1,048,575 chunks are in use; call `shrink`, or use fewer archetypes",
                 );
             }
-            push_frugally(&mut self.chunks, Chunk::new(&mut self.pool));
+            push_with_slow_growth(&mut self.chunks, Chunk::new(&mut self.pool));
             ChunkId::new(self.chunks.len() as u32 - 1)
         })
     }
@@ -76,7 +76,7 @@ impl Arena {
 }
 
 /// Pushes, growing by a quarter rather than doubling: for lists with an entry per archetype.
-pub fn push_frugally<T>(list: &mut Vec<T>, item: T) {
+pub fn push_with_slow_growth<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
         list.reserve_exact(list.len() / 4 + 4);
     }

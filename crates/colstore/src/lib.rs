@@ -38,17 +38,22 @@ extern crate alloc;
 
 mod arena;
 mod column;
+mod column_ref;
 mod guard;
+mod new_values;
+mod old_values;
 mod sparse;
-mod staged;
-mod stash;
 mod table;
 
 pub use arena::Arena;
 pub use column::Column;
+#[doc(hidden)]
+pub use column_ref::{ColumnMut, ColumnRef};
 pub use guard::Mut;
 pub use sparse::{SparseSet, SparseSets};
 pub use table::Table;
 
 #[doc(hidden)]
-pub use {arena::push_frugally, staged::Staged, stash::Stash, table::capacity_for};
+pub use {
+    arena::push_with_slow_growth, new_values::NewValues, old_values::OldValues, table::capacity_for,
+};

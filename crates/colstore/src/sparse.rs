@@ -11,7 +11,7 @@ use crate::{Arena, Column, Table};
 
 /// One component's values, in a one-column table with an index by entity slot.
 ///
-/// It looks at slots only, so the caller checks that a handle is alive.
+/// The set looks at slots only, so the caller checks that a handle is alive.
 #[derive(Debug)]
 pub struct SparseSet {
     index: Vec<Location>,
@@ -73,7 +73,7 @@ impl SparseSet {
         now: Tick,
     ) -> (&'a Page, usize) {
         debug_assert!(self.locate(entity).is_none());
-        self.cover(entity);
+        self.grow_to_fit(entity);
         let slot = &mut self.index[entity.index() as usize];
         // SAFETY: the caller makes the same promise. The chunk is in the arena, and has the column.
         unsafe {
@@ -98,7 +98,7 @@ impl SparseSet {
     /// [`remove`](Self::remove) for a caller to whom the size is a constant, which is quicker.
     ///
     /// # Safety
-    /// As for that; and a value takes `size` bytes.
+    /// As for `remove`; and a value takes `size` bytes.
     #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn remove_sized(
@@ -120,15 +120,15 @@ impl SparseSet {
 
     /// Appends a chunk that already has this set's pages, and indexes its rows.
     #[doc(hidden)]
-    pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
-        self.table.adopt(arena, id);
+    pub fn append_chunk(&mut self, arena: &mut Arena, id: ChunkId) {
+        self.table.append_chunk(arena, id);
         for (row, &entity) in arena[id].entities().iter().enumerate() {
-            self.cover(entity);
+            self.grow_to_fit(entity);
             self.index[entity.index() as usize] = Location::new(id, row);
         }
     }
 
-    /// Unlists every chunk, and hands them to the caller with their rows.
+    /// Empties the set, and hands its chunks to the caller with their rows.
     #[doc(hidden)]
     pub fn take_chunks(&mut self, arena: &Arena) -> impl Iterator<Item = ChunkId> + use<> {
         for entity in self.table.chunks().iter().flat_map(|&id| arena[id].entities()) {
@@ -146,7 +146,7 @@ impl SparseSet {
     }
 
     #[inline(always)]
-    fn cover(&mut self, entity: Entity) {
+    fn grow_to_fit(&mut self, entity: Entity) {
         let slot = entity.index() as usize;
         if slot >= self.index.len() {
             self.index.resize((slot + 1).next_multiple_of(64), Location::NOWHERE);
@@ -162,13 +162,13 @@ pub struct SparseSets {
 }
 
 impl SparseSets {
-    /// The set of `component`, if it was ever opened.
+    /// The set of `component`, if one was made.
     #[inline(always)]
     pub fn get(&self, component: ComponentId) -> Option<&SparseSet> {
         self.by_component.get(component.index())?.as_deref()
     }
 
-    /// The set of `component`, if it was ever opened.
+    /// The set of `component`, if one was made.
     #[inline(always)]
     pub fn get_mut(&mut self, component: ComponentId) -> Option<&mut SparseSet> {
         self.by_component.get_mut(component.index())?.as_deref_mut()

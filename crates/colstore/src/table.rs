@@ -28,7 +28,7 @@ pub fn capacity_for(rows: usize) -> usize {
 #[derive(Debug)]
 pub struct Table {
     chunks: SmallVec<[ChunkId; 4]>,
-    /// The last of `chunks`, or an id of no chunk. Single moves read it without the list.
+    /// The last of `chunks`, or an id of no chunk. Single moves read this, not the list.
     last: ChunkId,
     len: usize,
     id: TableId,
@@ -45,7 +45,7 @@ impl Table {
     /// An empty table. Row moves are fastest with the tags last.
     pub fn new(id: TableId, columns: impl Into<Box<[Column]>>) -> Self {
         let columns: Box<[Column]> = columns.into();
-        let last_moved = columns.iter().rposition(|column| !column.kind().is_bare());
+        let last_moved = columns.iter().rposition(|column| !column.kind().is_tag());
         Self {
             chunks: SmallVec::new(),
             last: NO_CHUNK,
@@ -128,24 +128,24 @@ impl Table {
 
     /// Appends a chunk that already has this table's pages.
     #[doc(hidden)]
-    pub fn adopt(&mut self, arena: &mut Arena, id: ChunkId) {
+    pub fn append_chunk(&mut self, arena: &mut Arena, id: ChunkId) {
         let kinds = arena[id].pages()[1..].iter().map(|page| page.kind());
         debug_assert!(kinds.eq(self.columns.iter().map(Column::kind)));
         arena[id].set_table(self.id);
         self.len += arena[id].len();
         self.chunks.push(id);
-        self.note_last();
+        self.cache_last();
     }
 
-    /// Unlists chunks that went to another table or are empty, and merges thin neighbours.
+    /// Removes from the list the chunks that went to another table or are empty, and merges thin neighbours.
     ///
-    /// Two neighbours merge if their rows fit in one chunk, keeping their order. `on_move` hears
-    /// of the entities that moved, with their new chunk and first row.
+    /// Two neighbours merge if their rows fit in one chunk, keeping their order. `on_move` is
+    /// given the entities that moved, with their new chunk and first row.
     ///
     /// # Safety
     /// `arena` is the one that the table always uses, and every row in use is written.
     #[doc(hidden)]
-    pub unsafe fn tidy(
+    pub unsafe fn merge_thin_chunks(
         &mut self,
         arena: &mut Arena,
         now: Tick,
@@ -160,13 +160,13 @@ impl Table {
             let rows = arena[id].len();
             let previous = kept.checked_sub(1).map(|last| self.chunks[last]);
             match previous.filter(|&previous| arena[previous].len() + rows <= CHUNK_ROWS) {
-                _ if rows == 0 => self.retire(arena, id),
+                _ if rows == 0 => self.recycle_chunk(arena, id),
                 Some(previous) => {
                     let start = arena[previous].len();
                     // SAFETY: both chunks are this table's, distinct, and fit in one.
                     unsafe { merge(arena, previous, id, now) };
                     on_move(&arena[previous].entities()[start..], previous, start);
-                    self.retire(arena, id);
+                    self.recycle_chunk(arena, id);
                 }
                 None => {
                     self.chunks[kept] = id;
@@ -175,7 +175,7 @@ impl Table {
             }
         }
         self.chunks.truncate(kept);
-        self.note_last();
+        self.cache_last();
     }
 
     /// Makes sure that `rows` more can be added with no allocation of pages.
@@ -219,7 +219,7 @@ impl Table {
         self.chunks.iter().chain(&self.spares).for_each(|&chunk| arena[chunk].set_table(id));
     }
 
-    /// Unlists every chunk, and hands them to the caller with their rows.
+    /// Empties the list of chunks, and hands them to the caller with their rows.
     #[doc(hidden)]
     pub fn take_chunks(&mut self) -> impl Iterator<Item = ChunkId> + use<> {
         (self.len, self.last) = (0, NO_CHUNK);
@@ -249,7 +249,7 @@ impl Table {
                 let capacity = if last.is_some() { CHUNK_ROWS } else { capacity_for(rows) };
                 let id = self.spares.pop().unwrap_or_else(|| self.allocate(arena, capacity));
                 self.chunks.push(id);
-                self.note_last();
+                self.cache_last();
                 id
             }
         };
@@ -274,19 +274,19 @@ impl Table {
 
     #[cold]
     #[inline(never)]
-    fn retire_last(&mut self, arena: &mut Arena) {
+    fn recycle_last_chunk(&mut self, arena: &mut Arena) {
         if let Some(last) = self.chunks.pop() {
-            self.note_last();
-            self.retire(arena, last);
+            self.cache_last();
+            self.recycle_chunk(arena, last);
         }
     }
 
-    fn note_last(&mut self) {
+    fn cache_last(&mut self) {
         self.last = self.chunks.last().copied().unwrap_or(NO_CHUNK);
     }
 
     /// One spare is kept, so that a row that comes and goes does not allocate each time.
-    fn retire(&mut self, arena: &mut Arena, id: ChunkId) {
+    fn recycle_chunk(&mut self, arena: &mut Arena, id: ChunkId) {
         if self.spares.is_empty() { self.spares.push(id) } else { arena.release(id) }
     }
 }

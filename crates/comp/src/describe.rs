@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use crate::{Descriptor, MapEntities, StorageKind};
 
-/// A [`Descriptor`] of `T` in the making.
+/// A builder of the [`Descriptor`] of `T`.
 #[derive(Debug)]
 #[must_use]
 pub struct Describe<T> {
@@ -119,13 +119,13 @@ pub trait Saveable {}
 
 impl<T> Saveable for T {}
 
-/// Stands in for the function that adds serde's, in a build that has no saves.
+/// Replaces the function that attaches serde's codec, in a build that has no saves.
 pub fn saveable<T>(describe: Describe<T>, _version: u32, _renamed_from: &[&str]) -> Describe<T> {
     describe
 }
 
-/// Notices a concrete type's traits: an inherent function, where its bound holds, wins over
-/// the one of [`Lacks`].
+/// Detects which traits a concrete type has. Where its bound holds, an inherent function of
+/// `Probe` takes precedence over the fallback in [`Lacks`].
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
 

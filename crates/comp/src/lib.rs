@@ -48,7 +48,7 @@ pub use map_entities::MapEntities;
 pub use registry::{BundleId, NameTaken, Registry};
 pub use storage::StorageKind;
 
-/// Plumbing for the derives and the sibling crates. It is not on offer.
+/// Items that the derives and the sibling crates need. They may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use shoal_ids::Entity;
@@ -58,7 +58,7 @@ pub mod __private {
     pub use crate::descriptor::DropFn;
     pub use crate::field::{Field, HasField};
     pub use crate::flat_map::FlatMap;
-    pub use crate::parts::{One, Parts, Projections, Way};
+    pub use crate::parts::{One, Parts, Projection, Projections};
     pub use crate::registry::{BundleLayout, Part};
     pub use crate::{Bundle, Component, Describe, MapEntities, storage, tracking};
 }

@@ -23,8 +23,11 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
     /// Reports each component with its offset, given that `Self` starts at `offset`.
     fn visit(offset: usize, visit: &mut impl FnMut(ComponentKey, usize));
 
-    /// Gives `sink` a way from a `Whole` to each component, given the way to `Self`.
-    fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>);
+    /// Gives `sink` the projection from a `Whole` to each component, given the one to `Self`.
+    fn project<Whole: 'static>(
+        projection: impl Projection<Whole, Self>,
+        sink: &mut impl Projections<Whole>,
+    );
 
     /// Asks `next` for each component's column.
     fn columns(next: &mut impl FnMut() -> *mut u8) -> Self::Columns;
@@ -55,14 +58,17 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
 }
 
 /// A function that takes one part out of a whole.
-pub trait Way<Whole, Part>: Fn(Whole) -> Part + Copy + Send + Sync + 'static {}
+pub trait Projection<Whole, Part>: Fn(Whole) -> Part + Copy + Send + Sync + 'static {}
 
-impl<Whole, Part, F: Fn(Whole) -> Part + Copy + Send + Sync + 'static> Way<Whole, Part> for F {}
+impl<Whole, Part, F: Fn(Whole) -> Part + Copy + Send + Sync + 'static> Projection<Whole, Part>
+    for F
+{
+}
 
 /// Receives what [`Parts::project`] finds.
 pub trait Projections<Whole> {
-    /// Takes the way to one component.
-    fn add<C: Component>(&mut self, way: impl Way<Whole, C>);
+    /// Takes the projection to one component.
+    fn add<C: Component>(&mut self, projection: impl Projection<Whole, C>);
 }
 
 /// A single component, as [`Parts`].
@@ -85,8 +91,11 @@ impl<C: Component> Parts for One<C> {
         visit(ComponentKey::of::<C>(), offset);
     }
 
-    fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>) {
-        sink.add::<C>(move |whole: Whole| way(whole).0);
+    fn project<Whole: 'static>(
+        projection: impl Projection<Whole, Self>,
+        sink: &mut impl Projections<Whole>,
+    ) {
+        sink.add::<C>(move |whole: Whole| projection(whole).0);
     }
 
     #[inline(always)]
@@ -137,8 +146,8 @@ macro_rules! tuple_parts {
                 $($name::visit(offset + core::mem::offset_of!(Self, $index), visit);)*
             }
 
-            fn project<Whole: 'static>(way: impl Way<Whole, Self>, sink: &mut impl Projections<Whole>) {
-                $($name::project(move |whole: Whole| way(whole).$index, sink);)*
+            fn project<Whole: 'static>(projection: impl Projection<Whole, Self>, sink: &mut impl Projections<Whole>) {
+                $($name::project(move |whole: Whole| projection(whole).$index, sink);)*
             }
 
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! Reading and writing the components of one entity.
 
 use shoal_chunk::Page;
-use shoal_colstore::Mut;
+use shoal_colstore::{ColumnRef, Mut};
 use shoal_comp::Component;
 use shoal_comp::storage::Storage;
 use shoal_comp::tracking::Tracking;
@@ -56,6 +56,26 @@ impl Store {
         let in_table = chunk.pages()[1..].iter().map(|page| page.kind().component());
         let in_sets = self.sparse.iter().filter(move |set| set.locate(entity).is_some());
         Ok(in_table.chain(in_sets.map(|set| set.column().component())))
+    }
+
+    /// The column and row that hold the entity's `component`, if it is alive and has one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn column_of(
+        &self,
+        entity: Entity,
+        component: ComponentId,
+    ) -> Option<(ColumnRef<'_>, usize)> {
+        let (descriptor, mut at) = (self.registry.get(component)?, self.rows.book().get(entity)?);
+        if !descriptor.storage().is_table() {
+            at = self.sparse.get(component)?.locate(entity)?;
+        }
+        let chunk = &self.rows.arena()[at.chunk()];
+        // SAFETY: the page is the component's, and the chunk's rows are written. Writers need
+        // `&mut self`, or have promised that no reader overlaps them.
+        let column =
+            unsafe { ColumnRef::new(chunk.page(component)?, chunk.len(), descriptor.type_id()) };
+        Some((column, at.row()))
     }
 
     /// The page and row that hold a registered component of a live entity.

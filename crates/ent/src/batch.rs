@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use shoal_arch::{Catalog, EdgeId};
-use shoal_colstore::Staged;
+use shoal_colstore::NewValues;
 use shoal_comp::__private::Parts;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
-use crate::{CapacityError, EditKind, Store};
+use crate::{CapacityError, Store};
 
 impl Store {
     /// Spawns an entity for each bundle, and appends their handles to `spawned`.
@@ -23,23 +23,24 @@ impl Store {
         bundles: impl IntoIterator<Item = B>,
         spawned: &mut Vec<Entity>,
     ) {
-        let (edge, mut staged) = self.start_batch::<B>();
+        let (edge, mut new_values) = self.start_batch::<B>();
         let mut bundles = bundles.into_iter();
         // The hint only sizes the pages. Where it falls short, each round is twice the last.
         let mut least = 4;
         loop {
-            let limit = self.open_batch(edge, &mut staged, bundles.size_hint().0.max(least));
-            // SAFETY: the pages are staged for `B`, with room for `limit` rows.
-            let count = unsafe { staged.fill(0, limit, &mut bundles) };
-            let entities = self.issue(count, spawned);
-            // SAFETY: the handles are fresh, and each has a staged value of the edge's bundle.
-            unsafe { self.commit_batch(entities, edge, &mut staged) };
+            let limit =
+                self.add_batch_pages(edge, &mut new_values, bundles.size_hint().0.max(least));
+            // SAFETY: the pages were made for `B`, with room for `limit` rows.
+            let count = unsafe { new_values.fill(0, limit, &mut bundles) };
+            let entities = self.allocate_ids(count, spawned);
+            // SAFETY: the handles are fresh, and each has a new value of the edge's bundle.
+            unsafe { self.commit_batch(entities, edge, &mut new_values) };
             if count < limit {
                 break;
             }
             least = (least * 2).min(CHUNK_ROWS);
         }
-        self.staged = staged;
+        self.new_values = new_values;
     }
 
     /// Spawns `count` entities, calling `fill` with the handles and default values of each chunk.
@@ -56,72 +57,82 @@ impl Store {
         mut fill: impl FnMut(&[Entity], <B::Parts as Parts>::Slices<'_>),
     ) {
         /// Takes the handles back if `fill` panics.
-        struct Unborn<'a>(&'a mut Store, &'a mut Vec<Entity>, usize);
-        impl Drop for Unborn<'_> {
+        struct ReleaseOnPanic<'a>(&'a mut Store, &'a mut Vec<Entity>, usize);
+        impl Drop for ReleaseOnPanic<'_> {
             fn drop(&mut self) {
-                self.0.ids.get_mut().pool.release_many(&self.1[self.2..]);
+                self.0.ids.get_mut().release_many(&self.1[self.2..]);
                 self.1.truncate(self.2);
             }
         }
 
-        assert!(count <= self.ids.get_mut().pool.available(), "{}", CapacityError(count));
-        let (edge, mut staged) = self.start_batch::<B>();
+        assert!(count <= self.ids.get_mut().pool().available(), "{}", CapacityError(count));
+        let (edge, mut new_values) = self.start_batch::<B>();
         let mut left = count;
         while left > 0 {
-            let rows = self.open_batch(edge, &mut staged, left);
-            // SAFETY: the pages are staged for `B`, with room for `rows`.
-            unsafe { staged.fill_with(0, rows, B::default) };
+            let rows = self.add_batch_pages(edge, &mut new_values, left);
+            // SAFETY: the pages were made for `B`, with room for `rows`.
+            unsafe { new_values.fill_with(0, rows, B::default) };
             let first = spawned.len();
-            self.issue(rows, spawned);
-            let unborn = Unborn(self, spawned, first);
-            // SAFETY: the pages are staged for `B`.
-            fill(&unborn.1[first..], unsafe { staged.slices::<B::Parts>(0) });
-            core::mem::forget(unborn);
-            // SAFETY: the handles are fresh, and each has a staged value of the edge's bundle.
-            unsafe { self.commit_batch(&spawned[first..], edge, &mut staged) };
+            self.allocate_ids(rows, spawned);
+            let guard = ReleaseOnPanic(self, spawned, first);
+            // SAFETY: the pages were made for `B`.
+            fill(&guard.1[first..], unsafe { new_values.slices::<B::Parts>(0) });
+            core::mem::forget(guard);
+            // SAFETY: the handles are fresh, and each has a new value of the edge's bundle.
+            unsafe { self.commit_batch(&spawned[first..], edge, &mut new_values) };
             left -= rows;
         }
-        self.staged = staged;
+        self.new_values = new_values;
     }
 
     #[track_caller]
-    fn start_batch<B: Bundle>(&mut self) -> (EdgeId, Staged) {
+    fn start_batch<B: Bundle>(&mut self) -> (EdgeId, NewValues) {
         let bundle = self.registry.register_bundle::<B>();
         let edge =
             self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
-        (edge, self.stage(bundle))
+        (edge, self.take_new_values(bundle))
     }
 
-    /// Takes the staging pages out of the store, so that a panic drops what they hold.
-    pub(crate) fn stage(&mut self, bundle: BundleId) -> Staged {
-        let mut staged = core::mem::take(&mut self.staged);
-        staged.reset(&self.registry, bundle, self.rows.arena_mut().pool_mut());
-        staged
+    /// Takes the pages for new values out of the store, so that a panic drops what they hold.
+    pub(crate) fn take_new_values(&mut self, bundle: BundleId) -> NewValues {
+        let mut new_values = core::mem::take(&mut self.new_values);
+        new_values.reset(&self.registry, bundle, self.rows.arena_mut().pool_mut());
+        new_values
     }
 
-    /// Stages room for up to `wanted` rows, stopping where the table's last chunk would be full.
-    fn open_batch(&mut self, edge: EdgeId, staged: &mut Staged, wanted: usize) -> usize {
+    /// Adds pages for up to `wanted` rows, stopping where the table's last chunk would be full.
+    fn add_batch_pages(
+        &mut self,
+        edge: EdgeId,
+        new_values: &mut NewValues,
+        wanted: usize,
+    ) -> usize {
         let table = &self.rows.catalog()[self.rows.catalog().transition(edge).target()];
         let rows = match table.room_in_last(self.rows.arena()) {
             0 => wanted.min(CHUNK_ROWS),
             room => wanted.min(room),
         };
-        staged.add_group(rows, self.rows.arena_mut().pool_mut());
+        new_values.add_group(rows, self.rows.arena_mut().pool_mut());
         rows
     }
 
-    fn issue<'a>(&mut self, count: usize, spawned: &'a mut Vec<Entity>) -> &'a [Entity] {
+    fn allocate_ids<'a>(&mut self, count: usize, spawned: &'a mut Vec<Entity>) -> &'a [Entity] {
         let first = spawned.len();
         spawned.resize(first + count, Entity::PLACEHOLDER);
-        self.ids.get_mut().pool.allocate_many(&mut spawned[first..]);
+        self.ids.get_mut().allocate_many(&mut spawned[first..]);
         &spawned[first..]
     }
 
     /// # Safety
     /// The handles are fresh from the pool, and group 0 has a value of the edge's bundle for each.
-    unsafe fn commit_batch(&mut self, entities: &[Entity], edge: EdgeId, staged: &mut Staged) {
+    unsafe fn commit_batch(
+        &mut self,
+        entities: &[Entity],
+        edge: EdgeId,
+        new_values: &mut NewValues,
+    ) {
         let now = self.begin_change();
-        let pages = staged.disown(0);
+        let pages = new_values.give_up(0);
         // SAFETY: the edge starts at the root, and the caller vouches for handles and values.
         unsafe { self.rows.append(entities, edge, pages, now) };
         self.len += entities.len();
@@ -130,17 +141,21 @@ impl Store {
             let component = placement.component;
             if let (None, Some(page)) = (placement.page, page) {
                 for (row, &entity) in entities.iter().enumerate() {
-                    // SAFETY: the entity is alive now, and its staged value is disowned.
+                    // SAFETY: the entity is alive now, and its new value is disowned.
                     unsafe {
-                        self.put_sparse(entity, component, page.row(row), page.kind().size(), now)
+                        self.insert_sparse(
+                            entity,
+                            component,
+                            page.row(row),
+                            page.kind().size(),
+                            now,
+                        )
                     };
                 }
-            } else if self.outbox.watches(component, EditKind::Added) {
-                for &entity in entities {
-                    self.outbox.note(&self.registry, EditKind::Added, component, entity);
-                }
+            } else {
+                self.recorder.note_added(&self.registry, component, entities.iter().copied());
             }
         }
-        staged.forget(self.rows.arena_mut().pool_mut());
+        new_values.forget(self.rows.arena_mut().pool_mut());
     }
 }

@@ -91,7 +91,7 @@ impl BundleBuilder {
     }
 
     /// Gives up the values, which stay readable until more are added.
-    fn disown(&mut self) -> *const u8 {
+    fn give_up(&mut self) -> *const u8 {
         self.owned.clear();
         self.clear();
         self.values.at(0)
@@ -110,7 +110,7 @@ impl Store {
     pub fn spawn_built(&mut self, builder: &mut BundleBuilder) -> Result<Entity, ComponentError> {
         let bundle = builder.resolve(self)?;
         // SAFETY: the id was registered from the builder's offsets, and it gives up the values.
-        Ok(unsafe { self.spawn_raw(bundle, builder.disown()) })
+        Ok(unsafe { self.spawn_raw(bundle, builder.give_up()) })
     }
 
     /// Gives `entity` the builder's components. On an error the builder keeps them.
@@ -123,7 +123,7 @@ impl Store {
         let bundle = builder.resolve(self)?;
         let at = self.locate(entity)?;
         // SAFETY: as for `spawn_built`; and `at` is the entity's address.
-        unsafe { self.insert_raw(entity, at, bundle, builder.disown()) };
+        unsafe { self.insert_raw(entity, at, bundle, builder.give_up()) };
         Ok(())
     }
 }

@@ -1,13 +1,14 @@
 //! Structural edits of many entities, which mean the same as the steps done one by one.
 
 use shoal_bulk::Pick;
-use shoal_chunk::{Page, RowMask, copy_value};
-use shoal_colstore::Staged;
+use shoal_chunk::{Page, RowMask};
+use shoal_colstore::NewValues;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{ChunkId, Entity, Tick};
 
-use crate::edit::Leftovers;
-use crate::{EditKind, Selection, Store};
+use crate::edit::RemovedValues;
+use crate::insert::{Destination, Insert};
+use crate::{Selection, Store};
 
 /// Lists shorter than this are not worth selecting.
 const WORTH_SELECTING: usize = 32;
@@ -34,14 +35,14 @@ impl Store {
     ) -> usize {
         let remove = self.registry.register_bundle::<R>();
         let add = self.registry.register_bundle::<B>();
-        let mut staged = self.stage_selected(selection, add);
+        let mut new_values = self.new_values_for(selection, add);
         for (group, pick) in selection.rows.picks().iter().enumerate() {
             let mut clones = core::iter::repeat_with(|| bundle.clone());
-            // SAFETY: the group is staged for `B`, with room for the pick.
-            unsafe { staged.fill(group, pick.count(), &mut clones) };
+            // SAFETY: the group was made for `B`, with room for the pick.
+            unsafe { new_values.fill(group, pick.count(), &mut clones) };
         }
         // SAFETY: the selection is current, and every group is full of `B`s.
-        unsafe { self.apply_staged(selection, remove, add, staged) }
+        unsafe { self.apply_to_selection(selection, remove, add, new_values) }
     }
 
     /// Gives each selected entity a value of its own. `values` is called once for each chunk, with
@@ -54,10 +55,10 @@ impl Store {
         mut values: impl FnMut(&Store, ChunkId, &RowMask, &mut Filler<'_, B>),
     ) -> usize {
         let add = self.registry.register_bundle::<B>();
-        let mut staged = self.stage_selected(selection, add);
+        let mut new_values = self.new_values_for(selection, add);
         for (group, pick) in selection.rows.picks().iter().enumerate() {
             let mut filler = Filler {
-                staged: Some(&mut staged),
+                new_values: Some(&mut new_values),
                 group,
                 missing: pick.count(),
                 of: core::marker::PhantomData,
@@ -66,7 +67,7 @@ impl Store {
             assert!(filler.missing == 0, "a bulk insert needs a value for each selected entity");
         }
         // SAFETY: the selection is current, and every group is full of `B`s.
-        unsafe { self.apply_staged(selection, BundleId::EMPTY, add, staged) }
+        unsafe { self.apply_to_selection(selection, BundleId::EMPTY, add, new_values) }
     }
 
     /// Drops whichever components of `B` each selected entity has.
@@ -89,17 +90,9 @@ impl Store {
             let columns = self.rows.catalog()[chunk.table()].columns();
             for (page, column) in chunk.pages()[1..].iter().zip(columns) {
                 // SAFETY: the page is the column's, and the picked rows are forgotten below.
-                unsafe {
-                    self.outbox.discard_pick(
-                        &self.registry,
-                        EditKind::Removed,
-                        column,
-                        (chunk, page),
-                        pick,
-                    )
-                };
+                unsafe { self.recorder.discard_pick(&self.registry, column, (chunk, page), pick) };
             }
-            let pool = &mut self.ids.get_mut().pool;
+            let pool = self.ids.get_mut();
             if pick.count() == chunk.len() {
                 pool.release_many(chunk.entities());
             } else {
@@ -111,7 +104,7 @@ impl Store {
         self.len -= count;
         // SAFETY: every row left is written.
         unsafe { self.rows.finish(now) };
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
         count
     }
 
@@ -160,7 +153,7 @@ impl Store {
     ) -> bool {
         let parts = &self.registry.bundle(bundle.unwrap_or(BundleId::EMPTY)).parts;
         if entities.len() < WORTH_SELECTING
-            || parts.iter().any(|part| self.outbox.watches_component(part.component))
+            || parts.iter().any(|part| self.recorder.watches_component(part.component))
         {
             return false;
         }
@@ -179,30 +172,30 @@ impl Store {
         selection: &mut Selection,
         remove: BundleId,
     ) -> usize {
-        let staged = self.stage_selected(selection, BundleId::EMPTY);
+        let new_values = self.new_values_for(selection, BundleId::EMPTY);
         // SAFETY: the selection is current, and the empty bundle needs no values.
-        unsafe { self.apply_staged(selection, remove, BundleId::EMPTY, staged) }
+        unsafe { self.apply_to_selection(selection, remove, BundleId::EMPTY, new_values) }
     }
 
-    /// Stages an empty group for each pick of a current selection.
+    /// Makes an empty group of new values for each pick of a current selection.
     #[track_caller]
-    pub(crate) fn stage_selected(&mut self, selection: &Selection, bundle: BundleId) -> Staged {
+    pub(crate) fn new_values_for(&mut self, selection: &Selection, bundle: BundleId) -> NewValues {
         let picks = selection.picks(self);
-        let mut staged = self.stage(bundle);
+        let mut new_values = self.take_new_values(bundle);
         for pick in picks {
-            staged.add_group(pick.count(), self.rows.arena_mut().pool_mut());
+            new_values.add_group(pick.count(), self.rows.arena_mut().pool_mut());
         }
-        staged
+        new_values
     }
 
     /// # Safety
     /// The selection is current, and each pick's group has a value of `add` for each of its rows.
-    pub(crate) unsafe fn apply_staged(
+    pub(crate) unsafe fn apply_to_selection(
         &mut self,
         selection: &mut Selection,
         remove: BundleId,
         add: BundleId,
-        mut staged: Staged,
+        mut new_values: NewValues,
     ) -> usize {
         let now = self.begin_change();
         for index in 0..self.registry.bundle(remove).parts.len() {
@@ -215,13 +208,13 @@ impl Store {
         for (group, pick) in selection.rows.picks().iter().enumerate() {
             // SAFETY: no pick's rows have moved yet, as a table that rows leave gets none: the
             // same edit leads from its own target to that target.
-            unsafe { self.apply_pick(pick, remove, add, staged.disown(group), now) };
+            unsafe { self.apply_pick(pick, remove, add, new_values.give_up(group), now) };
         }
         // SAFETY: every row is written.
         unsafe { self.rows.finish(now) };
-        staged.forget(self.rows.arena_mut().pool_mut());
-        self.staged = staged;
-        self.outbox.trash.empty();
+        new_values.forget(self.rows.arena_mut().pool_mut());
+        self.new_values = new_values;
+        self.recorder.to_drop.drop_all();
         selection.len()
     }
 
@@ -242,69 +235,49 @@ impl Store {
             let column = &self.rows.catalog()[table].columns()[page - 1];
             let place = (chunk, &chunk.pages()[page]);
             // SAFETY: the page is the column's, and the move below leaves the values behind.
-            unsafe {
-                self.outbox.discard_pick(&self.registry, EditKind::Removed, column, place, pick)
-            };
+            unsafe { self.recorder.discard_pick(&self.registry, column, place, pick) };
         }
-        for (part, staged) in added.iter().flatten().enumerate() {
+        for (part, values) in added.iter().flatten().enumerate() {
             let placement = self.rows.catalog().transition(edge).placements()[part];
-            let component = placement.component;
-            let mut gains = !placement.replaces;
+            let (component, size) = (placement.component, values.kind().size());
             if placement.page.is_none() {
                 for (index, row) in pick.mask().iter().enumerate() {
                     let entity = self.rows.arena()[pick.chunk()].entities()[row];
-                    // SAFETY: the entity is alive, and the caller gives up its staged value.
-                    unsafe {
-                        self.put_sparse(
-                            entity,
-                            component,
-                            staged.row(index),
-                            staged.kind().size(),
-                            now,
-                        )
-                    };
+                    // SAFETY: the entity is alive, and the caller gives up its new value.
+                    unsafe { self.insert_sparse(entity, component, values.row(index), size, now) };
                 }
                 continue;
-            } else if placement.replaces {
-                gains = self
-                    .registry
-                    .bundle(remove)
-                    .parts
-                    .iter()
-                    .any(|part| part.component == component);
-                // SAFETY: the chunk has this component, and the caller gives up the staged values.
-                unsafe { self.overwrite_pick(pick, staged, gains, now) };
             }
-            if gains && self.outbox.watches(component, EditKind::Added) {
-                for row in pick.mask().iter() {
-                    let entity = self.rows.arena()[pick.chunk()].entities()[row];
-                    self.outbox.note(&self.registry, EditKind::Added, component, entity);
-                }
-            }
+            let (chunk, table) = (&self.rows.arena()[pick.chunk()], &self.rows.catalog()[table]);
+            let rows = pick.mask().iter().enumerate();
+            let rows = rows
+                .map(|(index, row)| (chunk.entities()[row], row, values.row(index).cast_const()));
+            let Some(number) = placement.replaces.then(|| table.page_of(component)).flatten()
+            else {
+                self.recorder.note_added(
+                    &self.registry,
+                    component,
+                    rows.map(|(entity, ..)| entity),
+                );
+                continue;
+            };
+            let mut removed = self.registry.bundle(remove).parts.iter().map(|part| part.component);
+            let case = if removed.any(|id| id == component) {
+                Insert::Exchange
+            } else {
+                Insert::Overwrite
+            };
+            let to = Destination {
+                column: &table.columns()[number - 1],
+                page: &chunk.pages()[number],
+                size,
+            };
+            // SAFETY: the picked rows hold values of the column, and the caller gives up the new ones.
+            unsafe { self.recorder.insert(&self.registry, case, to, rows, now) };
         }
         if self.rows.catalog().transition(edge).target() != table {
             // SAFETY: the edge starts at the pick's table, which no row has entered.
             unsafe { self.rows.move_pick(pick, edge, added, now) };
-        }
-    }
-
-    /// Overwrites the picked rows of one column: `anew` if that counts as a removal and an add.
-    ///
-    /// # Safety
-    /// The pick's chunk has the component of `staged`, which has a value for each row, given up.
-    unsafe fn overwrite_pick(&mut self, pick: &Pick, staged: &Page, anew: bool, now: Tick) {
-        let chunk = &self.rows.arena()[pick.chunk()];
-        let table = &self.rows.catalog()[chunk.table()];
-        let number = table.page_of(staged.kind().component()).expect("the chunk has the component");
-        let (page, column) = (&chunk.pages()[number], &table.columns()[number - 1]);
-        let kind = if anew { EditKind::Removed } else { EditKind::Replaced };
-        // SAFETY: the page is the column's, and each old value is taken out before the write.
-        unsafe {
-            self.outbox.discard_pick(&self.registry, kind, column, (chunk, page), pick);
-            for (index, row) in pick.mask().iter().enumerate() {
-                copy_value(staged.row(index), page.row(row), page.kind().size());
-                if anew { page.mark_added(row..row + 1, now) } else { page.mark_changed(row, now) }
-            }
         }
     }
 
@@ -321,7 +294,7 @@ impl Store {
             }
             for row in pick.mask().iter() {
                 let entity = self.rows.arena()[pick.chunk()].entities()[row];
-                self.remove_sparse(entity, component, Leftovers::Discard, now);
+                self.remove_sparse(entity, component, RemovedValues::Drop, now);
             }
         }
     }
@@ -331,8 +304,8 @@ impl Store {
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct Filler<'a, B> {
-    /// Staged for `B`, until the group is filled.
-    staged: Option<&'a mut Staged>,
+    /// Pages made for `B`, until the group is filled.
+    new_values: Option<&'a mut NewValues>,
     group: usize,
     missing: usize,
     of: core::marker::PhantomData<fn(B) -> B>,
@@ -342,9 +315,9 @@ impl<B: Bundle> Filler<'_, B> {
     /// Takes a value for each row from `values`. Only the first call does anything.
     #[inline]
     pub fn fill(&mut self, values: &mut impl Iterator<Item = B>) {
-        if let Some(staged) = self.staged.take() {
-            // SAFETY: the group is staged for `B`, empty, and has room for the missing rows.
-            self.missing -= unsafe { staged.fill(self.group, self.missing, values) };
+        if let Some(new_values) = self.new_values.take() {
+            // SAFETY: the group was made for `B`, empty, and has room for the missing rows.
+            self.missing -= unsafe { new_values.fill(self.group, self.missing, values) };
         }
     }
 }

@@ -1,12 +1,11 @@
 //! One way to read all of a store, whether it is live or a snapshot.
 
 use alloc::vec::Vec;
-use core::any::TypeId;
 
 use shoal_chunk::{Page, PagePool};
-use shoal_colstore::Table;
+use shoal_colstore::{ColumnRef, Table};
 use shoal_comp::{Descriptor, Registry, StorageKind};
-use shoal_ids::{ComponentId, Entity, IdPool, Tick};
+use shoal_ids::{CHUNK_ROWS, ComponentId, Entity, IdPool, Tick};
 
 use crate::{SnapshotError, Store, Values};
 
@@ -24,6 +23,33 @@ pub struct Contents<'a> {
     pub tables: Vec<TableView<'a>>,
     /// The sparse sets that have rows, by name. Each has one column.
     pub sparse_sets: Vec<TableView<'a>>,
+}
+
+/// [`Contents`] with the free list in pages, which is how snapshots share it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PagedContents<'a> {
+    /// As in [`Contents`].
+    pub registry: &'a Registry,
+    /// How many slots the id pool has ever used.
+    pub slots: u32,
+    /// The full pages of the free list, each with its identity.
+    pub free_pages: Vec<(u64, &'a [Entity])>,
+    /// The rest of the free list.
+    pub free_rest: &'a [Entity],
+    /// As in [`Contents`].
+    pub reserved: &'a [Entity],
+    /// As in [`Contents`].
+    pub tables: Vec<TableView<'a>>,
+    /// As in [`Contents`].
+    pub sparse_sets: Vec<TableView<'a>>,
+}
+
+impl<'a> PagedContents<'a> {
+    pub(crate) fn with_pool(self, id_pool: &'a IdPool) -> Contents<'a> {
+        let Self { registry, reserved, tables, sparse_sets, .. } = self;
+        Contents { registry, id_pool, reserved, tables, sparse_sets }
+    }
 }
 
 /// One archetype or sparse set.
@@ -48,21 +74,27 @@ pub struct ChunkView<'a> {
     pub moved: Tick,
     /// The columns, in the order of the table's components.
     pub columns: Vec<ColumnView<'a>>,
+    ids: &'a Page,
 }
 
 /// One component's values in one chunk.
 #[derive(Clone, Copy, Debug)]
 pub struct ColumnView<'a> {
-    /// Holds `len` values of the descriptor's type, which nothing writes during `'a`.
-    pub(crate) page: &'a Page,
-    pub(crate) len: usize,
-    pub(crate) descriptor: &'a Descriptor,
+    values: ColumnRef<'a>,
+    descriptor: &'a Descriptor,
 }
 
 impl<'a> ColumnView<'a> {
+    /// # Safety
+    /// The page holds `len` values of the descriptor's type, which nothing writes during `'a`.
+    pub(crate) unsafe fn new(page: &'a Page, len: usize, descriptor: &'a Descriptor) -> Self {
+        // SAFETY: the caller makes the same promise.
+        Self { values: unsafe { ColumnRef::new(page, len, descriptor.type_id()) }, descriptor }
+    }
+
     /// The component.
     pub fn component(&self) -> ComponentId {
-        self.page.kind().component()
+        self.values.page().kind().component()
     }
 
     /// Its descriptor.
@@ -73,39 +105,36 @@ impl<'a> ColumnView<'a> {
     /// The values, if they are `T`s.
     #[inline]
     pub fn as_slice<T: 'static>(&self) -> Option<&'a [T]> {
-        let is_t = self.descriptor.type_id() == Some(TypeId::of::<T>());
-        // SAFETY: the page holds `len` values of `T`, which nothing writes during `'a`.
-        is_t.then(|| unsafe { core::slice::from_raw_parts(self.page.data().cast(), self.len) })
+        self.values.as_slice()
     }
 
     /// The values' bytes, if the component was defined at run time.
     pub fn as_bytes(&self) -> Option<&'a [u8]> {
-        let len = self.len * self.page.kind().size();
-        // SAFETY: such a component's bytes are all written, and nothing writes them during `'a`.
-        self.descriptor
-            .type_id()
-            .is_none()
-            .then(|| unsafe { core::slice::from_raw_parts(self.page.data(), len) })
+        self.values.bytes(self.values.rows())
     }
 
     /// When the value in `row` was added and last written, if the component is tracked.
     #[inline]
     pub fn stamps(&self, row: usize) -> Option<(Tick, Tick)> {
-        self.page
-            .stamps()
-            .filter(|_| row < self.len)
-            .map(|stamps| (stamps.added(row), stamps.changed(row)))
+        let stamps = self.values.page().stamps().filter(|_| self.values.rows().contains(&row))?;
+        Some((stamps.added(row), stamps.changed(row)))
     }
 
     /// A tick no earlier than the last write.
     pub fn written(&self) -> Tick {
-        self.page.written()
+        self.values.page().written()
     }
 
     /// Columns that have the same identity have the same values. One that was written since the
-    /// last snapshot has none.
+    /// last snapshot or hash has none.
     pub fn identity(&self) -> Option<u64> {
-        identity(self.page)
+        identity(self.values.page())
+    }
+
+    /// The [identity](Self::identity), which is made if the column has none.
+    #[doc(hidden)]
+    pub fn identify(&self) -> u64 {
+        self.values.page().identify()
     }
 
     /// Clones the values and their stamps.
@@ -116,25 +145,29 @@ impl<'a> ColumnView<'a> {
     /// Clones the values of the rows that `keep` accepts, without their stamps.
     #[doc(hidden)]
     pub fn clone_where(&self, keep: &dyn Fn(usize) -> bool) -> Result<Values, SnapshotError> {
-        if !self.descriptor.is_cloneable() {
-            return Err(SnapshotError::not_clone(self.descriptor.type_name()));
-        }
-        let mut values = Values::new(self.component(), self.descriptor, self.len);
-        for row in (0..self.len).filter(|&row| keep(row)) {
-            let (from, to) = (self.page.row(row), values.page.row(values.len));
-            // SAFETY: the row holds a value of that cloneable type, and there is room for them all.
-            unsafe { self.descriptor.clone_values(from, to, 1) };
-            values.len += 1;
+        let mut values = self.room_for_clones(&mut PagePool::new())?;
+        for row in self.values.rows().filter(|&row| keep(row)) {
+            values.extend_cloned(self.values, self.descriptor, row..row + 1);
         }
         Ok(values)
     }
 
+    /// Clones the values, their stamps and the tick of the last write.
     pub(crate) fn clone_with(&self, pool: &mut PagePool) -> Result<Values, SnapshotError> {
+        let (mut values, source) = (self.room_for_clones(pool)?, self.values.page());
+        values.extend_cloned(self.values, self.descriptor, self.values.rows());
+        if source.stamps().is_some() {
+            self.values.rows().for_each(|row| values.page.copy_stamps(row, source, row));
+        }
+        values.page.set_written(source.written());
+        Ok(values)
+    }
+
+    fn room_for_clones(&self, pool: &mut PagePool) -> Result<Values, SnapshotError> {
         if !self.descriptor.is_cloneable() {
             return Err(SnapshotError::not_clone(self.descriptor.type_name()));
         }
-        // SAFETY: the page holds `len` values of that cloneable type, which nothing writes.
-        Ok(unsafe { Values::cloned(self.page, self.len, self.descriptor, pool) })
+        Ok(Values::from_pool(self.component(), self.descriptor, self.values.rows().len(), pool))
     }
 
     /// Asks for the memory some way past `row`, which may be any address. A loop with many
@@ -164,28 +197,39 @@ impl<'a> ChunkView<'a> {
         moved: Tick,
     ) -> Self {
         let ids = pages.next().expect("a chunk starts with its ids");
-        let column = |page: &'a Page| ColumnView {
-            page,
-            len,
-            descriptor: registry.descriptor(page.kind().component()),
-        };
-        // SAFETY: the caller vouches for the handles.
-        let entities = unsafe { core::slice::from_raw_parts(ids.data().cast(), len) };
-        Self { entities, identity: identity(ids), moved, columns: pages.map(column).collect() }
+        let descriptor = |page: &Page| registry.descriptor(page.kind().component());
+        // SAFETY: the caller vouches for the handles, and for the values of each column.
+        unsafe {
+            let entities = core::slice::from_raw_parts(ids.data().cast(), len);
+            let columns = pages.map(|page| ColumnView::new(page, len, descriptor(page))).collect();
+            Self { entities, identity: identity(ids), moved, columns, ids }
+        }
+    }
+
+    /// The identity of `entities`, which is made if they have none.
+    #[doc(hidden)]
+    pub fn identify(&self) -> u64 {
+        self.ids.identify()
     }
 }
 
 fn identity(page: &Page) -> Option<u64> {
-    Some(page.link()).filter(|&link| link != 0)
+    Some(page.identity()).filter(|&identity| identity != 0)
 }
 
 impl Store {
     /// A view of everything but the transient components.
     pub fn contents(&self) -> Contents<'_> {
+        self.paged_contents().with_pool(self.id_pool())
+    }
+
+    /// As [`contents`](Self::contents), with the free list in pages.
+    #[doc(hidden)]
+    pub fn paged_contents(&self) -> PagedContents<'_> {
         let view = |table: &Table| {
             let chunks = table.chunks().iter().map(|&id| {
                 let chunk = &self.rows.arena()[id];
-                chunk.settle_links();
+                chunk.clear_stale_identities();
                 // SAFETY: the chunk's rows are written, and the store stays borrowed.
                 unsafe {
                     ChunkView::new(&self.registry, chunk.pages().iter(), chunk.len(), chunk.moved())
@@ -194,23 +238,27 @@ impl Store {
             TableView::new(chunks.collect())
         };
         let catalog = self.rows.catalog();
-        Contents {
+        let (pages, free_rest) = self.id_pool().free_list().as_chunks::<CHUNK_ROWS>();
+        let identities = self.ids.get().identities().iter().copied();
+        PagedContents {
             registry: &self.registry,
-            id_pool: self.id_pool(),
+            slots: self.id_pool().slots(),
+            free_pages: identities.zip(pages.iter().map(|page| &page[..])).collect(),
+            free_rest,
             reserved: self.reserved(),
             tables: catalog
                 .occupied(&self.registry)
                 .into_iter()
                 .map(|id| view(&catalog[id]))
                 .collect(),
-            sparse_sets: self.lasting_sets().map(view).collect(),
+            sparse_sets: self.non_transient_sets().map(view).collect(),
         }
     }
 
     /// The sparse sets that have rows and are not transient.
-    pub(crate) fn lasting_sets(&self) -> impl Iterator<Item = &Table> {
-        let lasting = self.sparse.iter().filter(|set| !self.is_transient(set.column().component()));
-        lasting.map(|set| set.table()).filter(|table| !table.is_empty())
+    pub(crate) fn non_transient_sets(&self) -> impl Iterator<Item = &Table> {
+        let kept = self.sparse.iter().filter(|set| !self.is_transient(set.column().component()));
+        kept.map(|set| set.table()).filter(|table| !table.is_empty())
     }
 
     pub(crate) fn is_transient(&self, component: ComponentId) -> bool {

@@ -2,8 +2,8 @@
 
 use shoal_ids::{Entity, Location, Tick};
 
-use crate::edit::Leftovers;
-use crate::{EditKind, NoSuchEntity, Store};
+use crate::edit::RemovedValues;
+use crate::{NoSuchEntity, Store};
 
 impl Store {
     /// Removes `entity` and drops its components. Its handle stays dead.
@@ -12,20 +12,20 @@ impl Store {
         let now = self.begin_change();
         // SAFETY: `at` is the entity's address, and its row is forgotten as soon as it is given up.
         unsafe {
-            if self.outbox.watches_any() {
+            if self.recorder.watches_any() {
                 self.discard_row(entity, at);
             } else if self.rows.catalog()[self.rows.arena()[at.chunk()].table()].needs_drop() {
-                Dying { store: self, entity, at, now }.drop_row();
+                DespawnGuard { store: self, entity, at, now }.drop_row();
             }
             self.forget_row(entity, at, now);
         }
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
         Ok(())
     }
 
     /// Despawns those that are alive, one by one. No destructor runs until all are gone.
     #[doc(hidden)]
-    pub fn despawn_few(&mut self, entities: &[Entity]) {
+    pub fn despawn_one_by_one(&mut self, entities: &[Entity]) {
         for &entity in entities {
             let Ok(at) = self.locate(entity) else { continue };
             let now = self.begin_change();
@@ -35,10 +35,10 @@ impl Store {
                 self.forget_row(entity, at, now);
             }
         }
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
     }
 
-    /// Hands the values of the entity's table row to the outbox.
+    /// Hands the values of the entity's table row to the recorder.
     ///
     /// # Safety
     /// `at` is the address of `entity`, and [`Self::forget_row`] is called next.
@@ -46,44 +46,43 @@ impl Store {
     unsafe fn discard_row(&mut self, entity: Entity, at: Location) {
         let chunk = &self.rows.arena()[at.chunk()];
         let table = &self.rows.catalog()[chunk.table()];
-        if table.needs_drop() || self.outbox.watches_any() {
+        if table.needs_drop() || self.recorder.watches_any() {
             for (page, column) in chunk.pages()[1..].iter().zip(table.columns()) {
                 let value = page.row(at.row());
                 // SAFETY: the page is the column's, and the caller forgets the row.
-                unsafe {
-                    self.outbox.discard(&self.registry, EditKind::Removed, column, entity, value)
-                };
+                unsafe { self.recorder.discard_removed(&self.registry, column, entity, value) };
             }
         }
     }
 
-    /// Ends the entity. Its table row is forgotten, and its sparse values go to the outbox.
+    /// Removes the entity. Its table row is forgotten, and its sparse values go to the recorder.
     ///
     /// # Safety
     /// `at` is the address of `entity`.
     #[inline(always)]
     unsafe fn forget_row(&mut self, entity: Entity, at: Location, now: Tick) {
         for index in 0..self.sparse.components().len() {
-            self.remove_sparse(entity, self.sparse.components()[index], Leftovers::Discard, now);
+            self.remove_sparse(entity, self.sparse.components()[index], RemovedValues::Drop, now);
         }
         // SAFETY: the caller makes the same promise.
         unsafe { self.rows.remove_row(entity, at, now) };
-        self.ids.get_mut().pool.release(entity);
+        self.ids.get_mut().release(entity);
         self.len -= 1;
     }
 }
 
 /// An entity whose row is being dropped where it lies, which is quicker than setting it aside.
 ///
-/// It is dropped only if a destructor panics. It then ends the entity, and the rest leak.
-struct Dying<'a> {
+/// The guard is dropped only if a destructor panics. It then removes the entity, and the other
+/// values leak.
+struct DespawnGuard<'a> {
     store: &'a mut Store,
     entity: Entity,
     at: Location,
     now: Tick,
 }
 
-impl Dying<'_> {
+impl DespawnGuard<'_> {
     /// # Safety
     /// `at` is the address of `entity`, and on return [`Store::forget_row`] is called next.
     #[inline(always)]
@@ -100,11 +99,11 @@ impl Dying<'_> {
     }
 }
 
-impl Drop for Dying<'_> {
+impl Drop for DespawnGuard<'_> {
     #[cold]
     fn drop(&mut self) {
-        // SAFETY: only `drop_row` lets one drop, and its caller vouches for the address.
+        // SAFETY: only `drop_row` lets the guard drop, and its caller vouches for the address.
         unsafe { self.store.forget_row(self.entity, self.at, self.now) };
-        self.store.outbox.trash.forget_all();
+        self.store.recorder.to_drop.forget_all();
     }
 }

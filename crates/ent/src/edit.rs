@@ -1,13 +1,14 @@
 //! Spawning one entity, and adding and removing its components.
 
+use core::iter::once;
 use core::mem::ManuallyDrop;
 
 use shoal_arch::{Catalog, EdgeId};
-use shoal_chunk::copy_value;
 use shoal_comp::__private::Parts;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{ComponentId, Entity, Location, Tick};
 
+use crate::insert::{Destination, Insert};
 use crate::{ComponentError, EditKind, NoSuchEntity, Store};
 
 impl Store {
@@ -22,12 +23,12 @@ impl Store {
         let parts = ManuallyDrop::new(bundle.into_parts());
         // SAFETY: the id was registered from these parts, which are not dropped here.
         unsafe {
-            if B::Parts::PLAIN && !self.outbox.watches_any() {
-                let (entity, gap) = self.spawn_unwritten(id);
-                gap.fill(ManuallyDrop::into_inner(parts));
+            if B::Parts::PLAIN && !self.recorder.watches_any() {
+                let (entity, row_to_write) = self.spawn_unwritten(id);
+                row_to_write.fill(ManuallyDrop::into_inner(parts));
                 return entity;
             }
-            // A copy, so that the way above does not have to put the parts in memory.
+            // A copy, so that the fast path above does not have to put the parts in memory.
             let copy = ManuallyDrop::new(ManuallyDrop::into_inner(parts));
             self.spawn_raw(id, (&raw const copy).cast())
         }
@@ -48,8 +49,8 @@ impl Store {
             B::Parts::visit(0, &mut |_, offset| value = value.wrapping_add(offset));
             // SAFETY: the entity is alive, and its one sparse component is not dropped here. It
             // is all that the parts hold, so it has their size.
-            unsafe { self.put_sparse(entity, component, value, size_of::<B::Parts>(), now) };
-            self.outbox.trash.empty();
+            unsafe { self.insert_sparse(entity, component, value, size_of::<B::Parts>(), now) };
+            self.recorder.to_drop.drop_all();
             return Ok(());
         }
         let id = self.registry.register_bundle::<B>();
@@ -58,7 +59,7 @@ impl Store {
         // SAFETY: `at` is the entity's address, and the id is of these parts, not dropped here.
         unsafe {
             match B::Parts::PLAIN.then(|| self.move_unwritten(entity, at, id)).flatten() {
-                Some(gap) => gap.fill(ManuallyDrop::into_inner(parts)),
+                Some(row_to_write) => row_to_write.fill(ManuallyDrop::into_inner(parts)),
                 None => {
                     let copy = ManuallyDrop::new(ManuallyDrop::into_inner(parts));
                     self.insert_raw(entity, at, id, (&raw const copy).cast());
@@ -96,15 +97,15 @@ impl Store {
                 }
                 return Ok(());
             }
-            self.remove_sparse(entity, component, Leftovers::Discard, now);
-            self.outbox.trash.empty();
+            self.remove_sparse(entity, component, RemovedValues::Drop, now);
+            self.recorder.to_drop.drop_all();
             return Ok(());
         }
         let id = self.registry.register_bundle::<B>();
         if B::Parts::PLAIN && self.drops_nothing::<B>() {
             return self.forget_columns(entity, id);
         }
-        self.remove_bundle(entity, id, Leftovers::Discard)
+        self.remove_bundle(entity, id, RemovedValues::Drop)
     }
 
     /// Removes the components of `B` and returns them. If any is missing, nothing changes.
@@ -128,7 +129,7 @@ impl Store {
             B::Parts::columns(&mut || values.next().and_then(Result::ok).expect("checked"));
         // SAFETY: each pointer is to the entity's value of that part, which storage forgets next.
         let taken = ManuallyDrop::new(unsafe { B::Parts::read(columns, 0) });
-        self.remove_bundle(entity, id, Leftovers::Forget)?;
+        self.remove_bundle(entity, id, RemovedValues::Taken)?;
         Ok(B::from_parts(ManuallyDrop::into_inner(taken)))
     }
 
@@ -139,12 +140,12 @@ impl Store {
         let edge =
             self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
         let table = self.rows.catalog().transition(edge).target();
-        let entity = self.ids.get_mut().pool.allocate();
-        // SAFETY: a fresh handle's slot has no row, and `place` writes every column of the new one.
+        let entity = self.ids.get_mut().allocate();
+        // SAFETY: a fresh handle's slot has no row, and `write_bundle` writes every column of the new one.
         unsafe {
             let at = self.rows.push_row(table, entity, now);
             self.len += 1;
-            self.place(entity, at, edge, values, now);
+            self.write_bundle(entity, at, edge, values, now);
         }
         entity
     }
@@ -161,17 +162,17 @@ impl Store {
         let now = self.begin_change();
         let table = self.rows.arena()[at.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, BundleId::EMPTY, bundle);
-        // SAFETY: the edge starts at the entity's table, and `place` writes the columns it adds.
+        // SAFETY: the edge starts at the entity's table, and `write_bundle` writes the columns it adds.
         unsafe {
             let at = self.rows.move_row(entity, at, edge, now);
-            self.place(entity, at, edge, values, now);
+            self.write_bundle(entity, at, edge, values, now);
         }
     }
 
     /// Whether removed values of `B` can simply be left behind.
     #[inline(always)]
     fn drops_nothing<B: Bundle>(&self) -> bool {
-        !core::mem::needs_drop::<B::Parts>() && !self.outbox.watches_any()
+        !core::mem::needs_drop::<B::Parts>() && !self.recorder.watches_any()
     }
 
     /// Removes the bundle's table components, with no destructor run and nothing reported.
@@ -189,25 +190,25 @@ impl Store {
         &mut self,
         entity: Entity,
         bundle: BundleId,
-        values: Leftovers,
+        values: RemovedValues,
     ) -> Result<(), NoSuchEntity> {
         let at = self.locate(entity)?;
         let now = self.begin_change();
         let table = self.rows.arena()[at.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, bundle, BundleId::EMPTY);
         let table = &self.rows.catalog()[table];
-        if table.needs_drop() || self.outbox.watches_any() {
+        if table.needs_drop() || self.recorder.watches_any() {
             for page in self.rows.catalog().transition(edge).removed() {
                 let column = &table.columns()[page - 1];
                 let value = self.rows.arena()[at.chunk()].pages()[page].row(at.row());
-                let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
+                let (recorder, kind) = (&mut self.recorder, EditKind::Removed);
                 match values {
                     // SAFETY: the page is the column's, and the move below leaves the value behind.
-                    Leftovers::Discard => unsafe {
-                        outbox.discard(&self.registry, kind, column, entity, value)
+                    RemovedValues::Drop => unsafe {
+                        recorder.discard_removed(&self.registry, column, entity, value)
                     },
-                    Leftovers::Forget => {
-                        outbox.note(&self.registry, kind, column.component(), entity)
+                    RemovedValues::Taken => {
+                        recorder.note(&self.registry, kind, column.component(), [entity])
                     }
                 }
             }
@@ -217,7 +218,7 @@ impl Store {
         if self.registry.bundle(bundle).has_sparse {
             self.remove_sparse_parts(entity, bundle, values, now);
         }
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
         Ok(())
     }
 
@@ -226,7 +227,7 @@ impl Store {
         &mut self,
         entity: Entity,
         bundle: BundleId,
-        values: Leftovers,
+        values: RemovedValues,
         now: Tick,
     ) {
         for index in 0..self.registry.bundle(bundle).parts.len() {
@@ -245,58 +246,23 @@ impl Store {
         &mut self,
         entity: Entity,
         component: ComponentId,
-        values: Leftovers,
+        values: RemovedValues,
         now: Tick,
     ) {
         let Some(set) = self.sparse.get_mut(component) else { return };
         let Some(at) = set.locate(entity) else { return };
-        let (outbox, kind) = (&mut self.outbox, EditKind::Removed);
+        let (recorder, kind) = (&mut self.recorder, EditKind::Removed);
         // SAFETY: the set's index names a written row of its one column, which is removed next.
         unsafe {
             match values {
-                Leftovers::Forget => outbox.note(&self.registry, kind, component, entity),
-                Leftovers::Discard if set.column().needs_drop() || outbox.watches_any() => {
+                RemovedValues::Taken => recorder.note(&self.registry, kind, component, [entity]),
+                RemovedValues::Drop if set.column().needs_drop() || recorder.watches_any() => {
                     let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row());
-                    outbox.discard(&self.registry, kind, set.column(), entity, value);
+                    recorder.discard_removed(&self.registry, set.column(), entity, value);
                 }
-                Leftovers::Discard => {}
+                RemovedValues::Drop => {}
             }
             set.remove(self.rows.arena_mut(), entity, at, now);
-        }
-    }
-
-    /// # Safety
-    /// `entity` is alive. `value` points to a value of the sparse `component`, of `size` bytes,
-    /// which is given up.
-    #[inline(always)]
-    pub(crate) unsafe fn put_sparse(
-        &mut self,
-        entity: Entity,
-        component: ComponentId,
-        value: *const u8,
-        size: usize,
-        now: Tick,
-    ) {
-        let set = self.sparse.open(&self.registry, component);
-        debug_assert_eq!(size, set.column().kind().size());
-        // SAFETY: the row is in use or just pushed. Any old value is taken out before the write.
-        unsafe {
-            if let Some((page, row)) = set.find(self.rows.arena(), entity) {
-                self.outbox.discard(
-                    &self.registry,
-                    EditKind::Replaced,
-                    set.column(),
-                    entity,
-                    page.row(row),
-                );
-                copy_value(value, page.row(row), size);
-                page.mark_changed(row, now);
-            } else {
-                let (page, row) = set.push(self.rows.arena_mut(), entity, now);
-                copy_value(value, page.data().add(row * size), size);
-                page.set_stamps(row, now, now);
-                self.outbox.note(&self.registry, EditKind::Added, component, entity);
-            }
         }
     }
 
@@ -304,7 +270,7 @@ impl Store {
     ///
     /// # Safety
     /// As for [`Self::insert_raw`], with the edge's added bundle, and `at` in its target table.
-    unsafe fn place(
+    unsafe fn write_bundle(
         &mut self,
         entity: Entity,
         at: Location,
@@ -317,27 +283,20 @@ impl Store {
             let (value, size) = (values.wrapping_add(placement.offset), placement.size as usize);
             let Some(number) = placement.page.map(|page| page.get() as usize) else {
                 // SAFETY: the entity is alive, and the caller gives up the value.
-                unsafe { self.put_sparse(entity, placement.component, value, size, now) };
+                unsafe { self.insert_sparse(entity, placement.component, value, size, now) };
                 continue;
             };
             let chunk = &self.rows.arena()[at.chunk()];
-            let page = &chunk.pages()[number];
-            if placement.replaces {
-                let column = &self.rows.catalog()[chunk.table()].columns()[number - 1];
-                let old = page.row(at.row());
-                // SAFETY: the row kept its value of this column, which is overwritten next.
-                unsafe {
-                    self.outbox.discard(&self.registry, EditKind::Replaced, column, entity, old)
-                };
-                page.mark_changed(at.row(), now);
-            } else {
-                self.outbox.note(&self.registry, EditKind::Added, placement.component, entity);
-                page.set_stamps(at.row(), now, now);
-            }
-            // SAFETY: the page is this component's, and the caller gives up the value.
-            unsafe { copy_value(value, page.row(at.row()), size) };
+            let column = &self.rows.catalog()[chunk.table()].columns()[number - 1];
+            let to = Destination { column, page: &chunk.pages()[number], size };
+            let case = if placement.replaces { Insert::Overwrite } else { Insert::Add };
+            // SAFETY: the row kept its value of this column if the placement replaces one, and has
+            // otherwise just moved. The caller gives up the new value.
+            unsafe {
+                self.recorder.insert(&self.registry, case, to, once((entity, at.row(), value)), now)
+            };
         }
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
     }
 
     #[inline(always)]
@@ -350,8 +309,9 @@ impl Store {
 
 /// What becomes of the values that a removal leaves behind.
 #[derive(Clone, Copy)]
-pub(crate) enum Leftovers {
-    Discard,
-    /// The caller has moved them out.
-    Forget,
+pub(crate) enum RemovedValues {
+    /// The values are dropped, or go to the journal if they are watched.
+    Drop,
+    /// The caller has moved the values out already.
+    Taken,
 }

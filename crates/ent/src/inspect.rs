@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use shoal_chunk::Page;
+use shoal_colstore::ColumnRef;
 use shoal_comp::Descriptor;
 use shoal_ids::{ComponentId, Entity};
 
@@ -19,11 +19,10 @@ pub struct EntityInfo<'a> {
 impl Store {
     /// The entity's components with their values, for people to read.
     pub fn inspect(&self, entity: Entity) -> Result<EntityInfo<'_>, NoSuchEntity> {
-        let at = self.locate(entity)?;
         let components = self.components(entity)?.filter_map(|id| {
             let descriptor = self.registry.descriptor(id);
-            let (page, row) = self.find(entity, at, id, descriptor.storage().is_table())?;
-            Some(ComponentInfo { descriptor, page, row })
+            let (column, row) = self.column_of(entity, id)?;
+            Some(ComponentInfo { descriptor, column, row })
         });
         Ok(EntityInfo { entity, components: components.collect() })
     }
@@ -56,15 +55,14 @@ impl fmt::Display for EntityInfo<'_> {
 #[derive(Clone, Copy)]
 pub struct ComponentInfo<'a> {
     descriptor: &'a Descriptor,
-    /// Holds a value of the descriptor's type in `row`, which nothing writes during `'a`.
-    page: &'a Page,
+    column: ColumnRef<'a>,
     row: usize,
 }
 
 impl<'a> ComponentInfo<'a> {
     /// The component's id.
     pub fn id(&self) -> ComponentId {
-        self.page.kind().component()
+        self.column.page().kind().component()
     }
 
     /// Its names, layout and storage.
@@ -74,19 +72,7 @@ impl<'a> ComponentInfo<'a> {
 
     /// The value, if its type is `Debug`. A component defined at run time shows its bytes.
     pub fn value(&self) -> Option<impl fmt::Debug + use<'a>> {
-        let Self { descriptor, page, row } = *self;
-        let is_bytes = descriptor.type_id().is_none();
-        let show = move |f: &mut fmt::Formatter<'_>| {
-            if is_bytes {
-                // SAFETY: the row is in use, and a run-time component's bytes are all written.
-                let bytes =
-                    unsafe { core::slice::from_raw_parts(page.row(row), page.kind().size()) };
-                return write!(f, "{bytes:02x?}");
-            }
-            // SAFETY: the row holds a value of this type, and the store is still borrowed.
-            unsafe { descriptor.format(page.row(row), f) }.unwrap_or(Ok(()))
-        };
-        (is_bytes || descriptor.is_debuggable()).then(|| fmt::from_fn(show))
+        self.column.debug(self.descriptor, self.row)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Replacing all of a store's rows with those of another moment, with no user code in between.
+//! Replacing all of a store's rows with those of a snapshot or a save, with no user code in between.
 
 use alloc::vec::Vec;
 
@@ -6,16 +6,15 @@ use shoal_chunk::{Page, PageKind};
 use shoal_colstore::SparseSet;
 use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
 
-use crate::reserved::IdState;
 use crate::{Store, Values};
 
 /// One chunk of the new contents.
-pub(crate) struct Planned {
+pub(crate) struct PlannedChunk {
     /// A live chunk that has the same rows, and so needs no addresses rewritten.
     pub(crate) kept: Option<ChunkId>,
     pub(crate) len: usize,
     pub(crate) moved: Tick,
-    /// The ids, then the columns in any order, each with the link to give it.
+    /// The ids, then the columns in any order, each with the identity to give it.
     pub(crate) pages: Vec<(PlannedPage, u64)>,
 }
 
@@ -41,24 +40,19 @@ impl Store {
     /// Makes `plan` the contents. Transient values stay on surviving entities if `keep_transient`.
     ///
     /// # Safety
-    /// The plan and `ids` are consistent, as [`Store::load`] checks, and of this store's registry.
+    /// The plan and the id pool, which the caller has just set, are consistent, as [`Store::load`] checks, and of this store's registry.
     /// No chunk is kept twice, and each keeps its ids page.
-    pub(crate) unsafe fn install(
-        &mut self,
-        plan: Vec<Planned>,
-        ids: IdState,
-        keep_transient: bool,
-    ) {
+    pub(crate) unsafe fn install(&mut self, plan: Vec<PlannedChunk>, keep_transient: bool) {
         let now = self.begin_change();
         self.epoch += 1;
-        *self.ids.get_mut() = ids;
+
         // Dropped last, when the store is whole again.
-        let mut garbage = Vec::new();
+        let mut to_drop = Vec::new();
         let mut kept = alloc::vec![false; self.rows.arena().chunks().len()];
         plan.iter().filter_map(|planned| planned.kept).for_each(|id| kept[id.index()] = true);
 
-        let mut loose = Vec::new();
-        for id in self.unlist_chunks(keep_transient).into_iter().filter(|id| !kept[id.index()]) {
+        let mut detached = Vec::new();
+        for id in self.take_all_chunks(keep_transient).into_iter().filter(|id| !kept[id.index()]) {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
             if arena[id].table() != SparseSet::TABLE {
@@ -66,21 +60,21 @@ impl Store {
             }
             // SAFETY: the ids page stays, and the others' rows are written and now in no table.
             unsafe {
-                arena[id].edit_pages(|pages| loose.extend(pages.drain(1..)));
+                arena[id].edit_pages(|pages| detached.extend(pages.drain(1..)));
                 arena.release(id);
-                self.discard_pages(&mut loose, len, &mut garbage);
+                self.discard_pages(&mut detached, len, &mut to_drop);
             }
         }
         for planned in plan {
             // SAFETY: the caller vouches for the plan.
-            unsafe { self.install_chunk(planned, &mut loose, &mut garbage) };
+            unsafe { self.install_chunk(planned, &mut detached, &mut to_drop) };
         }
         self.len = self.rows.catalog().tables().iter().map(|table| table.len()).sum();
         self.drop_orphaned_transients(now);
-        self.outbox.trash.empty();
+        self.recorder.to_drop.drop_all();
     }
 
-    fn unlist_chunks(&mut self, keep_transient: bool) -> Vec<ChunkId> {
+    fn take_all_chunks(&mut self, keep_transient: bool) -> Vec<ChunkId> {
         let mut chunks = Vec::new();
         // By name, since values are dropped in this order.
         for table in self.rows.catalog().occupied(&self.registry) {
@@ -100,9 +94,9 @@ impl Store {
     /// As for [`Self::install`], for one chunk, with every other live chunk out of the way.
     unsafe fn install_chunk(
         &mut self,
-        mut planned: Planned,
-        loose: &mut Vec<Page>,
-        garbage: &mut Vec<Values>,
+        mut planned: PlannedChunk,
+        detached: &mut Vec<Page>,
+        to_drop: &mut Vec<Values>,
     ) {
         let components: Vec<_> =
             planned.pages[1..].iter().map(|(page, _)| page.component()).collect();
@@ -119,7 +113,7 @@ impl Store {
             PlannedPage::Ids(entities) => Some(Values::of_entities(entities, arena.pool_mut())),
             _ => None,
         };
-        let links: Vec<u64> = planned.pages.iter().map(|&(_, link)| link).collect();
+        let identities: Vec<u64> = planned.pages.iter().map(|&(_, identity)| identity).collect();
         let id = planned.kept.unwrap_or_else(|| arena.allocate());
         let chunk = &mut arena[id];
         let old_len = chunk.len();
@@ -127,32 +121,36 @@ impl Store {
         // use if the chunk is kept. Kept pages are there to be found, so nothing unwinds.
         unsafe {
             chunk.edit_pages(|pages| {
-                loose.append(pages);
+                detached.append(pages);
                 pages.extend(planned.pages.into_iter().filter_map(|(page, _)| match page {
                     PlannedPage::Fresh(values) => Some(values.into_page()),
                     PlannedPage::Ids(_) => ids.take().map(Values::into_page),
                     PlannedPage::Kept(component) => {
                         let place =
-                            loose.iter().position(|page| page.kind().component() == component);
-                        place.map(|place| loose.remove(place))
+                            detached.iter().position(|page| page.kind().component() == component);
+                        place.map(|place| detached.remove(place))
                     }
                 }));
             });
             chunk.set_len(planned.len, planned.moved);
         }
-        chunk.settle_links();
-        // SAFETY: each page was kept or cloned as the copy that its planned link names.
-        chunk.pages().iter().zip(links).for_each(|(page, link)| unsafe { page.set_link(link) });
+        chunk.clear_stale_identities();
+        // SAFETY: each page was kept or cloned as the copy that its planned identity names.
+        chunk
+            .pages()
+            .iter()
+            .zip(identities)
+            .for_each(|(page, identity)| unsafe { page.set_identity(identity) });
         if let Some(table) = table {
             if planned.kept.is_none() {
                 book.insert_run(chunk.entities(), id, 0);
             }
-            catalog[table].adopt(arena, id);
+            catalog[table].append_chunk(arena, id);
         } else if let Some(component) = sparse {
-            self.sparse.open(&self.registry, component).adopt(arena, id);
+            self.sparse.open(&self.registry, component).append_chunk(arena, id);
         }
         // SAFETY: the pages left over held the chunk's old rows, and are in no table.
-        unsafe { self.discard_pages(loose, old_len, garbage) };
+        unsafe { self.discard_pages(detached, old_len, to_drop) };
     }
 
     /// # Safety
@@ -161,14 +159,14 @@ impl Store {
         &mut self,
         pages: &mut Vec<Page>,
         len: usize,
-        garbage: &mut Vec<Values>,
+        to_drop: &mut Vec<Values>,
     ) {
         for page in pages.drain(..) {
             let descriptor = (page.kind() != PageKind::IDS)
                 .then(|| self.registry.descriptor(page.kind().component()));
             match descriptor.filter(|descriptor| descriptor.drop_fn().is_some()) {
                 // SAFETY: the page is that component's, and the caller gives up its values.
-                Some(descriptor) => garbage.push(unsafe { Values::own(page, len, descriptor) }),
+                Some(descriptor) => to_drop.push(unsafe { Values::own(page, len, descriptor) }),
                 None => self.rows.arena_mut().pool_mut().give(page),
             }
         }
@@ -189,7 +187,7 @@ impl Store {
                 let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row()).cast_const();
                 // SAFETY: the set's index names a written row, which is removed next.
                 unsafe {
-                    self.outbox.trash.take(set.column(), 1, core::iter::once(value));
+                    self.recorder.to_drop.take(set.column(), 1, core::iter::once(value));
                     set.remove(self.rows.arena_mut(), orphan, at, now);
                 }
             }

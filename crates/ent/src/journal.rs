@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use shoal_colstore::Stash;
+use shoal_colstore::OldValues;
 use shoal_comp::__private::Parts;
 use shoal_comp::{Bundle, Component};
 use shoal_ids::{ComponentId, Entity};
@@ -20,11 +20,11 @@ pub enum EditKind {
     Removed,
 }
 
-/// Edits in the order that they happened. It owns the old values until they are reported.
+/// Edits in the order that they happened. The journal owns the old values until they are reported.
 #[derive(Debug, Default)]
 pub struct Journal {
     pub(crate) entries: Vec<Entry>,
-    pub(crate) values: Stash,
+    pub(crate) values: OldValues,
     /// How many entries were reported already.
     reported: usize,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Entry {
     pub(crate) entity: Entity,
     pub(crate) component: ComponentId,
     pub(crate) type_id: Option<TypeId>,
-    /// The old value's run in the stash.
+    /// The old value's run in `Journal::values`.
     pub(crate) old: Option<usize>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) struct Entry {
 #[derive(Debug)]
 pub struct Edit<'a> {
     entry: Entry,
-    values: &'a mut Stash,
+    values: &'a mut OldValues,
     /// A value of the entry's type, which lives as long as the edit.
     old: Option<*const u8>,
 }
@@ -97,7 +97,7 @@ impl Journal {
         }
         self.entries.clear();
         self.reported = 0;
-        self.values.empty();
+        self.values.drop_all();
     }
 }
 
@@ -127,7 +127,7 @@ impl Edit<'_> {
     /// Takes the old value, which is then not dropped. One that `take` returned cannot be taken.
     pub fn take_old<T: Component>(&mut self) -> Option<T> {
         let (old, run) = (core::ptr::from_ref(self.old::<T>()?), self.entry.old?);
-        // SAFETY: the stash owns the value, and gives it up before any other code runs.
+        // SAFETY: the journal owns the value, and gives it up before any other code runs.
         let value = unsafe { old.read() };
         self.old = None;
         self.values.forget(run);

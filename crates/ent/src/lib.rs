@@ -36,22 +36,24 @@ mod access;
 mod batch;
 mod builder;
 mod bulk;
+mod by_id;
 mod contents;
 mod despawn;
-mod dynamic;
 mod edit;
 mod error;
-mod gap;
+mod id_copy;
+mod id_state;
+mod insert;
 mod inspect;
 mod install;
 mod journal;
 mod load;
-mod outbox;
-mod reserved;
+mod recorder;
 mod select;
 mod snapshot;
 mod store;
 mod transfer;
+mod unwritten_row;
 mod usage;
 mod values;
 
@@ -59,6 +61,8 @@ pub use access::WriteAccess;
 pub use builder::BundleBuilder;
 #[doc(hidden)]
 pub use bulk::Filler;
+#[doc(hidden)]
+pub use contents::PagedContents;
 pub use contents::{ChunkView, ColumnView, Contents, TableView};
 pub use error::{CapacityError, ComponentError, ContentsError, NoSuchEntity, SnapshotError};
 pub use inspect::{ComponentInfo, EntityInfo};

@@ -7,8 +7,8 @@ use shoal_arch::Catalog;
 use shoal_comp::StorageKind;
 use shoal_ids::{ComponentId, Entity, IdPool};
 
-use crate::install::{Planned, PlannedPage};
-use crate::reserved::IdState;
+use crate::id_state::IdState;
+use crate::install::{PlannedChunk, PlannedPage};
 use crate::{ColumnView, ContentsError, OwnedChunk, Store, Values};
 
 impl Store {
@@ -28,22 +28,23 @@ impl Store {
             let len = entities.len();
             let columns = columns.into_iter().map(PlannedPage::Fresh);
             let pages = [PlannedPage::Ids(entities)].into_iter().chain(columns);
-            Planned { kept: None, len, moved, pages: pages.map(|page| (page, 0)).collect() }
+            PlannedChunk { kept: None, len, moved, pages: pages.map(|page| (page, 0)).collect() }
         });
         let plan = plan.collect();
-        // SAFETY: it was all checked above, and nothing is kept.
-        unsafe { self.install(plan, IdState { pool: id_pool, reserved }, false) };
+        *self.ids.get_mut() = IdState::new(id_pool, reserved);
+        // SAFETY: the chunks and the ids were checked above, and no chunk is kept.
+        unsafe { self.install(plan, false) };
         Ok(())
     }
 
-    /// Replaces the id pool and the reserved handles, and brings `born` to life with no components,
+    /// Replaces the id pool and the reserved handles, and gives `spawned` rows with no components,
     /// as when following another store. Despawn the entities that have died there first.
     #[doc(hidden)]
     pub fn adopt_ids(
         &mut self,
         id_pool: IdPool,
         reserved: Vec<Entity>,
-        born: &[Entity],
+        spawned: &[Entity],
     ) -> Result<(), ContentsError> {
         let book = self.rows.book();
         if let Some(beyond) =
@@ -52,7 +53,7 @@ impl Store {
             return Err(ContentsError::Unissued(beyond));
         }
         let mut claimed = HashSet::new();
-        for &entity in id_pool.free_list().iter().chain(&reserved).chain(born) {
+        for &entity in id_pool.free_list().iter().chain(&reserved).chain(spawned) {
             if entity.index() >= id_pool.slots() {
                 return Err(ContentsError::Unissued(entity));
             } else if book.occupant(entity.index()).is_some() || !claimed.insert(entity.index()) {
@@ -60,8 +61,8 @@ impl Store {
             }
         }
         let now = self.begin_change();
-        *self.ids.get_mut() = IdState { pool: id_pool, reserved };
-        for &entity in born {
+        *self.ids.get_mut() = IdState::new(id_pool, reserved);
+        for &entity in spawned {
             // SAFETY: the slot has no row, and the root table has no columns to write.
             unsafe { self.rows.push_row(Catalog::ROOT, entity, now) };
             self.len += 1;
@@ -108,7 +109,7 @@ fn claim(claimed: &mut [bool], entities: &[Entity]) -> Result<(), ContentsError>
         // Most slots are consecutive, and these tests of them vectorise.
         let first = block[0].index();
         let steps = block.iter().zip(0..).map(|(entity, step)| entity.index().wrapping_sub(step));
-        if steps.fold(0, |strays, start| strays | (start ^ first)) == 0
+        if steps.fold(0, |differing, start| differing | (start ^ first)) == 0
             && let Some(run) = claimed.get_mut(first as usize..)
             && let Some(run) = run.get_mut(..block.len())
             && !run.iter().fold(false, |any, &slot| any | slot)

@@ -9,12 +9,12 @@ use crate::Store;
 
 /// Entities chosen for one bulk edit, which uses them up. Keep it to reuse its memory.
 ///
-/// It belongs to one store at one moment: using it after a structural change panics.
+/// A selection belongs to one store as it is now: using it after a structural change panics.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub(crate) rows: shoal_bulk::Picks,
-    /// The store's id and version.
-    moment: (u64, u64),
+    /// The id and version of the store when the rows were chosen.
+    made_at: (u64, u64),
 }
 
 impl Selection {
@@ -35,7 +35,7 @@ impl Selection {
 
     /// Whether it was made from `store`, with no structural change since.
     pub fn is_current(&self, store: &Store) -> bool {
-        self.moment == (store.id(), store.version)
+        self.made_at == (store.id(), store.version)
     }
 
     /// The chosen entities: by chunk in the order first named, then by row.
@@ -75,7 +75,7 @@ impl Store {
     #[doc(hidden)]
     pub fn start_selection(&self, selection: &mut Selection) {
         selection.rows.clear();
-        selection.moment = (self.id(), self.version);
+        selection.made_at = (self.id(), self.version);
     }
 
     /// Makes `selection` these entities. Dead and repeated handles are ignored.

@@ -2,7 +2,6 @@
 
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
 use shoal_chunk::{Chunk, PageKind, PagePool};
@@ -10,16 +9,18 @@ use shoal_colstore::Table;
 use shoal_comp::Registry;
 use shoal_ids::{ChunkId, Tick};
 
-use crate::install::{Planned, PlannedPage};
-use crate::reserved::IdState;
-use crate::{ChunkView, ColumnView, Contents, SnapshotError, Store, TableView, Values};
+use crate::id_copy::IdCopy;
+use crate::install::{PlannedChunk, PlannedPage};
+use crate::{
+    ChunkView, ColumnView, Contents, PagedContents, SnapshotError, Store, TableView, Values,
+};
 
 /// A store's entities, components, stamps and id pool at one moment. Clones share everything.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     store: u64,
     registry: Arc<Registry>,
-    ids: Arc<IdState>,
+    ids: Arc<IdCopy>,
     /// The archetypes, then the sparse sets.
     tables: Arc<[Vec<ChunkCopy>]>,
     archetypes: usize,
@@ -28,15 +29,15 @@ pub struct Snapshot {
 #[derive(Debug)]
 struct ChunkCopy {
     moved: Tick,
-    /// The ids, then the columns. Each page's link is its own, and never changes.
+    /// The ids, then the columns. A copy's identity never changes.
     pages: Vec<Arc<Values>>,
 }
 
-/// The copies that a store's next snapshot can share. It keeps none of the pages alive.
+/// The copies that a store's next snapshot can share. This keeps none of the pages alive.
 #[derive(Debug, Default)]
 pub struct SnapshotLinks {
     copies: HashMap<u64, Weak<Values>>,
-    ids: Weak<IdState>,
+    ids: Weak<IdCopy>,
     /// The store that the registry was cloned from.
     registry: Option<(u64, Arc<Registry>)>,
 }
@@ -44,13 +45,22 @@ pub struct SnapshotLinks {
 impl Snapshot {
     /// A view of what it holds.
     pub fn contents(&self) -> Contents<'_> {
+        self.paged_contents().with_pool(self.ids.pool())
+    }
+
+    /// As [`contents`](Self::contents), at a cost that does not grow with the free list's length.
+    #[doc(hidden)]
+    pub fn paged_contents(&self) -> PagedContents<'_> {
         let mut views = self
             .tables
             .iter()
             .map(|table| TableView::new(table.iter().map(|chunk| self.view(chunk)).collect()));
-        Contents {
+        let full_pages = self.ids.full_pages.iter();
+        PagedContents {
             registry: &self.registry,
-            id_pool: &self.ids.pool,
+            slots: self.ids.slots,
+            free_pages: full_pages.map(|page| (page.identity, &*page.handles)).collect(),
+            free_rest: &self.ids.last_page,
             reserved: &self.ids.reserved,
             tables: views.by_ref().take(self.archetypes).collect(),
             sparse_sets: views.collect(),
@@ -65,9 +75,9 @@ impl Snapshot {
     /// The bytes of the pages that it holds and `other` does not share.
     pub fn bytes_apart_from(&self, other: Option<&Snapshot>) -> usize {
         let shared: hashbrown::HashSet<u64> =
-            other.iter().flat_map(|other| other.pages()).map(|copy| copy.page.link()).collect();
+            other.iter().flat_map(|other| other.pages()).map(|copy| copy.page.identity()).collect();
         self.pages()
-            .filter(|copy| !shared.contains(&copy.page.link()))
+            .filter(|copy| !shared.contains(&copy.page.identity()))
             .map(|copy| copy.page.bytes())
             .sum()
     }
@@ -89,9 +99,10 @@ impl SnapshotLinks {
         Self::default()
     }
 
-    fn follow(&mut self, snapshot: &Snapshot) {
+    fn remember(&mut self, snapshot: &Snapshot) {
         self.copies.clear();
-        self.copies.extend(snapshot.pages().map(|copy| (copy.page.link(), Arc::downgrade(copy))));
+        self.copies
+            .extend(snapshot.pages().map(|copy| (copy.page.identity(), Arc::downgrade(copy))));
         self.ids = Arc::downgrade(&snapshot.ids);
     }
 }
@@ -109,10 +120,9 @@ impl Store {
                 .map(|&id| self.copy_chunk(&self.rows.arena()[id], links))
                 .collect()
         };
-        let tables = archetypes.iter().map(|&id| &catalog[id]).chain(self.lasting_sets());
+        let tables = archetypes.iter().map(|&id| &catalog[id]).chain(self.non_transient_sets());
         let tables = tables.map(copy_table).collect::<Result<_, SnapshotError>>()?;
 
-        let ids = links.ids.upgrade().filter(|ids| **ids == *self.ids.get());
         let known = links.registry.take().filter(|(store, registry)| {
             *store == self.id() && registry.iter().len() == self.registry.iter().len()
         });
@@ -120,11 +130,11 @@ impl Store {
         let snapshot = Snapshot {
             store: self.id(),
             registry: links.registry.insert(known).1.clone(),
-            ids: ids.unwrap_or_else(|| Arc::new(self.ids.get().clone())),
+            ids: IdCopy::of(self.ids.get(), links.ids.upgrade()),
             tables,
             archetypes: archetypes.len(),
         };
-        links.follow(&snapshot);
+        links.remember(&snapshot);
         Ok(snapshot)
     }
 
@@ -141,21 +151,27 @@ impl Store {
             return Err(SnapshotError::OtherWorld);
         }
         let mut by_ids: HashMap<u64, ChunkId> = HashMap::new();
-        for &id in
-            self.rows.catalog().tables().iter().chain(self.lasting_sets()).flat_map(Table::chunks)
+        for &id in self
+            .rows
+            .catalog()
+            .tables()
+            .iter()
+            .chain(self.non_transient_sets())
+            .flat_map(Table::chunks)
         {
-            self.rows.arena()[id].settle_links();
-            by_ids.insert(self.rows.arena()[id].pages()[0].link(), id);
+            self.rows.arena()[id].clear_stale_identities();
+            by_ids.insert(self.rows.arena()[id].pages()[0].identity(), id);
         }
         let mut plan = Vec::new();
         for chunk in snapshot.tables.iter().flatten() {
-            let kept = by_ids.remove(&chunk.pages[0].page.link());
+            let kept = by_ids.remove(&chunk.pages[0].page.identity());
             plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
         }
-        links.follow(snapshot);
+        links.remember(snapshot);
+        self.ids.get_mut().restore(&snapshot.ids);
         // SAFETY: the plan is of a past state of this store. A chunk is kept once, and only with
         // an ids page that is unchanged since.
-        unsafe { self.install(plan, IdState::clone(&snapshot.ids), true) };
+        unsafe { self.install(plan, true) };
         Ok(())
     }
 
@@ -168,19 +184,18 @@ impl Store {
         let chunks =
             contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks);
         let plan = chunks.map(|chunk| fork.plan_chunk(chunk, None)).collect::<Result<_, _>>()?;
+        fork.ids.get_mut().clone_from(self.ids.get());
         // SAFETY: the plan is of a whole store with the same registry, and keeps nothing.
-        unsafe { fork.install(plan, self.ids.get().clone(), false) };
+        unsafe { fork.install(plan, false) };
         Ok(fork)
     }
 
     fn copy_chunk(&self, chunk: &Chunk, links: &SnapshotLinks) -> Result<ChunkCopy, SnapshotError> {
-        // One count for all stores, so that a link can never name the wrong copy.
-        static LINKS: AtomicU64 = AtomicU64::new(1);
-
-        chunk.settle_links();
+        chunk.clear_stale_identities();
         let mut pages = Vec::with_capacity(chunk.pages().len());
         for page in chunk.pages() {
-            if let Some(shared) = links.copies.get(&page.link()).and_then(Weak::upgrade) {
+            let identity = page.identify();
+            if let Some(shared) = links.copies.get(&identity).and_then(Weak::upgrade) {
                 pages.push(shared);
                 continue;
             }
@@ -188,11 +203,11 @@ impl Store {
                 Values::of_entities(chunk.entities(), &mut PagePool::new())
             } else {
                 let descriptor = self.registry.descriptor(page.kind().component());
-                ColumnView { page, len: chunk.len(), descriptor }.to_values()?
+                // SAFETY: the chunk's rows are written, and the store stays borrowed.
+                unsafe { ColumnView::new(page, chunk.len(), descriptor) }.to_values()?
             };
-            let link = LINKS.fetch_add(1, Relaxed);
-            // SAFETY: the number is new, and the one page is a copy of the other's rows.
-            [&copy.page, page].iter().for_each(|page| unsafe { page.set_link(link) });
+            // SAFETY: the copy has just been made from the page that has this identity.
+            unsafe { copy.page.set_identity(identity) };
             pages.push(Arc::new(copy));
         }
         Ok(ChunkCopy { moved: chunk.moved(), pages })
@@ -203,7 +218,7 @@ impl Store {
         &mut self,
         view: &ChunkView<'_>,
         kept: Option<ChunkId>,
-    ) -> Result<Planned, SnapshotError> {
+    ) -> Result<PlannedChunk, SnapshotError> {
         let mut pages = Vec::with_capacity(view.columns.len() + 1);
         let ids = match kept {
             Some(_) => PlannedPage::Kept(PageKind::IDS.component()),
@@ -215,13 +230,13 @@ impl Store {
         pages.push((ids, view.identity.unwrap_or(0)));
         for column in &view.columns {
             let live = kept.and_then(|id| self.rows.arena()[id].page(column.component()));
-            let page = if live.is_some_and(|live| Some(live.link()) == column.identity()) {
+            let page = if live.is_some_and(|live| Some(live.identity()) == column.identity()) {
                 PlannedPage::Kept(column.component())
             } else {
                 PlannedPage::Fresh(column.clone_with(self.rows.arena_mut().pool_mut())?)
             };
             pages.push((page, column.identity().unwrap_or(0)));
         }
-        Ok(Planned { kept, len: view.entities.len(), moved: view.moved, pages })
+        Ok(PlannedChunk { kept, len: view.entities.len(), moved: view.moved, pages })
     }
 }

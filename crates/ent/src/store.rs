@@ -6,12 +6,12 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_arch::Catalog;
 use shoal_bulk::Rows;
-use shoal_colstore::{SparseSets, Staged};
+use shoal_colstore::{NewValues, SparseSets};
 use shoal_comp::{Bundle, BundleId, Component, ComponentKey, Descriptor, NameTaken, Registry};
 use shoal_ids::{ComponentId, Entity, Location, Tick};
 
-use crate::outbox::Outbox;
-use crate::reserved::Ids;
+use crate::id_state::Ids;
+use crate::recorder::Recorder;
 use crate::{CapacityError, EditKind, Journal, NoSuchEntity, Selection};
 
 /// Entities and their components.
@@ -23,13 +23,14 @@ pub struct Store {
     pub(crate) rows: Rows,
     pub(crate) sparse: SparseSets,
     pub(crate) ids: Ids,
-    pub(crate) outbox: Outbox,
+    pub(crate) recorder: Recorder,
     pub(crate) len: usize,
     /// Counts structural changes, so that stale selections are known.
     pub(crate) version: u64,
     pub(crate) epoch: u64,
     pub(crate) tick: AtomicU64,
-    pub(crate) staged: Staged,
+    /// Memory that bulk edits reuse.
+    pub(crate) new_values: NewValues,
     pub(crate) selection: Selection,
     id: u64,
 }
@@ -48,12 +49,12 @@ impl Store {
             rows: Rows::new(),
             sparse: SparseSets::default(),
             ids: Ids::default(),
-            outbox: Outbox::default(),
+            recorder: Recorder::default(),
             len: 0,
             version: 0,
             epoch: 0,
             tick: AtomicU64::new(1),
-            staged: Staged::default(),
+            new_values: NewValues::default(),
             selection: Selection::new(),
             id: STORES.fetch_add(1, Relaxed),
         }
@@ -132,18 +133,18 @@ impl Store {
     /// If the component is not registered here.
     pub fn watch(&mut self, component: ComponentId, kind: EditKind) {
         assert!(self.registry.get(component).is_some(), "{component:?} is not registered here");
-        self.outbox.watch(component, kind);
+        self.recorder.watch(component, kind);
     }
 
     /// Whether the journal holds edits.
     #[inline(always)]
     pub fn has_edits(&self) -> bool {
-        !self.outbox.journal.is_empty()
+        !self.recorder.journal.is_empty()
     }
 
     /// Swaps the journal for another, which is how the caller gets the edits and returns the memory.
     pub fn swap_journal(&mut self, journal: &mut Journal) {
-        core::mem::swap(&mut self.outbox.journal, journal);
+        core::mem::swap(&mut self.recorder.journal, journal);
     }
 
     /// Makes room for `additional` entities that have just the table components of `B`.
@@ -168,8 +169,8 @@ impl Store {
     pub fn shrink(&mut self) {
         self.sparse.iter_mut().for_each(|set| set.shrink(self.rows.arena_mut()));
         self.rows.shrink();
-        self.ids.get_mut().pool.shrink();
-        self.outbox.shrink();
+        self.ids.get_mut().shrink();
+        self.recorder.shrink();
         self.selection = Selection::new();
     }
 
@@ -180,7 +181,7 @@ impl Store {
         &self.rows
     }
 
-    /// The sparse sets, likewise.
+    /// The sparse sets, for the layers that read them directly.
     #[doc(hidden)]
     #[inline(always)]
     pub fn sparse_sets(&self) -> &SparseSets {
@@ -205,7 +206,7 @@ impl Store {
         size: usize,
         rows: usize,
     ) -> Result<(), CapacityError> {
-        let pool = &self.ids.get_mut().pool;
+        let pool = self.ids.get_mut().pool();
         // Running out of memory page by page would abort, so first ask for it all at once.
         let bytes = rows.checked_mul(size + 2 * size_of::<Entity>());
         let fits = bytes.is_some_and(|bytes| {

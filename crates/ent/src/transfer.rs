@@ -6,7 +6,7 @@ use shoal_chunk::{Page, copy_value};
 use shoal_comp::BundleId;
 use shoal_ids::{ComponentId, Entity};
 
-use crate::edit::Leftovers;
+use crate::edit::RemovedValues;
 use crate::{ContentsError, EditKind, OwnedChunk, Selection, Store, Values};
 
 impl Store {
@@ -45,7 +45,7 @@ impl Store {
     /// Despawns the selected entities, and gives their values rather than dropping them.
     ///
     /// First come chunks of table components, which list every entity once, and then those of
-    /// sparse ones. The journal hears of the removals, with no old values.
+    /// sparse ones. The journal records the removals, with no old values.
     #[track_caller]
     pub fn extract_selected(&mut self, selection: &mut Selection) -> Vec<OwnedChunk> {
         let picks = selection.picks(self);
@@ -61,10 +61,8 @@ impl Store {
             let columns =
                 components.iter().map(|&id| unsafe { self.move_out(&entities, id, true) });
             let columns = columns.collect();
-            for (&id, &entity) in
-                components.iter().flat_map(|id| entities.iter().map(move |entity| (id, entity)))
-            {
-                self.outbox.note(&self.registry, EditKind::Removed, id, entity);
+            for &id in &components {
+                self.recorder.note(&self.registry, EditKind::Removed, id, entities.iter().copied());
             }
             for component in self.sparse.components().to_vec() {
                 let owners = entities.iter().filter(|&&entity| self.has_by_id(entity, component));
@@ -73,14 +71,14 @@ impl Store {
                     // SAFETY: the owners have the component, and the set forgets their values next.
                     let values = unsafe { self.move_out(&owners, component, false) };
                     owners.iter().for_each(|&owner| {
-                        self.remove_sparse(owner, component, Leftovers::Forget, now)
+                        self.remove_sparse(owner, component, RemovedValues::Taken, now)
                     });
                     sparse_chunks.push(OwnedChunk::new(owners, alloc::vec![values], now));
                 }
             }
             // SAFETY: the selection was current, and no other pick touches this chunk.
             unsafe { self.rows.remove_pick(pick, now) };
-            self.ids.get_mut().pool.release_many(&entities);
+            self.ids.get_mut().release_many(&entities);
             self.len -= entities.len();
             chunks.push(OwnedChunk::new(entities, columns, now));
         }
@@ -100,12 +98,12 @@ impl Store {
         pages: &[Page],
         mut first: usize,
     ) {
-        let mut staged = self.stage_selected(selection, bundle);
+        let mut new_values = self.new_values_for(selection, bundle);
         for (group, pick) in selection.rows.picks().iter().enumerate() {
-            for (staged, source) in staged.disown(group).iter().flatten().zip(pages) {
+            for (new_values, source) in new_values.give_up(group).iter().flatten().zip(pages) {
                 // SAFETY: both pages are of one component, and hold or have room for the rows.
                 unsafe {
-                    staged.data().copy_from_nonoverlapping(
+                    new_values.data().copy_from_nonoverlapping(
                         source.row(first),
                         pick.count() * source.kind().size(),
                     )
@@ -114,7 +112,7 @@ impl Store {
             first += pick.count();
         }
         // SAFETY: the selection is current, and every group is full.
-        unsafe { self.apply_staged(selection, BundleId::EMPTY, bundle, staged) };
+        unsafe { self.apply_to_selection(selection, BundleId::EMPTY, bundle, new_values) };
     }
 
     /// # Safety

@@ -3,15 +3,16 @@
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::mem::ManuallyDrop;
+use core::ops::Range;
 
 use shoal_chunk::{Page, PageKind, PagePool};
-use shoal_colstore::{Column, capacity_for};
+use shoal_colstore::{Column, ColumnMut, ColumnRef, capacity_for};
 use shoal_comp::{Descriptor, Registry};
 use shoal_ids::{CHUNK_ROWS, ComponentId, Entity, Tick};
 
 use crate::ContentsError;
 
-/// Up to 4,096 values of one component, with their stamps, in a page that a store can adopt.
+/// Up to 4,096 values of one component, with their stamps, in a page that a store can take over.
 #[derive(Debug)]
 pub struct Values {
     pub(crate) page: Page,
@@ -117,9 +118,7 @@ impl Values {
 
     /// The values, if they are `T`s.
     pub fn as_mut_slice<T: 'static>(&mut self) -> Option<&mut [T]> {
-        let is_t = self.type_id == Some(TypeId::of::<T>());
-        // SAFETY: the page holds `len` values of `T`, which `self` owns.
-        is_t.then(|| unsafe { core::slice::from_raw_parts_mut(self.page.data().cast(), self.len) })
+        self.column_mut().into_slice()
     }
 
     /// Passes every entity handle within the values through `map`.
@@ -127,11 +126,7 @@ impl Values {
     /// # Panics
     /// If `descriptor` is of another type.
     pub fn map_entities(&mut self, descriptor: &Descriptor, map: &mut dyn FnMut(Entity) -> Entity) {
-        assert!(descriptor.type_id() == self.type_id, "these values are of another type");
-        for row in (0..self.len).take_while(|_| descriptor.maps_entities()) {
-            // SAFETY: the row holds a value of the descriptor's type, which `self` owns.
-            unsafe { descriptor.map_entities(self.page.row(row), map) };
-        }
+        self.column_mut().map_entities(descriptor, map);
     }
 
     /// Says when a row's value was added and last written, if the component is tracked.
@@ -171,25 +166,21 @@ impl Values {
         Self { page, len: entities.len(), column: None, type_id: Some(TypeId::of::<Entity>()) }
     }
 
-    /// Clones a page's values, stamps and last-write tick.
-    ///
-    /// # Safety
-    /// `source` holds `len` values of the cloneable type of `descriptor`, which nothing writes.
-    pub(crate) unsafe fn cloned(
-        source: &Page,
-        len: usize,
+    /// Appends clones of `rows` of `source`. If a `Clone` panics, those made in this call leak.
+    pub(crate) fn extend_cloned(
+        &mut self,
+        source: ColumnRef<'_>,
         descriptor: &Descriptor,
-        pool: &mut PagePool,
-    ) -> Self {
-        let mut values = Self::from_pool(source.kind().component(), descriptor, len, pool);
-        // SAFETY: the caller vouches for the source, and the fresh page has room.
-        unsafe { descriptor.clone_values(source.data(), values.page.data(), len) };
-        values.len = len;
-        if source.stamps().is_some() {
-            (0..len).for_each(|row| values.page.copy_stamps(row, source, row));
-        }
-        values.page.set_written(source.written());
-        values
+        rows: Range<usize>,
+    ) {
+        assert!(descriptor.type_id() == self.type_id, "these values are of another type");
+        source.clone_into(descriptor, rows.clone(), &mut self.page, self.len);
+        self.len += rows.len();
+    }
+
+    fn column_mut(&mut self) -> ColumnMut<'_> {
+        // SAFETY: the page holds `len` values of that type, and `self` is borrowed exclusively.
+        unsafe { ColumnMut::new(ColumnRef::new(&self.page, self.len, self.type_id)) }
     }
 
     /// Takes over a page, so that its values are dropped with the result.

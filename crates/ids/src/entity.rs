@@ -36,7 +36,7 @@ impl Entity {
 
     /// [`Self::successor`] for a generation below 2³¹, where the sum needs no check.
     #[inline]
-    pub(crate) fn young_successor(self) -> Self {
+    pub(crate) fn successor_without_overflow(self) -> Self {
         Self { bits: GENERATION.saturating_add(self.bits.get() & u64::MAX >> 1) }
     }
 

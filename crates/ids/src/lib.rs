@@ -19,15 +19,15 @@
 extern crate alloc;
 
 mod entity;
+mod id_pool;
 mod location;
 mod map;
 mod newtypes;
-mod pool;
 mod tick;
 
 pub use entity::Entity;
+pub use id_pool::{IdPool, InvalidPool};
 pub use location::{CHUNK_ROWS, Location};
 pub use map::EntityMap;
 pub use newtypes::{ChunkId, ComponentId, TableId};
-pub use pool::{IdPool, InvalidPool};
 pub use tick::Tick;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 use shoal_ids::Entity;
 
-use crate::outgoing::Record;
+use crate::outgoing::StoredLink;
 
 /// The side of a link's source, whose list holds the links that leave it.
 pub(crate) const OUT: usize = 0;
@@ -19,13 +19,13 @@ pub(crate) struct Graph {
     /// By entity slot.
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    /// By edge: what no walk reads.
-    places: Vec<Place>,
+    /// By edge: its ranks and position. Walks never read these, so they are kept out of `edges`.
+    orders: Vec<EdgeOrder>,
     free: Vec<u32>,
     /// Finds an edge by its ends, unless a source has only one.
     pairs: Option<HashMap<[Entity; 2], u32>>,
-    /// By source slot, if a source has only one: a way to its target with one cache miss, not two.
-    hops: Vec<Hop>,
+    /// By source slot, if a source has only one: its target, found with one cache miss, not two.
+    only_targets: Vec<OnlyTarget>,
     /// By slot: whether anything links to the entity there. A walk in storage order reads only this.
     targeted: Vec<bool>,
     target_count: usize,
@@ -34,7 +34,7 @@ pub(crate) struct Graph {
 /// Twelve bytes, where two handles would take sixteen.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, packed(4))]
-struct Hop {
+struct OnlyTarget {
     target: Option<Entity>,
     source_generation: u32,
 }
@@ -54,9 +54,9 @@ pub(crate) struct Edge {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct EdgeOrder {
     ranks: [u64; 2],
-    slot: u32,
+    position: u32,
 }
 
 impl Graph {
@@ -71,9 +71,9 @@ impl Graph {
     pub(crate) fn clear(&mut self) {
         self.nodes.clear();
         self.edges.clear();
-        self.places.clear();
+        self.orders.clear();
         self.free.clear();
-        self.hops.clear();
+        self.only_targets.clear();
         self.targeted.clear();
         self.target_count = 0;
         self.pairs.iter_mut().for_each(HashMap::clear);
@@ -101,22 +101,25 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn hop_entry(&self, source: Entity) -> *const [u8; size_of::<Hop>()] {
-        self.hops.as_ptr().wrapping_add(source.index() as usize).cast()
+    pub(crate) fn only_target_address(
+        &self,
+        source: Entity,
+    ) -> *const [u8; size_of::<OnlyTarget>()] {
+        self.only_targets.as_ptr().wrapping_add(source.index() as usize).cast()
     }
 
     /// The target of the first link that leaves `source`.
     #[inline]
     pub(crate) fn target(&self, source: Entity) -> Option<Entity> {
-        match self.hops.get(source.index() as usize) {
-            Some(hop) if hop.source_generation == source.generation() => hop.target,
+        match self.only_targets.get(source.index() as usize) {
+            Some(only) if only.source_generation == source.generation() => only.target,
             _ if self.pairs.is_none() => None,
             _ => self.first(source, OUT).map(|edge| self.ends(edge)[IN]),
         }
     }
 
     #[inline]
-    pub(crate) fn touches(&self, entity: Entity) -> bool {
+    pub(crate) fn is_linked(&self, entity: Entity) -> bool {
         self.node(entity).is_some_and(|node| node.first != [NONE; 2])
     }
 
@@ -126,8 +129,8 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn slot(&self, edge: u32) -> u32 {
-        self.places[edge as usize].slot
+    pub(crate) fn position(&self, edge: u32) -> u32 {
+        self.orders[edge as usize].position
     }
 
     #[inline]
@@ -138,28 +141,28 @@ impl Graph {
         }
     }
 
-    /// Notes that the link with these ends has moved to `slot` of its component.
-    pub(crate) fn reslot(&mut self, ends: [Entity; 2], slot: u32) {
+    /// Notes that the link with these ends has moved to `position` in its component.
+    pub(crate) fn set_position(&mut self, ends: [Entity; 2], position: u32) {
         if let Some(edge) = self.find(ends) {
-            self.places[edge as usize].slot = slot;
+            self.orders[edge as usize].position = position;
         }
     }
 
     /// Adds an edge at the end of both its lists, and gives its ranks there.
     #[inline]
-    pub(crate) fn push(&mut self, ends: [Entity; 2], slot: u32) -> [u64; 2] {
+    pub(crate) fn push(&mut self, ends: [Entity; 2], position: u32) -> [u64; 2] {
         let ranks = [OUT, IN].map(|side| {
-            let last = self.node(ends[side]).and_then(|n| self.places.get(n.last[side] as usize));
-            last.map_or(0, |place| place.ranks[side].saturating_add(1))
+            let last = self.node(ends[side]).and_then(|n| self.orders.get(n.last[side] as usize));
+            last.map_or(0, |order| order.ranks[side].saturating_add(1))
         });
-        let edge = self.allocate(Record { ends, ranks, slot });
+        let edge = self.allocate(StoredLink { ends, ranks, position });
         self.append(edge, OUT);
         self.append(edge, IN);
         ranks
     }
 
     /// Adds stored links, after any that their ends have.
-    pub(crate) fn extend(&mut self, records: &[Record]) {
+    pub(crate) fn extend(&mut self, records: &[StoredLink]) {
         let mut edges: Vec<_> = records.iter().map(|&link| (link, self.allocate(link))).collect();
         for side in [OUT, IN] {
             edges.sort_unstable_by_key(|(link, _)| (link.ranks[side], link.ends));
@@ -187,13 +190,13 @@ impl Graph {
         }
         match &mut self.pairs {
             Some(pairs) => _ = pairs.remove(&ends),
-            None => self.hops[ends[OUT].index() as usize] = Hop::default(),
+            None => self.only_targets[ends[OUT].index() as usize] = OnlyTarget::default(),
         }
         self.free.push(edge);
         if self.free.len() == self.edges.len() {
             // The next links are then laid out in the order made, which walks tend to follow.
             self.edges.clear();
-            self.places.clear();
+            self.orders.clear();
             self.free.clear();
         }
     }
@@ -205,18 +208,18 @@ impl Graph {
     }
 
     fn reaches(&self, mut from: Entity, goal: Entity) -> bool {
-        let (mut forks, mut seen) = (Vec::new(), HashSet::new());
+        let (mut branches, mut seen) = (Vec::new(), HashSet::new());
         while from != goal {
             let mut next = None;
             let mut edge = self.head(from, OUT);
             while let Some(link) = self.edges.get(edge as usize) {
                 // Paths can meet again only where a source has several targets.
                 if self.pairs.is_none() || seen.insert(link.ends[IN]) {
-                    forks.extend(next.replace(link.ends[IN]));
+                    branches.extend(next.replace(link.ends[IN]));
                 }
                 edge = link.next[OUT];
             }
-            let Some(next) = next.or_else(|| forks.pop()) else { return false };
+            let Some(next) = next.or_else(|| branches.pop()) else { return false };
             from = next;
         }
         true
@@ -228,27 +231,27 @@ impl Graph {
     }
 
     #[inline]
-    fn allocate(&mut self, Record { ends, ranks, slot }: Record) -> u32 {
-        let (new, place) =
-            (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, Place { ranks, slot });
+    fn allocate(&mut self, StoredLink { ends, ranks, position }: StoredLink) -> u32 {
+        let (new, order) =
+            (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, EdgeOrder { ranks, position });
         let edge = if let Some(edge) = self.free.pop() {
-            (self.edges[edge as usize], self.places[edge as usize]) = (new, place);
+            (self.edges[edge as usize], self.orders[edge as usize]) = (new, order);
             edge
         } else {
             assert!(self.edges.len() < NONE as usize, "a relation holds fewer than 2^32 links");
             self.edges.push(new);
-            self.places.push(place);
+            self.orders.push(order);
             self.edges.len() as u32 - 1
         };
         if let Some(pairs) = &mut self.pairs {
             pairs.insert(ends, edge);
         } else {
             let source = ends[OUT].index() as usize;
-            if source >= self.hops.len() {
-                self.hops.resize((source + 1).next_multiple_of(64), Hop::default());
+            if source >= self.only_targets.len() {
+                self.only_targets.resize((source + 1).next_multiple_of(64), OnlyTarget::default());
             }
-            self.hops[source] =
-                Hop { target: Some(ends[IN]), source_generation: ends[OUT].generation() };
+            self.only_targets[source] =
+                OnlyTarget { target: Some(ends[IN]), source_generation: ends[OUT].generation() };
         }
         edge
     }

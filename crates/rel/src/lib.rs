@@ -31,7 +31,7 @@
 
 extern crate alloc;
 
-mod death;
+mod despawn;
 mod error;
 mod graph;
 mod outgoing;
@@ -47,7 +47,7 @@ pub use relations::Relations;
 pub use view::LinkShape;
 pub use view::{LinkView, Neighbors};
 
-/// Plumbing for the derives and the sibling crates. It is not on offer.
+/// Items that the derives and the sibling crates need. They may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use shoal_comp::__private::*;

@@ -19,7 +19,7 @@ pub struct Outgoing<R>(pub(crate) SmallVec<[Link<R>; 1]>);
 #[derive(Clone)]
 pub(crate) struct Link<R> {
     pub(crate) target: Entity,
-    /// What orders it among its source's links, and among its target's.
+    /// The link's sort keys: among its source's links, and among its target's.
     pub(crate) ranks: [u64; 2],
     pub(crate) data: R,
 }
@@ -51,16 +51,16 @@ impl<R> fmt::Debug for Outgoing<R> {
 
 /// A stored link without its data.
 #[derive(Clone, Copy)]
-pub(crate) struct Record {
+pub(crate) struct StoredLink {
     /// The source and the target.
     pub(crate) ends: [Entity; 2],
     pub(crate) ranks: [u64; 2],
-    /// Its place in the source's component.
-    pub(crate) slot: u32,
+    /// Its index in the source's component.
+    pub(crate) position: u32,
 }
 
 /// The data of links that were cut, kept until the edit is complete in case a destructor panics.
-pub(crate) type Trash = Vec<Box<dyn Any>>;
+pub(crate) type CutData = Vec<Box<dyn Any>>;
 
 /// A [`Relation`] with its type erased.
 #[derive(Clone, Copy, Debug)]
@@ -70,12 +70,12 @@ pub(crate) struct Kind {
     pub(crate) exclusive: bool,
     pub(crate) acyclic: bool,
     pub(crate) cascade: bool,
-    /// Does what [`take`] does, but leaves the data in the trash.
-    pub(crate) cut: fn(&mut Store, Entity, u32, &mut Trash) -> Option<Entity>,
+    /// Does what [`take`] does, but moves the data to the list.
+    pub(crate) cut: fn(&mut Store, Entity, u32, &mut CutData) -> Option<Entity>,
     /// Appends the links of these sources, and removes any component that holds none.
-    pub(crate) read: fn(&mut Store, &[Entity], &mut Vec<Record>),
+    pub(crate) read: fn(&mut Store, &[Entity], &mut Vec<StoredLink>),
     /// Appends the links in a column that belongs to these sources.
-    pub(crate) read_column: fn(&mut Values, &[Entity], &mut Vec<Record>),
+    pub(crate) read_column: fn(&mut Values, &[Entity], &mut Vec<StoredLink>),
 }
 
 impl Kind {
@@ -86,10 +86,10 @@ impl Kind {
             exclusive: R::EXCLUSIVE,
             acyclic: R::ACYCLIC,
             cascade: R::CASCADE,
-            cut: |store, source, slot, trash| {
-                let (data, moved) = take::<R>(store, source, slot)?;
+            cut: |store, source, position, cut_data| {
+                let (data, moved) = take::<R>(store, source, position)?;
                 if core::mem::needs_drop::<R>() {
-                    trash.push(Box::new(data));
+                    cut_data.push(Box::new(data));
                 }
                 moved
             },
@@ -113,25 +113,25 @@ impl Kind {
 }
 
 impl<R> Outgoing<R> {
-    fn record(&self, source: Entity, records: &mut Vec<Record>) {
+    fn record(&self, source: Entity, records: &mut Vec<StoredLink>) {
         let numbered = self.0.iter().zip(0..);
-        records.extend(numbered.map(|(link, slot)| Record {
+        records.extend(numbered.map(|(link, position)| StoredLink {
             ends: [source, link.target],
             ranks: link.ranks,
-            slot,
+            position,
         }));
     }
 }
 
-/// Takes a link out of its source. Gives its data, and the target of the link that took its slot.
+/// Takes a link out of its source. Gives its data, and the target of the link that took its position.
 pub(crate) fn take<R: Relation>(
     store: &mut Store,
     source: Entity,
-    slot: u32,
+    position: u32,
 ) -> Option<(R, Option<Entity>)> {
     let links = &mut store.get_mut::<Outgoing<R>>(source)?.0;
-    let link = links.swap_remove(slot as usize);
-    let moved = links.get(slot as usize).map(|link| link.target);
+    let link = links.swap_remove(position as usize);
+    let moved = links.get(position as usize).map(|link| link.target);
     if links.is_empty() {
         store.remove::<Outgoing<R>>(source).ok()?;
     }

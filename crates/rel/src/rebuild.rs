@@ -9,14 +9,14 @@ use shoal_ent::{NoSuchEntity, OwnedChunk, Store};
 use shoal_ids::{ComponentId, Entity};
 
 use crate::graph::{IN, OUT};
-use crate::outgoing::{Kind, Record, Trash};
+use crate::outgoing::{CutData, Kind, StoredLink};
 use crate::{LinkError, Relations};
 
 impl Relations {
     /// Indexes the store's links afresh. Any that break their kind's rules are cut.
     pub fn rebuild(&mut self, store: &mut Store) {
         self.reindex(store, true);
-        self.revise();
+        self.start_edition();
     }
 
     /// Follows the store back to a snapshot of that [`edition`](Self::edition). It costs nothing
@@ -28,27 +28,27 @@ impl Relations {
     }
 
     fn reindex(&mut self, store: &mut Store, check: bool) {
-        self.kinds.iter_mut().for_each(|indexed| indexed.graph.clear());
-        let mut trash = Trash::new();
+        self.kinds.iter_mut().for_each(|of_kind| of_kind.graph.clear());
+        let mut cut_data = CutData::new();
         for (component, kind) in kinds(store.registry()) {
             let chunks = store.sparse_sets().get(component).map(|set| set.table().chunks());
             let chunks = chunks.into_iter().flatten().map(|&id| &store.rows().arena()[id]);
             let sources: Vec<Entity> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
-            self.index(store, kind, &sources, check.then_some(&mut trash));
+            self.index(store, kind, &sources, check.then_some(&mut cut_data));
         }
     }
 
     /// As [`rebuild`](Self::rebuild), for new entities whose links name only each other.
     pub fn adopt(&mut self, store: &mut Store, entities: &[Entity]) {
-        let mut trash = Trash::new();
+        let mut cut_data = CutData::new();
         for (_, kind) in kinds(store.registry()) {
-            self.index(store, kind, entities, Some(&mut trash));
+            self.index(store, kind, entities, Some(&mut cut_data));
         }
-        self.revise();
+        self.start_edition();
     }
 
     /// Finds the first link that breaks its kind's rules, in chunks that are about to be loaded.
-    /// A target outside the chunks is such a fault only if they are `complete`.
+    /// A target outside the chunks breaks them only if they are `complete`.
     #[doc(hidden)]
     pub fn check(
         registry: &Registry,
@@ -65,30 +65,31 @@ impl Relations {
             let listed = chunks.iter().filter(|_| complete && !records.is_empty());
             let alive: HashSet<Entity> =
                 listed.flat_map(|chunk| &chunk.entities).copied().collect();
-            let faults = faults(kind, &mut records, &|end| !complete || alive.contains(&end));
-            faults.first().map_or(Ok(()), |&(_, error)| Err(error))?;
+            let violations =
+                violations(kind, &mut records, &|end| !complete || alive.contains(&end));
+            violations.first().map_or(Ok(()), |&(_, error)| Err(error))?;
         }
         Ok(())
     }
 
-    /// With a `trash`, it first cuts the links that are at fault.
+    /// Given `cut_data`, this first cuts the links that break the rules.
     fn index(
         &mut self,
         store: &mut Store,
         kind: Kind,
         sources: &[Entity],
-        trash: Option<&mut Trash>,
+        cut_data: Option<&mut CutData>,
     ) {
         let mut records = Vec::new();
         (kind.read)(store, sources, &mut records);
-        if let Some(trash) = trash
-            && let mut faults = faults(kind, &mut records, &|end| store.contains(end))
-            && !faults.is_empty()
+        if let Some(cut_data) = cut_data
+            && let mut violations = violations(kind, &mut records, &|end| store.contains(end))
+            && !violations.is_empty()
         {
-            // From the last slot down, so that no cut moves a link that is still to be cut.
-            faults.sort_by_key(|(link, _)| core::cmp::Reverse(link.slot));
-            for (link, _) in faults {
-                (kind.cut)(store, link.ends[OUT], link.slot, trash);
+            // From the last position down, so that no cut moves a link that is still to be cut.
+            violations.sort_by_key(|(link, _)| core::cmp::Reverse(link.position));
+            for (link, _) in violations {
+                (kind.cut)(store, link.ends[OUT], link.position, cut_data);
             }
             records.clear();
             (kind.read)(store, sources, &mut records);
@@ -109,17 +110,17 @@ fn kinds(registry: &Registry) -> Vec<(ComponentId, Kind)> {
 }
 
 /// The links without which the rest obey the kind's rules.
-fn faults(
+fn violations(
     kind: Kind,
-    records: &mut Vec<Record>,
+    records: &mut Vec<StoredLink>,
     alive: &dyn Fn(Entity) -> bool,
-) -> Vec<(Record, LinkError)> {
-    let (relation, mut faults) = (kind.name, Vec::new());
-    records.sort_unstable_by_key(|link| (link.ends, link.slot));
+) -> Vec<(StoredLink, LinkError)> {
+    let (relation, mut violations) = (kind.name, Vec::new());
+    records.sort_unstable_by_key(|link| (link.ends, link.position));
     let mut last = None::<[Entity; 2]>;
     records.retain(|&link| {
         let [from, to] = link.ends;
-        let fault = if !alive(to) {
+        let violation = if !alive(to) {
             NoSuchEntity::new(to).into()
         } else if last.is_some_and(|last| last[OUT] == from && (kind.exclusive || last[IN] == to)) {
             LinkError::Surplus { relation, from }
@@ -127,19 +128,19 @@ fn faults(
             last = Some(link.ends);
             return true;
         };
-        faults.push((link, fault));
+        violations.push((link, violation));
         false
     });
     if kind.acyclic {
-        back_links(records, |link @ Record { ends: [from, to], .. }| {
-            faults.push((link, LinkError::Cycle { relation, from, to }));
+        back_links(records, |link @ StoredLink { ends: [from, to], .. }| {
+            violations.push((link, LinkError::Cycle { relation, from, to }));
         });
     }
-    faults
+    violations
 }
 
 /// Reports a link of every cycle, by a depth-first search of links that are sorted by source.
-fn back_links(records: &[Record], mut report: impl FnMut(Record)) {
+fn back_links(records: &[StoredLink], mut report: impl FnMut(StoredLink)) {
     #[derive(Clone, Copy, PartialEq)]
     enum Visit {
         NotYet,
@@ -147,7 +148,7 @@ fn back_links(records: &[Record], mut report: impl FnMut(Record)) {
         Done,
     }
 
-    // A source goes by the place of its first link.
+    // A source is known by the index of its first link.
     let leaves = |at: usize, source| records.get(at).filter(|link| link.ends[OUT] == source);
     let mut visits = vec![Visit::NotYet; records.len()];
     let mut path = Vec::new();

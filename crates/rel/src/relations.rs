@@ -7,27 +7,28 @@ use shoal_ent::{NoSuchEntity, Selection, Store};
 use shoal_ids::{ComponentId, Entity};
 
 use crate::graph::{Graph, OUT};
-use crate::outgoing::{Kind, Link, Outgoing, Trash, take};
+use crate::outgoing::{CutData, Kind, Link, Outgoing, take};
 use crate::{LinkError, LinkShape, LinkView, Relation};
 
 /// The index of every kind of link in one store.
 ///
-/// It stays true while that store's despawns go through it. After anything else that adds or
+/// The index stays correct while that store's despawns go through it. After anything else that adds or
 /// removes linked entities, such as a restore, call [`rebuild`](Self::rebuild).
 #[derive(Clone, Debug, Default)]
 pub struct Relations {
     /// By name, so that the order of first use does not show.
-    pub(crate) kinds: Vec<Indexed>,
-    /// Names the present links, and the last name given out.
+    pub(crate) kinds: Vec<KindIndex>,
+    /// A number for the present set of links. A restore brings back an earlier one.
     pub(crate) edition: u64,
-    editions: u64,
+    /// The highest edition so far, so that none is used for two sets of links.
+    last_edition: u64,
     /// Memory that despawns reuse.
-    pub(crate) doomed: Vec<Entity>,
+    pub(crate) to_despawn: Vec<Entity>,
     pub(crate) selection: Selection,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Indexed {
+pub(crate) struct KindIndex {
     pub(crate) kind: Kind,
     pub(crate) graph: Graph,
 }
@@ -41,13 +42,13 @@ impl Relations {
     /// Whether there is no link of any kind.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.kinds.iter().all(|indexed| indexed.graph.len() == 0)
+        self.kinds.iter().all(|of_kind| of_kind.graph.len() == 0)
     }
 
     /// Returns the memory of the kinds that have no links, and of past despawns.
     pub fn shrink(&mut self) {
-        self.kinds.retain(|indexed| indexed.graph.len() > 0);
-        (self.doomed, self.selection) = Default::default();
+        self.kinds.retain(|of_kind| of_kind.graph.len() > 0);
+        (self.to_despawn, self.selection) = Default::default();
     }
 
     /// A number that changes with the links, to keep beside a snapshot for
@@ -57,9 +58,9 @@ impl Relations {
     }
 
     #[inline]
-    pub(crate) fn revise(&mut self) {
-        self.editions += 1;
-        self.edition = self.editions;
+    pub(crate) fn start_edition(&mut self) {
+        self.last_edition += 1;
+        self.edition = self.last_edition;
     }
 
     /// Makes the kind known to the store, as a load needs.
@@ -76,13 +77,13 @@ impl Relations {
     #[doc(hidden)]
     #[inline]
     pub fn shape<R: Relation>(&self) -> LinkShape<'_> {
-        LinkShape(self.position::<R>().map(|index| &self.kinds[index].graph))
+        LinkShape(self.index_of::<R>().map(|index| &self.kinds[index].graph))
     }
 
     /// The links of one kind, to read.
     #[inline]
     pub fn view<'a, R: Relation>(&'a self, store: &'a Store) -> LinkView<'a, R> {
-        LinkView::new(self.position::<R>().map(|index| &self.kinds[index].graph), store)
+        LinkView::new(self.index_of::<R>().map(|index| &self.kinds[index].graph), store)
     }
 
     /// Links `source` to `target`, last in the order of both. If they are linked already, only
@@ -98,8 +99,8 @@ impl Relations {
         if let Some(dead) = ends.into_iter().find(|&end| !store.contains(end)) {
             return Err(NoSuchEntity::new(dead).into());
         }
-        let index = self.position::<R>().unwrap_or_else(|| self.open(Kind::of::<R>()));
-        self.revise();
+        let index = self.index_of::<R>().unwrap_or_else(|| self.open(Kind::of::<R>()));
+        self.start_edition();
         let graph = &mut self.kinds[index].graph;
         if R::ACYCLIC && graph.would_loop(ends) {
             return Err(LinkError::Cycle { relation: type_name::<R>(), from: source, to: target });
@@ -112,7 +113,7 @@ impl Relations {
             return Ok(store.insert(source, Outgoing([link].into()))?);
         };
         if let Some(edge) = graph.find(ends) {
-            links[graph.slot(edge) as usize].data = data;
+            links[graph.position(edge) as usize].data = data;
         } else if R::EXCLUSIVE {
             graph.remove(first);
             links[0] = Link { target, ranks: graph.push(ends, 0), data };
@@ -129,14 +130,14 @@ impl Relations {
         source: Entity,
         target: Entity,
     ) -> Option<R> {
-        let index = self.position::<R>()?;
-        self.revise();
+        let index = self.index_of::<R>()?;
+        self.start_edition();
         let graph = &mut self.kinds[index].graph;
         let edge = graph.find([source, target])?;
-        let slot = graph.slot(edge);
+        let position = graph.position(edge);
         graph.remove(edge);
-        let (data, moved) = take::<R>(store, source, slot)?;
-        moved.into_iter().for_each(|moved| graph.reslot([source, moved], slot));
+        let (data, moved) = take::<R>(store, source, position)?;
+        moved.into_iter().for_each(|moved| graph.set_position([source, moved], position));
         Some(data)
     }
 
@@ -147,35 +148,35 @@ impl Relations {
         source: Entity,
         target: Entity,
     ) -> Option<&'a mut R> {
-        let graph = &self.kinds[self.position::<R>()?].graph;
-        let slot = graph.slot(graph.find([source, target])?);
-        Some(&mut store.get_mut::<Outgoing<R>>(source)?.0[slot as usize].data)
+        let graph = &self.kinds[self.index_of::<R>()?].graph;
+        let position = graph.position(graph.find([source, target])?);
+        Some(&mut store.get_mut::<Outgoing<R>>(source)?.0[position as usize].data)
     }
 
     #[inline]
-    fn position<R: Relation>(&self) -> Option<usize> {
-        self.kinds.iter().position(|indexed| indexed.kind.type_id == TypeId::of::<R>())
+    fn index_of<R: Relation>(&self) -> Option<usize> {
+        self.kinds.iter().position(|of_kind| of_kind.kind.type_id == TypeId::of::<R>())
     }
 
-    /// The place of `kind`, which is added if it is new.
+    /// The index of `kind`, which is added if it is new.
     #[cold]
     pub(crate) fn open(&mut self, kind: Kind) -> usize {
-        let known = self.kinds.iter().position(|indexed| indexed.kind.type_id == kind.type_id);
+        let known = self.kinds.iter().position(|of_kind| of_kind.kind.type_id == kind.type_id);
         known.unwrap_or_else(|| {
-            let index = self.kinds.partition_point(|indexed| indexed.kind.name < kind.name);
-            self.kinds.insert(index, Indexed { kind, graph: Graph::new(kind.exclusive) });
+            let index = self.kinds.partition_point(|of_kind| of_kind.kind.name < kind.name);
+            self.kinds.insert(index, KindIndex { kind, graph: Graph::new(kind.exclusive) });
             index
         })
     }
 }
 
-impl Indexed {
+impl KindIndex {
     /// Removes a link from both the index and its source.
-    pub(crate) fn cut(&mut self, store: &mut Store, edge: u32, trash: &mut Trash) {
-        let (source, slot) = (self.graph.ends(edge)[OUT], self.graph.slot(edge));
+    pub(crate) fn cut(&mut self, store: &mut Store, edge: u32, cut_data: &mut CutData) {
+        let (source, position) = (self.graph.ends(edge)[OUT], self.graph.position(edge));
         self.graph.remove(edge);
-        if let Some(moved) = (self.kind.cut)(store, source, slot, trash) {
-            self.graph.reslot([source, moved], slot);
+        if let Some(moved) = (self.kind.cut)(store, source, position, cut_data) {
+            self.graph.set_position([source, moved], position);
         }
     }
 }

@@ -46,8 +46,8 @@ impl<'a, R: Relation> LinkView<'a, R> {
 
     /// The data of the link from `source` to `target`, if there is one.
     pub fn get(&self, source: Entity, target: Entity) -> Option<&'a R> {
-        let slot = self.graph?.slot(self.graph?.find([source, target])?);
-        Some(&self.store.get::<Outgoing<R>>(source)?.0[slot as usize].data)
+        let position = self.graph?.position(self.graph?.find([source, target])?);
+        Some(&self.store.get::<Outgoing<R>>(source)?.0[position as usize].data)
     }
 
     /// All that `source` reaches by following links: depth first, each once, without itself.
@@ -106,7 +106,7 @@ impl<'a> LinkShape<'a> {
     /// Where in memory [`target`](Self::target) looks first, to prefetch it.
     #[inline]
     pub fn entry(self, source: Entity) -> *const [u8; 12] {
-        self.0.map_or(core::ptr::null(), |graph| graph.hop_entry(source))
+        self.0.map_or(core::ptr::null(), |graph| graph.only_target_address(source))
     }
 
     /// The first that `source` links to.

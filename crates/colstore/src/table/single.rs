@@ -55,16 +55,16 @@ impl Table {
         let count = self.moved_pages as usize;
         // SAFETY: the caller makes the same promise, and both chunks have the table's pages.
         unsafe {
-            self.vacate(
+            self.swap_remove(
                 arena,
                 at,
                 now,
                 #[inline(always)]
-                |pages, hole, fillings, last| {
+                |pages, hole, last_pages, last| {
                     for number in 1..count {
-                        let (page, filling) =
-                            (pages.get_unchecked(number), fillings.get_unchecked(number));
-                        copy_value(filling.row(last), page.row(hole), page.kind().size());
+                        let (page, last_page) =
+                            (pages.get_unchecked(number), last_pages.get_unchecked(number));
+                        copy_value(last_page.row(last), page.row(hole), page.kind().size());
                     }
                 },
             )
@@ -74,7 +74,7 @@ impl Table {
     /// [`remove_row`](Self::remove_row) for a table of one column, with a constant size.
     ///
     /// # Safety
-    /// As for that; and the table has one column, whose values take `size` bytes.
+    /// As for `remove_row`; and the table has one column, whose values take `size` bytes.
     #[inline(always)]
     pub(crate) unsafe fn remove_only_value(
         &mut self,
@@ -86,13 +86,13 @@ impl Table {
         debug_assert!(self.columns.len() == 1 && self.columns[0].kind().size() == size);
         // SAFETY: the caller makes the same promise, and vouches for the column.
         unsafe {
-            self.vacate(
+            self.swap_remove(
                 arena,
                 at,
                 now,
                 #[inline(always)]
-                |pages, hole, fillings, last| {
-                    let [to, from] = [pages, fillings].map(|pages| pages.get_unchecked(1).data());
+                |pages, hole, last_pages, last| {
+                    let [to, from] = [pages, last_pages].map(|pages| pages.get_unchecked(1).data());
                     copy_value(from.add(last * size), to.add(hole * size), size);
                 },
             )
@@ -100,10 +100,10 @@ impl Table {
     }
 
     /// Moves a row to the end of `target`, and closes the gap as [`remove_row`](Self::remove_row)
-    /// does. It gives the row's new location, and the entity that took its place.
+    /// does. Gives the row's new location, and the entity that took its place.
     ///
     /// # Safety
-    /// As for that and [`push_row`](Self::push_row). `destinations` has, for each column, the
+    /// As for `remove_row` and [`push_row`](Self::push_row). `destinations` has, for each column, the
     /// target's page of the same kind, or zero to forget the value.
     #[doc(hidden)]
     #[inline(always)]
@@ -118,7 +118,7 @@ impl Table {
         debug_assert_eq!(destinations.len(), self.columns.len());
         let id = target.open_chunk(arena, 1);
         // SAFETY: the chunk is in the arena and has room. It is of another table, so its row is
-        // distinct from this table's, and `vacate` leaves its list of pages in place. Each page
+        // distinct from this table's, and `swap_remove` leaves its list of pages in place. Each page
         // indexed is one that its table has.
         unsafe {
             let chunks = arena.chunks_mut();
@@ -126,20 +126,20 @@ impl Table {
             let into = chunks.get_unchecked_mut(id.index());
             let (row, into_pages) = (target.push_into(into, entity, now), into.pages().as_ptr());
             if self.stamped {
-                carry_stamps(chunks, at, Location::new(id, row), destinations);
+                copy_stamps_to_target(chunks, at, Location::new(id, row), destinations);
             }
             let count = self.moved_pages as usize;
-            let moved = self.vacate(
+            let moved = self.swap_remove(
                 arena,
                 at,
                 now,
                 #[inline(always)]
-                |pages, hole, fillings, last| {
+                |pages, hole, last_pages, last| {
                     for number in 1..count {
                         let page = pages.get_unchecked(number);
                         let size = page.kind().size();
                         let gap = page.data().add(hole * size);
-                        let tail = fillings.get_unchecked(number).data().add(last * size);
+                        let tail = last_pages.get_unchecked(number).data().add(last * size);
                         let to = *destinations.get_unchecked(number - 1) as usize;
                         if to != 0 {
                             copy_value(gap, (*into_pages.add(to)).data().add(row * size), size);
@@ -158,7 +158,7 @@ impl Table {
     /// # Safety
     /// As for [`Self::remove_row`].
     #[inline(always)]
-    unsafe fn vacate(
+    unsafe fn swap_remove(
         &mut self,
         arena: &mut Arena,
         at: Location,
@@ -180,23 +180,23 @@ impl Table {
             self.len -= 1;
 
             let [hole, last] = [at.chunk(), last_id].map(|id| chunks.get_unchecked(id.index()));
-            let filler = last.entities_ptr().add(last_row).read();
-            hole.entities_ptr().add(at.row()).write(filler);
+            let last_entity = last.entities_ptr().add(last_row).read();
+            hole.entities_ptr().add(at.row()).write(last_entity);
             copy(hole.pages(), at.row(), last.pages(), last_row);
             if self.stamped {
                 copy_stamps(hole.pages(), at.row(), last.pages(), last_row);
             }
             if last_row == 0 {
-                self.retire_last(arena);
+                self.recycle_last_chunk(arena);
             }
-            (at != Location::new(last_id, last_row)).then_some(filler)
+            (at != Location::new(last_id, last_row)).then_some(last_entity)
         }
     }
 }
 
 #[cold]
 #[inline(never)]
-fn carry_stamps(chunks: &[Chunk], from: Location, to: Location, destinations: &[u32]) {
+fn copy_stamps_to_target(chunks: &[Chunk], from: Location, to: Location, destinations: &[u32]) {
     let [source, target] = [from, to].map(|at| chunks[at.chunk().index()].pages());
     for (page, &number) in source[1..].iter().zip(destinations) {
         target[number as usize].copy_stamps(to.row(), page, from.row());

@@ -1,7 +1,7 @@
-//! A restore trusts a page's link, so safe code cannot forge one.
+//! A restore trusts a page's identity, so safe code cannot forge one.
 
 fn forge(page: &shoal_chunk::Page) {
-    page.set_link(1);
+    page.set_identity(1);
 }
 
 fn main() {}

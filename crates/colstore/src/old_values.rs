@@ -1,4 +1,4 @@
-//! A holding place for values that are out of any table.
+//! Values that have left their tables, and wait to be dropped or reported.
 
 use alloc::vec::Vec;
 
@@ -7,9 +7,9 @@ use shoal_comp::__private::DropFn;
 
 use crate::Column;
 
-/// Owns type-erased values until it is emptied or dropped. If a destructor panics, the rest leak.
+/// Owns type-erased values until `drop_all` or its own drop. If a destructor panics, the rest leak.
 #[derive(Debug, Default)]
-pub struct Stash {
+pub struct OldValues {
     blob: Blob,
     runs: Vec<Run>,
 }
@@ -21,7 +21,7 @@ struct Run {
     drop: Option<DropFn>,
 }
 
-impl Stash {
+impl OldValues {
     /// Moves in the values at `sources` as one run, and gives the run's number.
     ///
     /// # Safety
@@ -72,7 +72,7 @@ impl Stash {
 
     /// Drops every value, and keeps the memory.
     #[inline]
-    pub fn empty(&mut self) {
+    pub fn drop_all(&mut self) {
         if !self.runs.is_empty() {
             self.drop_runs();
         }
@@ -90,8 +90,8 @@ impl Stash {
     }
 }
 
-impl Drop for Stash {
+impl Drop for OldValues {
     fn drop(&mut self) {
-        self.empty();
+        self.drop_all();
     }
 }

@@ -17,7 +17,7 @@ const MAX_POOLED_BYTES: usize = 64 << 20;
 pub struct PagePool {
     /// By size and alignment.
     blocks: HashMap<(usize, usize), Vec<Block>>,
-    /// By rows. They stay boxed, as pages hold them.
+    /// By number of rows. The stamps stay boxed, since a page holds them in a box.
     #[allow(clippy::vec_box)]
     stamps: HashMap<usize, Vec<Box<Stamps>>>,
     bytes: usize,
@@ -29,7 +29,7 @@ impl PagePool {
         Self::default()
     }
 
-    /// An unwritten, unmarked page with room for `capacity` rows.
+    /// An unwritten page with room for `capacity` rows.
     ///
     /// # Panics
     /// If `capacity` is above 4,096.
@@ -61,7 +61,7 @@ impl PagePool {
         }
     }
 
-    /// Gives `page` room for `capacity` rows, keeping its marks and its first `len` rows.
+    /// Gives `page` room for `capacity` rows, keeping its ticks, its identity and its first `len` rows.
     ///
     /// # Panics
     /// If `len` is above either capacity.
@@ -71,7 +71,7 @@ impl PagePool {
         // SAFETY: the pages are distinct, of one kind, ours alone, and both have `len` rows.
         unsafe { resized.copy_run(0, page, 0..len) };
         resized.set_written(page.written());
-        *resized.link.get_mut() = page.link();
+        *resized.identity.get_mut() = page.identity();
         self.give(core::mem::replace(page, resized));
     }
 
@@ -117,14 +117,14 @@ mod tests {
     }
 
     #[test]
-    fn resizing_keeps_stamps_and_marks() {
+    fn resizing_keeps_stamps_and_identity() {
         let mut pool = PagePool::new();
         let mut page = pool.take(kind(4, 4, true), 4);
         page.mark_added(0..3, Tick::new(2));
         page.mark_changed(1, Tick::new(5));
-        *page.link.get_mut() = 9;
+        *page.identity.get_mut() = 9;
         pool.resize(&mut page, 128, 3);
         assert_eq!(page.stamps().unwrap().changed_since(0, Tick::new(2)), 0b10);
-        assert_eq!((page.written(), page.link()), (Tick::new(5), 9));
+        assert_eq!((page.written(), page.identity()), (Tick::new(5), 9));
     }
 }

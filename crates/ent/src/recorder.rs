@@ -1,10 +1,11 @@
-//! Where values go when they leave storage: to the journal if watched, else to be dropped.
+//! Records watched edits in the journal, and keeps old values until they can be dropped.
 
 use alloc::vec::Vec;
+use core::iter::once;
 
 use shoal_bulk::Pick;
 use shoal_chunk::{Chunk, Page};
-use shoal_colstore::{Column, Stash};
+use shoal_colstore::{Column, OldValues};
 use shoal_comp::Registry;
 use shoal_ids::{ComponentId, Entity};
 
@@ -12,15 +13,15 @@ use crate::journal::Entry;
 use crate::{EditKind, Journal};
 
 #[derive(Debug, Default)]
-pub(crate) struct Outbox {
+pub(crate) struct Recorder {
     /// A bit per [`EditKind`] for each component. Empty while nothing is watched.
     watched: Vec<u8>,
     pub(crate) journal: Journal,
-    /// Emptied at the end of every edit.
-    pub(crate) trash: Stash,
+    /// Old values that are not watched. They are dropped at the end of every edit.
+    pub(crate) to_drop: OldValues,
 }
 
-impl Outbox {
+impl Recorder {
     pub(crate) fn watch(&mut self, component: ComponentId, kind: EditKind) {
         if self.watched.len() <= component.index() {
             self.watched.resize(component.index() + 1, 0);
@@ -43,65 +44,76 @@ impl Outbox {
         self.watched.get(component.index()).is_some_and(|kinds| kinds >> kind as u8 & 1 == 1)
     }
 
-    /// Records an edit that leaves no value behind, if it is watched.
+    /// Records edits that leave no value behind, if they are watched.
     #[inline(always)]
     pub(crate) fn note(
         &mut self,
         registry: &Registry,
         kind: EditKind,
         component: ComponentId,
-        entity: Entity,
+        entities: impl IntoIterator<Item = Entity>,
     ) {
         if self.watches(component, kind) {
-            self.record(registry, kind, component, entity, None);
+            entities
+                .into_iter()
+                .for_each(|entity| self.record(registry, kind, component, entity, None));
         }
     }
 
-    /// Takes over a value that is about to be overwritten or forgotten.
+    /// Takes over values that are about to be overwritten or forgotten, each with its entity.
     ///
     /// # Safety
-    /// `value` points to a value of the column's component, which the caller gives up.
+    /// Each pointer is to a value of the column's component, which the caller gives up. A clone
+    /// of the iterator gives the same items, and neither unwinds.
     #[inline(always)]
     pub(crate) unsafe fn discard(
         &mut self,
         registry: &Registry,
         kind: EditKind,
         column: &Column,
-        entity: Entity,
-        value: *const u8,
+        values: impl Iterator<Item = (Entity, *const u8)> + Clone,
     ) {
         if column.needs_drop() || self.watches(column.component(), kind) {
             // SAFETY: the caller makes the same promise.
-            unsafe { self.keep(registry, kind, column, entity, value) };
+            unsafe { self.set_aside(registry, kind, column, values) };
         }
     }
 
-    /// [`discard`](Self::discard) for each picked row of one of the chunk's pages.
+    /// [`discard`](Self::discard) for one removed value.
+    ///
+    /// # Safety
+    /// `value` points to a value of the column's component, which the caller gives up.
+    #[inline(always)]
+    pub(crate) unsafe fn discard_removed(
+        &mut self,
+        registry: &Registry,
+        column: &Column,
+        entity: Entity,
+        value: *const u8,
+    ) {
+        // SAFETY: the caller makes the same promise.
+        unsafe { self.discard(registry, EditKind::Removed, column, once((entity, value))) }
+    }
+
+    /// [`discard`](Self::discard) for the picked rows of one of the chunk's pages, which are removed.
     ///
     /// # Safety
     /// The page is the column's, and the caller gives up the picked values.
     pub(crate) unsafe fn discard_pick(
         &mut self,
         registry: &Registry,
-        kind: EditKind,
         column: &Column,
         (chunk, page): (&Chunk, &Page),
         pick: &Pick,
     ) {
-        if self.watches(column.component(), kind) {
-            for row in pick.mask().iter() {
-                // SAFETY: the row is picked, so the caller gives up its value.
-                unsafe { self.keep(registry, kind, column, chunk.entities()[row], page.row(row)) };
-            }
-        } else if column.needs_drop() {
-            let values = pick.mask().iter().map(|row| page.row(row).cast_const());
-            // SAFETY: a pick counts the rows of its mask, whose values the caller gives up.
-            unsafe { self.trash.take(column, pick.count(), values) };
-        }
+        let values =
+            pick.mask().iter().map(|row| (chunk.entities()[row], page.row(row).cast_const()));
+        // SAFETY: the rows are picked, so they are in use and the caller gives up their values.
+        unsafe { self.discard(registry, EditKind::Removed, column, values) };
     }
 
     pub(crate) fn shrink(&mut self) {
-        self.trash = Stash::default();
+        self.to_drop = OldValues::default();
         if self.journal.is_empty() {
             self.journal = Journal::default();
         }
@@ -110,19 +122,22 @@ impl Outbox {
     /// # Safety
     /// As for [`Self::discard`].
     #[inline(never)]
-    unsafe fn keep(
+    unsafe fn set_aside(
         &mut self,
         registry: &Registry,
         kind: EditKind,
         column: &Column,
-        entity: Entity,
-        value: *const u8,
+        values: impl Iterator<Item = (Entity, *const u8)> + Clone,
     ) {
-        let watched = self.watches(column.component(), kind);
-        let stash = if watched { &mut self.journal.values } else { &mut self.trash };
-        // SAFETY: there is one value, which the caller gives up.
-        let run = unsafe { stash.take(column, 1, core::iter::once(value)) };
-        if watched {
+        if !self.watches(column.component(), kind) {
+            let count = values.clone().count();
+            // SAFETY: there are `count` values, which the caller gives up.
+            unsafe { self.to_drop.take(column, count, values.map(|(_, value)| value)) };
+            return;
+        }
+        for (entity, value) in values {
+            // SAFETY: there is one value, which the caller gives up.
+            let run = unsafe { self.journal.values.take(column, 1, once(value)) };
             self.record(registry, kind, column.component(), entity, Some(run));
         }
     }

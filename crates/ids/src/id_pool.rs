@@ -72,11 +72,11 @@ impl IdPool {
 
     /// Takes back each handle in turn.
     pub fn release_many(&mut self, entities: &[Entity]) {
-        // Slots near retirement are so rare that they are only looked for, so the copy vectorises.
+        // Generations of 2³¹ or more are rare, so the loop only detects them, and can vectorise.
         let (start, mut all_bits) = (self.free.len(), 0);
         self.free.extend(entities.iter().map(|entity| {
             all_bits |= entity.to_bits();
-            entity.young_successor()
+            entity.successor_without_overflow()
         }));
         if all_bits >> 63 == 1 {
             self.free.truncate(start);
@@ -96,6 +96,7 @@ impl IdPool {
     }
 
     /// The handles that wait to be issued, the next one last.
+    #[inline]
     pub fn free_list(&self) -> &[Entity] {
         &self.free
     }
@@ -103,6 +104,20 @@ impl IdPool {
     /// Returns spare memory, changing no future handle.
     pub fn shrink(&mut self) {
         self.free.shrink_to_fit();
+    }
+
+    /// Keeps the first `kept` handles of the free list, and puts `rest` after them. The caller
+    /// passes the parts of a pool that existed, so nothing is checked.
+    #[doc(hidden)]
+    pub fn rewind<'a>(
+        &mut self,
+        slots: u32,
+        kept: usize,
+        rest: impl Iterator<Item = &'a [Entity]>,
+    ) {
+        self.slots = slots;
+        self.free.truncate(kept);
+        rest.for_each(|handles| self.free.extend_from_slice(handles));
     }
 
     #[inline]

@@ -11,16 +11,16 @@ use crate::{Column, capacity_for};
 
 /// Groups of bundle values, each group with one page per component.
 ///
-/// It owns the values, so a panic while filling drops what was written and leaves storage alone.
+/// The values are owned here, so a panic while last_page drops what was written and leaves storage alone.
 #[derive(Debug, Default)]
-pub struct Staged {
+pub struct NewValues {
     columns: Vec<Column>,
-    /// Group after group. A page that a chunk has adopted is `None`.
+    /// Group after group. A page that a chunk has taken is `None`.
     pages: Vec<Option<Page>>,
     lens: Vec<usize>,
 }
 
-impl Staged {
+impl NewValues {
     /// Forgets any values, pools their pages, and gets ready for values of `bundle`.
     pub fn reset(&mut self, registry: &Registry, bundle: BundleId, pool: &mut PagePool) {
         self.forget(pool);
@@ -51,7 +51,7 @@ impl Staged {
         values: &mut impl Iterator<Item = B>,
     ) -> usize {
         let columns = self.starts::<B::Parts>(group);
-        let mut count = Count(0, &mut self.lens[group]);
+        let mut count = RowCounter(0, &mut self.lens[group]);
         // Pushed rather than pulled: an `Option` of the bundle would be copied through the stack.
         values.take(limit).for_each(|value| {
             // An iterator's own `try_fold` could go on past the limit.
@@ -75,7 +75,7 @@ impl Staged {
         mut make: impl FnMut() -> B,
     ) {
         let columns = self.starts::<B::Parts>(group);
-        let mut count = Count(0, &mut self.lens[group]);
+        let mut count = RowCounter(0, &mut self.lens[group]);
         if size_of::<B>() <= 256 {
             // SAFETY: the pages are `B`'s, in its order, with room for `rows`.
             unsafe { fill_fours(columns, &mut count, rows, &mut make) };
@@ -99,7 +99,7 @@ impl Staged {
 
     /// Gives up a group's values, and lends its pages so that they can be copied or taken.
     #[inline]
-    pub fn disown(&mut self, group: usize) -> &mut [Option<Page>] {
+    pub fn give_up(&mut self, group: usize) -> &mut [Option<Page>] {
         self.lens[group] = 0;
         let width = self.columns.len();
         &mut self.pages[group * width..][..width]
@@ -125,7 +125,7 @@ impl Staged {
 #[inline]
 unsafe fn fill_fours<B: Bundle>(
     columns: <B::Parts as Parts>::Columns,
-    count: &mut Count<'_>,
+    count: &mut RowCounter<'_>,
     rows: usize,
     make: &mut impl FnMut() -> B,
 ) {
@@ -138,22 +138,22 @@ unsafe fn fill_fours<B: Bundle>(
 }
 
 /// Counts in a register, and reports even if making a value panics.
-struct Count<'a>(usize, &'a mut usize);
+struct RowCounter<'a>(usize, &'a mut usize);
 
-impl Drop for Count<'_> {
+impl Drop for RowCounter<'_> {
     #[inline]
     fn drop(&mut self) {
         *self.1 = self.0;
     }
 }
 
-impl Drop for Staged {
+impl Drop for NewValues {
     fn drop(&mut self) {
         let groups = self.pages.chunks(self.columns.len().max(1)).zip(&self.lens);
         for (pages, &len) in groups {
             for (page, column) in pages.iter().zip(&self.columns) {
                 if let Some(page) = page {
-                    // SAFETY: `fill` wrote `len` rows, and `disown` would have zeroed that count.
+                    // SAFETY: `fill` wrote `len` rows, and `give_up` would have zeroed that count.
                     unsafe { column.drop_values(page.data(), len) };
                 }
             }

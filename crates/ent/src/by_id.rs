@@ -1,22 +1,20 @@
 //! Edits by component id, for scripts and editors.
 
+use shoal_colstore::{ColumnMut, ColumnRef};
 use shoal_comp::{BundleId, Descriptor};
 use shoal_ids::{ComponentId, Entity};
 
-use crate::edit::Leftovers;
+use crate::edit::RemovedValues;
 use crate::{ComponentError, Selection, Store};
+
+const PLAIN_BYTES: &str = "`find_bytes` gives a row in use of a run-time component";
 
 /// Any component can be tested for and removed by id. Only those defined at run time can be read
 /// and written as bytes, since a Rust type may have padding and rules of its own.
 impl Store {
     /// Whether `entity` is alive and has `component`.
     pub fn has_by_id(&self, entity: Entity, component: ComponentId) -> bool {
-        let found = self.registry.get(component).zip(self.locate(entity).ok());
-        found
-            .and_then(|(descriptor, at)| {
-                self.find(entity, at, component, descriptor.storage().is_table())
-            })
-            .is_some()
+        self.column_of(entity, component).is_some()
     }
 
     /// The bytes of the entity's `component`.
@@ -25,9 +23,8 @@ impl Store {
         entity: Entity,
         component: ComponentId,
     ) -> Result<&[u8], ComponentError> {
-        let (page, row) = self.find_bytes(entity, component)?;
-        // SAFETY: the row is in use, and a run-time component's bytes are all written.
-        Ok(unsafe { core::slice::from_raw_parts(page.row(row), page.kind().size()) })
+        let (column, row) = self.find_bytes(entity, component)?;
+        Ok(column.bytes(row..row + 1).expect(PLAIN_BYTES))
     }
 
     /// The bytes of the entity's `component`, to write.
@@ -36,10 +33,10 @@ impl Store {
         entity: Entity,
         component: ComponentId,
     ) -> Result<&mut [u8], ComponentError> {
-        let (page, row) = self.find_bytes(entity, component)?;
-        page.mark_changed(row, self.tick());
-        // SAFETY: as for `get_by_id`; any bytes are a valid value, and the borrow is exclusive.
-        Ok(unsafe { core::slice::from_raw_parts_mut(page.row(row), page.kind().size()) })
+        let (column, row) = self.find_bytes(entity, component)?;
+        column.page().mark_changed(row, self.tick());
+        // SAFETY: the store is borrowed exclusively for as long as the result lives.
+        Ok(unsafe { ColumnMut::new(column) }.into_bytes(row..row + 1).expect(PLAIN_BYTES))
     }
 
     /// Gives `entity` the `component` with this value, overwriting any that it has.
@@ -64,7 +61,7 @@ impl Store {
         component: ComponentId,
     ) -> Result<(), ComponentError> {
         let bundle = self.bundle_of(component)?;
-        Ok(self.remove_bundle(entity, bundle, Leftovers::Discard)?)
+        Ok(self.remove_bundle(entity, bundle, RemovedValues::Drop)?)
     }
 
     /// Gives each selected entity the `component` with this value, and tells how many there were.
@@ -77,9 +74,9 @@ impl Store {
     ) -> Result<usize, ComponentError> {
         self.check_bytes(component, value)?;
         let bundle = self.bundle_of(component)?;
-        let mut staged = self.stage_selected(selection, bundle);
+        let mut new_values = self.new_values_for(selection, bundle);
         for (group, pick) in selection.rows.picks().iter().enumerate() {
-            for page in staged.disown(group).iter().flatten() {
+            for page in new_values.give_up(group).iter().flatten() {
                 for row in 0..pick.count() {
                     // SAFETY: the page has room for the pick, and `value` is one value's size.
                     unsafe { shoal_chunk::copy_value(value.as_ptr(), page.row(row), value.len()) };
@@ -87,7 +84,7 @@ impl Store {
             }
         }
         // SAFETY: the selection is current, and every group is full.
-        Ok(unsafe { self.apply_staged(selection, BundleId::EMPTY, bundle, staged) })
+        Ok(unsafe { self.apply_to_selection(selection, BundleId::EMPTY, bundle, new_values) })
     }
 
     /// Drops `component` from each selected entity, and tells how many were selected.
@@ -102,8 +99,7 @@ impl Store {
     }
 
     /// The descriptor of `component`, if it was defined at run time.
-    #[doc(hidden)]
-    pub fn describe_bytes(&self, component: ComponentId) -> Result<&Descriptor, ComponentError> {
+    fn describe_bytes(&self, component: ComponentId) -> Result<&Descriptor, ComponentError> {
         let descriptor =
             self.registry.get(component).ok_or(ComponentError::Unregistered(component))?;
         match descriptor.type_id() {
@@ -134,9 +130,10 @@ impl Store {
         &self,
         entity: Entity,
         component: ComponentId,
-    ) -> Result<(&shoal_chunk::Page, usize), ComponentError> {
+    ) -> Result<(ColumnRef<'_>, usize), ComponentError> {
         let descriptor = self.describe_bytes(component)?;
-        self.find(entity, self.locate(entity)?, component, descriptor.storage().is_table())
+        self.locate(entity)?;
+        self.column_of(entity, component)
             .ok_or_else(|| ComponentError::Missing { entity, name: descriptor.name().into() })
     }
 }

@@ -1,0 +1,113 @@
+//! What becomes of links when their entities leave the store.
+
+use alloc::vec::Vec;
+use core::mem;
+
+use hashbrown::HashSet;
+use shoal_ent::{NoSuchEntity, OwnedChunk, Selection, Store};
+use shoal_ids::Entity;
+
+use crate::graph::{IN, OUT};
+use crate::outgoing::CutData;
+use crate::{Neighbors, Relations};
+
+/// Up to this many entities are despawned one by one, which is quicker than selecting their chunks.
+const MAX_ONE_BY_ONE: usize = 16;
+
+impl Relations {
+    /// Despawns `entity` and the sources of its cascading links, and cuts every link to them.
+    #[inline]
+    pub fn despawn(&mut self, store: &mut Store, entity: Entity) -> Result<(), NoSuchEntity> {
+        if !self.is_linked(entity) {
+            return store.despawn(entity);
+        }
+        self.to_despawn.clear();
+        self.to_despawn.push(entity);
+        self.despawn_with_links(store);
+        Ok(())
+    }
+
+    /// As [`despawn`](Self::despawn) for a selection. Gives how many were selected.
+    pub fn despawn_selected(&mut self, store: &mut Store, selection: &mut Selection) -> usize {
+        if self.is_empty() || !selection.entities(store).any(|entity| self.is_linked(entity)) {
+            return store.despawn_selected(selection);
+        }
+        self.to_despawn.clear();
+        self.to_despawn.extend(selection.entities(store));
+        self.despawn_with_links(store);
+        selection.len()
+    }
+
+    /// Despawns every entity.
+    pub fn clear(&mut self, store: &mut Store) {
+        self.start_edition();
+        self.kinds.iter_mut().for_each(|of_kind| of_kind.graph.clear());
+        store.clear();
+    }
+
+    /// Takes `entities` out of the store, with all that a despawn would take along, as
+    /// [`Store::extract_selected`] does. Links from those that stay are cut.
+    pub fn extract(&mut self, store: &mut Store, entities: &[Entity]) -> Vec<OwnedChunk> {
+        self.start_edition();
+        let mut leaving = entities.to_vec();
+        let mut seen: HashSet<Entity> = entities.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&entity) = leaving.get(next) {
+            next += 1;
+            for of_kind in self.kinds.iter().filter(|of_kind| of_kind.kind.cascade) {
+                let sources = Neighbors::new(Some(&of_kind.graph), entity, IN);
+                leaving.extend(sources.filter(|&source| seen.insert(source)));
+            }
+        }
+        let mut cut_data = CutData::new();
+        for of_kind in &mut self.kinds {
+            for &entity in &leaving {
+                while let Some(edge) = of_kind.graph.first(entity, OUT) {
+                    of_kind.graph.remove(edge);
+                }
+            }
+            for &entity in &leaving {
+                while let Some(edge) = of_kind.graph.first(entity, IN) {
+                    of_kind.cut(store, edge, &mut cut_data);
+                }
+            }
+        }
+        store.select_entities(&leaving, &mut self.selection);
+        store.extract_selected(&mut self.selection)
+    }
+
+    #[inline]
+    fn is_linked(&self, entity: Entity) -> bool {
+        self.kinds.iter().any(|of_kind| of_kind.graph.is_linked(entity))
+    }
+
+    fn despawn_with_links(&mut self, store: &mut Store) {
+        self.start_edition();
+        let (mut to_despawn, mut cut_data) = (mem::take(&mut self.to_despawn), CutData::new());
+        // An entity can be listed twice, but has no links left the second time.
+        let mut next = 0;
+        while let Some(&entity) = to_despawn.get(next) {
+            next += 1;
+            for of_kind in &mut self.kinds {
+                while let Some(edge) = of_kind.graph.first(entity, OUT) {
+                    of_kind.graph.remove(edge);
+                }
+                while let Some(edge) = of_kind.graph.first(entity, IN) {
+                    if of_kind.kind.cascade {
+                        to_despawn.push(of_kind.graph.ends(edge)[OUT]);
+                        of_kind.graph.remove(edge);
+                    } else {
+                        of_kind.cut(store, edge, &mut cut_data);
+                    }
+                }
+            }
+        }
+        if to_despawn.len() <= MAX_ONE_BY_ONE {
+            store.despawn_one_by_one(&to_despawn);
+        } else {
+            store.select_entities(&to_despawn, &mut self.selection);
+            store.despawn_selected(&mut self.selection);
+        }
+        self.to_despawn = to_despawn;
+    }
+}
