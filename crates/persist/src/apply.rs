@@ -6,8 +6,8 @@ use shoal_ent::{ContentsError, OwnedChunk, Store};
 use shoal_ids::{ComponentId, Entity, IdPool, Tick};
 
 use crate::checksum::state;
+use crate::deferred_panic::DeferredPanic;
 use crate::loader::Loader;
-use crate::postponed::Postponed;
 use crate::read::check_slots;
 use crate::sections::Sections;
 use crate::{Patch, SaveError};
@@ -19,7 +19,7 @@ pub struct CheckedPatch<'p> {
     patch: &'p Patch,
     pool: IdPool,
     /// The new occupant of each slot whose occupant changes.
-    fates: HashMap<u32, Option<Entity>>,
+    new_occupants: HashMap<u32, Option<Entity>>,
     removals: Vec<(ComponentId, &'p [Entity])>,
     /// The new values, one column to a chunk.
     pub chunks: Vec<OwnedChunk>,
@@ -39,19 +39,24 @@ impl Patch {
             return Err(SaveError::WrongBase { expected: self.base, found });
         }
         let old = store.id_pool();
-        let listed = self.born.len() + self.free_added.len() + self.reserved.len();
+        let listed = self.spawned.len() + self.free_added.len() + self.reserved.len();
         let kept = old.free_list().get(..self.free_kept);
         let kept = kept.filter(|_| self.slots.saturating_sub(old.slots()) as usize <= listed);
         let kept =
             kept.ok_or_else(|| SaveError::damaged("it claims more entity slots than it lists"))?;
         let pool = IdPool::from_parts(self.slots, [kept, &self.free_added].concat());
         let pool = pool.map_err(SaveError::damaged)?;
-        let fates = self.fates(store, &pool).map_err(SaveError::damaged)?;
-        let live = store.len() - self.despawned.len() + self.born.len();
+        let new_occupants = self.new_occupants(store, &pool).map_err(SaveError::damaged)?;
+        let live = store.len() - self.despawned.len() + self.spawned.len();
         check_slots(&pool, (live + self.reserved.len()) as u64)?;
 
-        let mut checked =
-            CheckedPatch { patch: self, pool, fates, removals: Vec::new(), chunks: Vec::new() };
+        let mut checked = CheckedPatch {
+            patch: self,
+            pool,
+            new_occupants,
+            removals: Vec::new(),
+            chunks: Vec::new(),
+        };
         for changes in &self.columns {
             let Some(column) = loader.column(&changes.name, changes.version)? else { continue };
             let written = changes.batches.iter().flat_map(|batch| &batch.entities);
@@ -72,41 +77,42 @@ impl Patch {
         Ok(checked)
     }
 
-    /// Checks that each slot ends up with one claim on it at most.
-    fn fates(
+    /// The slots whose occupant changes. No slot may end up in two of: live, free and reserved.
+    fn new_occupants(
         &self,
         store: &Store,
         pool: &IdPool,
     ) -> Result<HashMap<u32, Option<Entity>>, ContentsError> {
-        let mut fates = HashMap::new();
+        let mut new_occupants = HashMap::new();
         for &entity in &self.despawned {
-            if !store.contains(entity) || fates.insert(entity.index(), None).is_some() {
+            if !store.contains(entity) || new_occupants.insert(entity.index(), None).is_some() {
                 return Err(ContentsError::Repeated(entity));
             }
         }
-        let survivor =
-            |slot| store.rows().book().occupant(slot).filter(|_| !fates.contains_key(&slot));
+        let survivor = |slot| {
+            store.rows().book().occupant(slot).filter(|_| !new_occupants.contains_key(&slot))
+        };
         if let Some(beyond) = (pool.slots()..store.id_pool().slots()).find_map(survivor) {
             return Err(ContentsError::Unissued(beyond));
         }
         let mut claimed = HashSet::new();
-        for &entity in pool.free_list().iter().chain(&self.reserved).chain(&self.born) {
+        for &entity in pool.free_list().iter().chain(&self.reserved).chain(&self.spawned) {
             if entity.index() >= pool.slots() {
                 return Err(ContentsError::Unissued(entity));
             } else if survivor(entity.index()).is_some() || !claimed.insert(entity.index()) {
                 return Err(ContentsError::Repeated(entity));
             }
         }
-        fates.extend(self.born.iter().map(|&entity| (entity.index(), Some(entity))));
-        Ok(fates)
+        new_occupants.extend(self.spawned.iter().map(|&entity| (entity.index(), Some(entity))));
+        Ok(new_occupants)
     }
 }
 
 impl CheckedPatch<'_> {
     /// Whether `entity` is alive once the patch is applied to `store`.
     pub fn leaves_alive(&self, store: &Store, entity: Entity) -> bool {
-        let fate = self.fates.get(&entity.index());
-        fate.map_or_else(|| store.contains(entity), |&fate| fate == Some(entity))
+        let occupant = self.new_occupants.get(&entity.index());
+        occupant.map_or_else(|| store.contains(entity), |&occupant| occupant == Some(entity))
     }
 
     /// Whether any entity dies.
@@ -126,10 +132,10 @@ impl CheckedPatch<'_> {
 
     /// Makes the edits. It fails only if `store` has changed since the check.
     pub fn apply(self, store: &mut Store) -> Result<(), SaveError> {
-        let Patch { despawned, reserved, born, .. } = self.patch;
-        let mut panics = Postponed::default();
+        let Patch { despawned, reserved, spawned, .. } = self.patch;
+        let mut panics = DeferredPanic::default();
         despawned.iter().try_for_each(|&entity| panics.step(|| store.despawn(entity)))?;
-        store.adopt_ids(self.pool, reserved.clone(), born).map_err(SaveError::damaged)?;
+        store.adopt_ids(self.pool, reserved.clone(), spawned).map_err(SaveError::damaged)?;
         for (component, entities) in self.removals {
             for &entity in entities {
                 panics.step(|| store.remove_by_id(entity, component).map(drop))?;

@@ -31,7 +31,7 @@ pub fn hash_values(contents: &Contents<'_>, sections: &Sections) -> Result<u64, 
             ends.truncate(1);
             for row in 0..chunk.entities.len() {
                 let encoded = (codec.encode_rows)(column, row..row + 1, &mut encoder);
-                encoded.map_err(|fault| fault.writing(name))?;
+                encoded.map_err(|error| error.writing(name))?;
                 ends.push(encoder.bytes.len());
             }
             for (at, &entity) in ends.windows(2).zip(chunk.entities) {

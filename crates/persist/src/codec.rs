@@ -13,7 +13,7 @@ use shoal_ids::ComponentId;
 
 use crate::decode::{Budget, Decoder};
 use crate::encode::Encoder;
-use crate::error::Fault;
+use crate::error::ValueError;
 use crate::{Limits, SaveError};
 
 /// A decoded value of any type.
@@ -56,13 +56,14 @@ pub(crate) struct Codec {
     pub(crate) renamed_from: &'static [&'static str],
     /// The type that the last migration must give.
     pub(crate) migrated: (TypeId, &'static str),
-    pub(crate) encode_rows: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), Fault>,
-    pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), Fault>,
-    pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), Fault>,
+    pub(crate) encode_rows:
+        fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), ValueError>,
+    pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), ValueError>,
+    pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), ValueError>,
     /// Takes out the last value.
     pop: fn(&mut Values) -> Option<AnyValue>,
     /// Appends the result of the last migration.
-    pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), Fault>,
+    pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), ValueError>,
 }
 
 /// The codec of the only run-time components that have a save name, which are tags.
@@ -114,7 +115,7 @@ impl Codec {
         &self,
         descriptor: &Descriptor,
         decoder: &mut Decoder<'_>,
-    ) -> Result<AnyValue, Fault> {
+    ) -> Result<AnyValue, ValueError> {
         let mut values = Values::new(ComponentId::new(0), descriptor, 1);
         (self.decode_rows)(decoder, 1, &mut values)?;
         (self.pop)(&mut values).ok_or_else(wrong_type)
@@ -126,10 +127,10 @@ impl Codec {
         descriptor: &Descriptor,
         bytes: &[u8],
         limits: &Limits,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ValueError> {
         let decode = |decoder: &mut Decoder<'_>| self.decode(descriptor, decoder);
         let value = Decoder::exactly(bytes, &mut Budget::new(limits), decode)
-            .map_err(|fault| Fault::new(format_args!("it does not read back: {fault}")))?;
+            .map_err(|error| ValueError::new(format_args!("it does not read back: {error}")))?;
         let mut encoder = Encoder::new(limits.depth);
         (self.encode)(&*value, &mut encoder)?;
         let again = &mut *encoder.bytes;
@@ -139,7 +140,9 @@ impl Codec {
             first.sort_unstable();
             again.sort_unstable();
             if *again != first {
-                return Err(Fault::new("it reads back as another value; look for a serde `skip`"));
+                return Err(ValueError::new(
+                    "it reads back as another value; look for a serde `skip`",
+                ));
             }
         }
         Ok(())
@@ -149,11 +152,19 @@ impl Codec {
 /// The one place that calls a type's `deserialize`. As a method of that type it is compiled in the
 /// same codegen unit, so that even without LTO the two become one loop.
 trait Decode {
-    fn decode_rows(decoder: &mut Decoder<'_>, rows: usize, to: &mut Values) -> Result<(), Fault>;
+    fn decode_rows(
+        decoder: &mut Decoder<'_>,
+        rows: usize,
+        to: &mut Values,
+    ) -> Result<(), ValueError>;
 }
 
 impl<T: Saveable> Decode for T {
-    fn decode_rows(decoder: &mut Decoder<'_>, rows: usize, to: &mut Values) -> Result<(), Fault> {
+    fn decode_rows(
+        decoder: &mut Decoder<'_>,
+        rows: usize,
+        to: &mut Values,
+    ) -> Result<(), ValueError> {
         // A local copy stays in registers, which one behind a reference does not.
         let mut local = decoder.clone();
         let mut row = to.as_mut_slice::<T>().ok_or_else(wrong_type)?.as_ptr_range().end;
@@ -171,14 +182,14 @@ pub(crate) fn unbox<T: 'static>(value: AnyValue) -> T {
     *value.downcast().expect("a chain's types are checked before it runs")
 }
 
-fn once<T>(value: T) -> impl FnMut() -> Result<T, Fault> {
+fn once<T>(value: T) -> impl FnMut() -> Result<T, ValueError> {
     let mut value = Some(value);
     move || Ok(value.take().expect("one value is asked for"))
 }
 
 #[cold]
-fn wrong_type() -> Fault {
-    Fault::new("a value is not of the described type")
+fn wrong_type() -> ValueError {
+    ValueError::new("a value is not of the described type")
 }
 
 /// The present and former save names of a type. There are none unless it opts in.

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::wire::{Take, span_length};
+use crate::wire::{RecordReader, span_length};
 use crate::{Limits, SaveError, SaveOptions};
 
 const FORMAT: u16 = 1;
@@ -33,8 +33,8 @@ impl Kind {
     pub(crate) const PATCH: Self = Self { magic: b"SHOALPAT", name: "patch" };
 }
 
-/// The hash of a block, which takes in its lengths and everything before it.
-fn chain(previous: u64, lengths: [u8; 8], stored: &[u8]) -> u64 {
+/// The hash of a block, which also covers its lengths and every earlier block.
+fn block_hash(previous: u64, lengths: [u8; 8], stored: &[u8]) -> u64 {
     xxh3_64_with_seed(stored, xxh3_64_with_seed(&lengths, previous))
 }
 
@@ -84,7 +84,7 @@ impl<'a> BlockWriter<'a> {
         let mut lengths = [0; 8];
         lengths[..4].copy_from_slice(&span_length(stored.len())?);
         lengths[4..].copy_from_slice(&span_length(plain)?);
-        self.hash = chain(self.hash, lengths, stored);
+        self.hash = block_hash(self.hash, lengths, stored);
         self.output.write_all(&lengths)?;
         self.output.write_all(stored)?;
         self.output.write_all(&self.hash.to_le_bytes())?;
@@ -146,21 +146,21 @@ impl<'a> Records<'a> {
         if self.at == self.block.len() {
             self.read_block()?;
         }
-        Take(&self.block[self.at..]).byte()
+        RecordReader(&self.block[self.at..]).byte()
     }
 
     /// The next record, if it has this tag.
-    pub(crate) fn next(&mut self, tag: u8) -> Result<Option<Take<'_>>, SaveError> {
+    pub(crate) fn next(&mut self, tag: u8) -> Result<Option<RecordReader<'_>>, SaveError> {
         if self.peek()? != tag {
             return Ok(None);
         }
-        let record = Take(&self.block[self.at + 1..]).span()?;
+        let record = RecordReader(&self.block[self.at + 1..]).span()?;
         self.at += 5 + record.len();
-        Ok(Some(Take(record)))
+        Ok(Some(RecordReader(record)))
     }
 
     /// The next record, which must have this tag.
-    pub(crate) fn expect(&mut self, tag: u8) -> Result<Take<'_>, SaveError> {
+    pub(crate) fn expect(&mut self, tag: u8) -> Result<RecordReader<'_>, SaveError> {
         self.next(tag)?.ok_or_else(|| SaveError::damaged("a record is out of place"))
     }
 
@@ -204,7 +204,7 @@ impl<'a> Records<'a> {
         self.block.clear();
         // The buffer grows with the bytes that arrive, not with the length that is claimed.
         self.input.take(stored).read_to_end(&mut self.block)?;
-        self.hash = chain(self.hash, lengths, &self.block);
+        self.hash = block_hash(self.hash, lengths, &self.block);
         if self.read_word()? != self.hash.to_le_bytes() {
             return Err(SaveError::damaged("a block fails its checksum"));
         }

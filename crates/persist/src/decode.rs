@@ -3,7 +3,7 @@
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 
 use crate::Limits;
-use crate::error::Fault;
+use crate::error::ValueError;
 
 /// What an item that takes no bytes is charged, so that a huge count of them ends soon.
 const EMPTY_ITEM: usize = 1024;
@@ -22,8 +22,9 @@ impl Budget {
     }
 
     #[inline(always)]
-    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), Fault> {
-        self.memory = self.memory.checked_sub(bytes).ok_or_else(|| Fault::memory(self.allowed))?;
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), ValueError> {
+        self.memory =
+            self.memory.checked_sub(bytes).ok_or_else(|| ValueError::memory(self.allowed))?;
         Ok(())
     }
 }
@@ -40,19 +41,19 @@ impl<'de> Decoder<'de> {
     pub(crate) fn exactly<R>(
         bytes: &'de [u8],
         budget: &mut Budget,
-        decode: impl FnOnce(&mut Self) -> Result<R, Fault>,
-    ) -> Result<R, Fault> {
+        decode: impl FnOnce(&mut Self) -> Result<R, ValueError>,
+    ) -> Result<R, ValueError> {
         let mut decoder = Self { rest: bytes, budget: *budget };
         let value = decode(&mut decoder)?;
         *budget = decoder.budget;
         match decoder.rest.len() {
             0 => Ok(value),
-            left => Err(Fault::new(format_args!("{left} of its bytes are left over"))),
+            left => Err(ValueError::new(format_args!("{left} of its bytes are left over"))),
         }
     }
 
     #[inline(always)]
-    fn take<T: Deserialize<'de>>(&mut self) -> Result<T, Fault> {
+    fn take<T: Deserialize<'de>>(&mut self) -> Result<T, ValueError> {
         let (value, rest) = postcard::take_from_bytes(self.rest)?;
         self.rest = rest;
         Ok(value)
@@ -60,7 +61,7 @@ impl<'de> Decoder<'de> {
 
     /// A number of at most `bits` bits, seven to a byte.
     #[inline(always)]
-    fn number(&mut self, bits: u32) -> Result<u64, Fault> {
+    fn number(&mut self, bits: u32) -> Result<u64, ValueError> {
         let (mut number, mut shift) = (0, 0);
         loop {
             let [byte] = self.array()?;
@@ -76,12 +77,12 @@ impl<'de> Decoder<'de> {
     }
 
     #[inline(always)]
-    fn count(&mut self) -> Result<usize, Fault> {
+    fn count(&mut self) -> Result<usize, ValueError> {
         self.number(usize::BITS).map(|count| count as usize)
     }
 
     #[inline(always)]
-    fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], ValueError> {
         let split = self.rest.split_first_chunk();
         let (bytes, rest) = split.ok_or(postcard::Error::DeserializeUnexpectedEnd)?;
         self.rest = rest;
@@ -89,9 +90,12 @@ impl<'de> Decoder<'de> {
     }
 
     #[inline(always)]
-    fn nested<R>(&mut self, inner: impl FnOnce(&mut Self) -> Result<R, Fault>) -> Result<R, Fault> {
+    fn nested<R>(
+        &mut self,
+        inner: impl FnOnce(&mut Self) -> Result<R, ValueError>,
+    ) -> Result<R, ValueError> {
         let depth = self.budget.depth;
-        self.budget.depth = depth.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        self.budget.depth = depth.checked_sub(1).ok_or_else(ValueError::too_deep)?;
         let value = inner(self);
         self.budget.depth = depth;
         value
@@ -99,7 +103,7 @@ impl<'de> Decoder<'de> {
 
     /// One item of a collection, charged for the memory that it takes there.
     #[inline(always)]
-    fn item<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn item<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ValueError> {
         let before = self.rest.len();
         let value = seed.deserialize(&mut *self)?;
         let extra = if self.rest.len() == before { EMPTY_ITEM } else { 0 };
@@ -111,7 +115,7 @@ impl<'de> Decoder<'de> {
 macro_rules! forward {
     ($($method:ident $visit:ident)*) => {$(
         #[inline(always)]
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
             visitor.$visit(self.take()?)
         }
     )*};
@@ -120,7 +124,7 @@ macro_rules! forward {
 macro_rules! numbers {
     ($($method:ident $visit:ident $type:ident)*) => {$(
         #[inline(always)]
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
             let number = self.number($type::BITS)?;
             let signed = (number >> 1) ^ (number & 1).wrapping_neg();
             visitor.$visit(if $type::MIN == 0 { number } else { signed } as $type)
@@ -129,7 +133,7 @@ macro_rules! numbers {
 }
 
 impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     numbers! {
         deserialize_u16 visit_u16 u16 deserialize_u32 visit_u32 u32 deserialize_u64 visit_u64 u64
@@ -146,22 +150,24 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
 
     serde::forward_to_deserialize_any!(identifier ignored_any);
 
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {
-        Err(Fault::new("it needs a self-describing format, as `untagged`, `tag` and `flatten` do"))
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, ValueError> {
+        Err(ValueError::new(
+            "it needs a self-describing format, as `untagged`, `tag` and `flatten` do",
+        ))
     }
 
     #[inline(always)]
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_f32(f32::from_le_bytes(self.array()?))
     }
 
     #[inline(always)]
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_f64(f64::from_le_bytes(self.array()?))
     }
 
     #[inline]
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         match self.array()? {
             [0] => visitor.visit_none(),
             [1] => self.nested(|decoder| visitor.visit_some(decoder)),
@@ -170,7 +176,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
     }
 
     #[inline]
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_unit()
     }
 
@@ -179,7 +185,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         self,
         _: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_unit()
     }
 
@@ -188,18 +194,18 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         self,
         _: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         self.nested(|decoder| visitor.visit_newtype_struct(decoder))
     }
 
     #[inline]
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         let left = self.count()?;
         self.nested(|decoder| visitor.visit_seq(Items::<true> { decoder, left }))
     }
 
     #[inline]
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         let left = self.count()?;
         self.nested(|decoder| visitor.visit_map(Items::<true> { decoder, left }))
     }
@@ -209,7 +215,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         self,
         left: usize,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         self.nested(|decoder| visitor.visit_seq(Items::<false> { decoder, left }))
     }
 
@@ -219,7 +225,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         _: &str,
         len: usize,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         self.deserialize_tuple(len, visitor)
     }
 
@@ -229,7 +235,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         _: &str,
         fields: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         self.deserialize_tuple(fields.len(), visitor)
     }
 
@@ -239,7 +245,7 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
         _: &str,
         _: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_enum(self)
     }
 
@@ -256,13 +262,13 @@ struct Items<'a, 'de, const COUNTED: bool> {
 }
 
 impl<'de, const COUNTED: bool> de::SeqAccess<'de> for Items<'_, 'de, COUNTED> {
-    type Error = Fault;
+    type Error = ValueError;
 
     #[inline(always)]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ValueError> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;
         if COUNTED { self.decoder.item(seed) } else { seed.deserialize(&mut *self.decoder) }
@@ -277,16 +283,19 @@ impl<'de, const COUNTED: bool> de::SeqAccess<'de> for Items<'_, 'de, COUNTED> {
 }
 
 impl<'de> de::MapAccess<'de> for Items<'_, 'de, true> {
-    type Error = Fault;
+    type Error = ValueError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ValueError> {
         de::SeqAccess::next_element_seed(self, seed)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
         self.decoder.budget.charge(size_of::<S::Value>() as u64)?;
         seed.deserialize(&mut *self.decoder)
     }
@@ -297,31 +306,41 @@ impl<'de> de::MapAccess<'de> for Items<'_, 'de, true> {
 }
 
 impl<'de> de::EnumAccess<'de> for &mut Decoder<'de> {
-    type Error = Fault;
+    type Error = ValueError;
     type Variant = Self;
 
     #[inline]
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+    fn variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Self), ValueError> {
         let index = self.number(u32::BITS)? as u32;
-        Ok((seed.deserialize(IntoDeserializer::<Fault>::into_deserializer(index))?, self))
+        Ok((seed.deserialize(IntoDeserializer::<ValueError>::into_deserializer(index))?, self))
     }
 }
 
 impl<'de> de::VariantAccess<'de> for &mut Decoder<'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     #[inline]
-    fn unit_variant(self) -> Result<(), Fault> {
+    fn unit_variant(self) -> Result<(), ValueError> {
         Ok(())
     }
 
     #[inline]
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
         self.nested(|decoder| seed.deserialize(decoder))
     }
 
     #[inline]
-    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn tuple_variant<V: Visitor<'de>>(
+        self,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, ValueError> {
         de::Deserializer::deserialize_tuple(self, len, visitor)
     }
 
@@ -330,7 +349,7 @@ impl<'de> de::VariantAccess<'de> for &mut Decoder<'de> {
         self,
         fields: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         de::Deserializer::deserialize_tuple(self, fields.len(), visitor)
     }
 }

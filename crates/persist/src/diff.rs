@@ -9,13 +9,13 @@ use shoal_ids::{CHUNK_ROWS, Entity};
 use crate::checksum::state;
 use crate::codec::{Codec, check_names};
 use crate::encode::Encoder;
-use crate::error::Fault;
+use crate::error::ValueError;
 use crate::patch::{Batch, ColumnPatch};
 use crate::sections::Sections;
 use crate::{Limits, Patch, SaveError};
 
 /// A store's contents with its sections, which are [for comparison](Sections::for_comparison).
-pub type State<'a> = (&'a Contents<'a>, &'a Sections);
+pub(crate) type State<'a> = (&'a Contents<'a>, &'a Sections);
 
 /// The first thing in which two states differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Difference {
     #[doc(hidden)]
     pub fn between(one: State<'_>, other: State<'_>) -> Result<Option<Self>, SaveError> {
         let patch = changes(one, other)?;
-        let lives = patch.despawned.iter().chain(&patch.born).map(|&entity| (entity, None));
+        let lives = patch.despawned.iter().chain(&patch.spawned).map(|&entity| (entity, None));
         let values = patch.columns.iter().flat_map(|column| {
             let written = column.batches.iter().flat_map(|batch| &batch.entities);
             written.chain(&column.removed).map(|&entity| (entity, Some(&column.name)))
@@ -73,7 +73,7 @@ impl Patch {
 
 fn changes((base, old): State<'_>, (now, new): State<'_>) -> Result<Patch, SaveError> {
     let (before, after) = (unshared_entities(base, now), unshared_entities(now, base));
-    let (despawned, born) = (missing_from(&before, &after), missing_from(&after, &before));
+    let (despawned, spawned) = (missing_from(&before, &after), missing_from(&after, &before));
     let dead: HashSet<Entity> = despawned.iter().copied().collect();
 
     let mut types = BTreeMap::<&str, [Vec<Page<'_>>; 2]>::new();
@@ -92,7 +92,7 @@ fn changes((base, old): State<'_>, (now, new): State<'_>) -> Result<Patch, SaveE
     let mut columns = Vec::new();
     for (name, [before, after]) in types {
         let column =
-            column_changes(name, &before, &after, &dead).map_err(|fault| fault.writing(name))?;
+            column_changes(name, &before, &after, &dead).map_err(|error| error.writing(name))?;
         columns.extend(
             Some(column).filter(|column| !(column.batches.is_empty() && column.removed.is_empty())),
         );
@@ -113,7 +113,7 @@ fn changes((base, old): State<'_>, (now, new): State<'_>) -> Result<Patch, SaveE
         free_added: free[kept..].into(),
         reserved: now.reserved.into(),
         despawned,
-        born,
+        spawned,
         columns,
         sections,
         dropped: dropped.cloned().collect(),
@@ -141,7 +141,7 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    fn encode<'e>(&self, row: usize, encoder: &'e mut Encoder) -> Result<&'e [u8], Fault> {
+    fn encode<'e>(&self, row: usize, encoder: &'e mut Encoder) -> Result<&'e [u8], ValueError> {
         encoder.bytes.clear();
         (self.codec.encode_rows)(self.column, row..row + 1, encoder)?;
         Ok(&encoder.bytes)
@@ -153,7 +153,7 @@ fn column_changes(
     before: &[Page<'_>],
     after: &[Page<'_>],
     dead: &HashSet<Entity>,
-) -> Result<ColumnPatch, Fault> {
+) -> Result<ColumnPatch, ValueError> {
     // A chunk whose rows stayed put is compared row by row. Only other rows are looked up.
     let ids = |pages: &[Page<'_>]| -> HashMap<u64, usize> {
         pages.iter().enumerate().filter_map(|(at, page)| Some((page.chunk.identity?, at))).collect()
@@ -171,15 +171,18 @@ fn column_changes(
     let [mut old, mut new] = [(); 2].map(|()| Encoder::canonical(limits.depth));
     let mut batches: Vec<Batch> = Vec::new();
     for page in after {
-        let twin = page.chunk.identity.and_then(|id| ids_before.get(&id)).map(|&at| &before[at]);
+        let same_rows =
+            page.chunk.identity.and_then(|id| ids_before.get(&id)).map(|&at| &before[at]);
         let identity = page.column.identity();
-        if identity.is_some() && twin.is_some_and(|twin| twin.column.identity() == identity) {
+        if identity.is_some()
+            && same_rows.is_some_and(|same_rows| same_rows.column.identity() == identity)
+        {
             continue;
         }
         for (row, &entity) in page.chunk.entities.iter().enumerate() {
             let bytes = page.encode(row, &mut new)?;
             if let Some((page, row)) =
-                twin.map(|twin| (twin, row)).or_else(|| moved.remove(&entity))
+                same_rows.map(|same_rows| (same_rows, row)).or_else(|| moved.remove(&entity))
                 && page.encode(row, &mut old)? == bytes
             {
                 continue;

@@ -1,11 +1,10 @@
-//! A growing buffer, and the appending of values to it.
-
-use std::ops::{Deref, DerefMut};
+//! Appending values to a buffer.
 
 use serde::Serialize;
 use shoal_ent::ColumnView;
 
-use crate::error::Fault;
+use crate::buffer::Buffer;
+use crate::error::ValueError;
 use crate::serializer::Serializer;
 
 /// Appends values to a buffer.
@@ -20,18 +19,18 @@ impl Encoder {
         Self { bytes: Buffer::default(), depth, canonical: false }
     }
 
-    /// One with which equal values give equal bytes.
+    /// An encoder with which equal values give equal bytes.
     pub(crate) fn canonical(depth: u32) -> Self {
         Self { canonical: true, ..Self::new(depth) }
     }
 
     #[inline]
-    pub(crate) fn values<T: Serialize>(&mut self, values: &[T]) -> Result<(), Fault> {
+    pub(crate) fn values<T: Serialize>(&mut self, values: &[T]) -> Result<(), ValueError> {
         T::encode_all(values, self)
     }
 
     #[inline]
-    pub(crate) fn value<T: Serialize>(&mut self, value: &T) -> Result<(), Fault> {
+    pub(crate) fn value<T: Serialize>(&mut self, value: &T) -> Result<(), ValueError> {
         self.values(std::slice::from_ref(value))
     }
 }
@@ -39,12 +38,12 @@ impl Encoder {
 /// The one place that calls a type's `serialize`. As a method of that type it is compiled in the
 /// same codegen unit, so that even without LTO the two become one loop.
 trait Encode: Sized {
-    fn encode_all(values: &[Self], encoder: &mut Encoder) -> Result<(), Fault>;
+    fn encode_all(values: &[Self], encoder: &mut Encoder) -> Result<(), ValueError>;
 }
 
 impl<T: Serialize> Encode for T {
     #[inline(never)]
-    fn encode_all(mut values: &[T], encoder: &mut Encoder) -> Result<(), Fault> {
+    fn encode_all(mut values: &[T], encoder: &mut Encoder) -> Result<(), ValueError> {
         let mut wanted = 1;
         loop {
             let room = encoder.bytes.room(wanted);
@@ -65,67 +64,6 @@ impl<T: Serialize> Encode for T {
                 return Ok(());
             }
         }
-    }
-}
-
-/// Bytes whose spare room is initialised too, so that a loop can fill it as a plain slice.
-#[derive(Default)]
-pub(crate) struct Buffer {
-    all: Vec<u8>,
-    len: usize,
-}
-
-impl Buffer {
-    /// All the room after the bytes, which is at least `least`.
-    #[inline]
-    pub(crate) fn room(&mut self, least: usize) -> &mut [u8] {
-        if self.all.len() - self.len < least {
-            self.grow(least);
-        }
-        &mut self.all[self.len..]
-    }
-
-    /// Takes in the first bytes of the room.
-    #[inline]
-    pub(crate) fn advance(&mut self, written: usize) {
-        self.len += written;
-    }
-
-    #[inline]
-    pub(crate) fn put(&mut self, bytes: &[u8]) {
-        self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
-        self.advance(bytes.len());
-    }
-
-    #[inline]
-    pub(crate) fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    pub(crate) fn into_vec(mut self) -> Vec<u8> {
-        self.all.truncate(self.len);
-        self.all
-    }
-
-    #[cold]
-    fn grow(&mut self, least: usize) {
-        let needed = self.len.saturating_add(least);
-        self.all.resize(needed.saturating_add(needed / 2).saturating_add(256), 0);
-    }
-}
-
-impl Deref for Buffer {
-    type Target = [u8];
-
-    #[inline]
-    fn deref(&self) -> &[u8] {
-        &self.all[..self.len]
-    }
-}
-
-impl DerefMut for Buffer {
-    fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.all[..self.len]
     }
 }
 

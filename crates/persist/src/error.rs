@@ -186,10 +186,10 @@ impl SaveError {
     }
 }
 
-/// Why one value failed. Unlike postcard's error it keeps the text, and it is one word wide.
+/// Why one value failed. Unlike postcard's error, this keeps a custom message, and is one word wide.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub(crate) struct Fault(Box<Cause>);
+pub(crate) struct ValueError(Box<Cause>);
 
 #[derive(Debug, thiserror::Error)]
 enum Cause {
@@ -199,7 +199,7 @@ enum Cause {
     Memory(u64),
 }
 
-impl Fault {
+impl ValueError {
     #[cold]
     pub(crate) fn new(reason: impl fmt::Display) -> Self {
         Self(Box::new(Cause::Text(reason.to_string())))
@@ -227,7 +227,7 @@ impl Fault {
     }
 }
 
-impl From<postcard::Error> for Fault {
+impl From<postcard::Error> for ValueError {
     #[cold]
     fn from(error: postcard::Error) -> Self {
         match error {
@@ -240,13 +240,13 @@ impl From<postcard::Error> for Fault {
     }
 }
 
-impl serde::ser::Error for Fault {
+impl serde::ser::Error for ValueError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::new(message)
     }
 }
 
-impl serde::de::Error for Fault {
+impl serde::de::Error for ValueError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::new(message)
     }

@@ -4,7 +4,7 @@ use shoal_ent::{ContentsError, Journal, OwnedChunk, Store};
 use shoal_ids::{Entity, EntityMap, Tick};
 
 use crate::SaveError;
-use crate::postponed::Postponed;
+use crate::deferred_panic::DeferredPanic;
 use crate::read::Archive;
 
 impl Archive {
@@ -12,19 +12,20 @@ impl Archive {
     /// journal. If it fails, nothing has changed.
     pub fn load(mut self, store: &mut Store) -> Result<(), SaveError> {
         // A component that was sparse when saved joins its table afterwards.
-        let is_late = |chunk: &OwnedChunk| {
+        let joins_table = |chunk: &OwnedChunk| {
             store.registry().descriptor(chunk.columns[0].component()).storage().is_table()
         };
-        if self.chunks[self.tables..].iter().any(is_late) {
-            self.pair_with(self.entities())?;
+        if self.chunks[self.tables..].iter().any(joins_table) {
+            self.map_ids(self.entities())?;
         }
-        let late: Vec<_> = self.chunks.extract_if(self.tables.., |chunk| is_late(chunk)).collect();
+        let once_sparse: Vec<_> =
+            self.chunks.extract_if(self.tables.., |chunk| joins_table(chunk)).collect();
         let (pool, reserved) = self.ids.ok_or(SaveError::Partial)?;
         // Saved ticks have 32 bits, and every write from now on must be later.
         store.raise_tick(Tick::new(1 << 32));
-        let mut panics = Postponed::default();
+        let mut panics = DeferredPanic::default();
         panics.step(|| store.load(pool, reserved, self.chunks))?;
-        for chunk in late {
+        for chunk in once_sparse {
             panics.step(|| store.insert_values(&chunk.entities, chunk.columns))?;
         }
         store.swap_journal(&mut Journal::default());
@@ -41,9 +42,10 @@ impl Archive {
         if count > available {
             return Err(SaveError::TooLarge { limit: "entities", allowed: available as u64 });
         }
-        // The ids are foreseen, so that the user's mapping code runs before anything changes.
+        // The new ids come from a copy of the pool, so that the user's mapping code runs before
+        // anything changes.
         let mut pool = store.id_pool().clone();
-        let map = self.pair_with(std::iter::repeat_with(|| pool.allocate()))?;
+        let map = self.map_ids(std::iter::repeat_with(|| pool.allocate()))?;
         let mut follow = |old| map.get(old).unwrap_or(Entity::PLACEHOLDER);
         for chunk in &mut self.chunks {
             chunk.entities.iter_mut().for_each(|entity| *entity = follow(*entity));
@@ -52,17 +54,18 @@ impl Archive {
             }
         }
         for (index, chunk) in self.chunks.into_iter().enumerate() {
-            for &foreseen in chunk.entities.iter().take_while(|_| index < self.tables) {
+            for &expected in chunk.entities.iter().take_while(|_| index < self.tables) {
                 let spawned = store.spawn(());
-                debug_assert_eq!(spawned, foreseen);
+                debug_assert_eq!(spawned, expected);
             }
             store.insert_values(&chunk.entities, chunk.columns).map_err(SaveError::damaged)?;
         }
         Ok(map)
     }
 
-    /// Pairs each entity with one of `new`, checking that none is repeated and no value ownerless.
-    fn pair_with(&self, new: impl Iterator<Item = Entity>) -> Result<EntityMap, SaveError> {
+    /// Pairs each entity with one of `new`, and checks that no entity is repeated and that
+    /// every sparse value has a listed owner.
+    fn map_ids(&self, new: impl Iterator<Item = Entity>) -> Result<EntityMap, SaveError> {
         let map: EntityMap = self.entities().zip(new).collect();
         let old = || map.iter().map(|(old, _)| old);
         if let Some((_, again)) = old().zip(old().skip(1)).find(|(a, b)| a.index() == b.index()) {

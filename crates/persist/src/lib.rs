@@ -37,21 +37,25 @@
 #![forbid(unsafe_code)]
 
 mod apply;
+mod buffer;
 mod checksum;
 mod codec;
 mod container;
 mod decode;
+mod deferred_panic;
 mod diff;
 mod encode;
 mod error;
 mod file;
 mod install;
 mod loader;
+mod memory;
 mod migrate;
 mod options;
+mod output;
 mod patch;
-mod postponed;
 mod read;
+mod report;
 mod sections;
 mod serializer;
 mod store;
@@ -64,18 +68,18 @@ pub use codec::{Saveable, saveable};
 pub use diff::Difference;
 pub use error::SaveError;
 pub use migrate::{Migrations, Readable};
-pub use options::{Limits, LoadOptions, LoadReport, SaveOptions, SaveReport};
+pub use options::{Limits, LoadOptions, SaveOptions};
 pub use patch::Patch;
+pub use report::{LoadReport, SaveReport};
 pub use store::{checksum, import, load, save};
 pub use summary::{SaveSummary, SavedType};
 
-/// Plumbing for the derives and for the world. It is not on offer.
+/// Items that the derives and the world need. They are not part of the public API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::apply::CheckedPatch;
     pub use crate::checksum::hash_values;
     pub use crate::codec::{AnyValue, Saveable, check_names, save_names, saveable, saveable_field};
-    pub use crate::diff::State;
     pub use crate::file::FileTurn;
     pub use crate::loader::Loader;
     pub use crate::read::Archive;

@@ -10,12 +10,13 @@ use shoal_ids::ComponentId;
 
 use crate::codec::{AnyValue, Codec, check_names, save_names};
 use crate::decode::{Budget, Decoder};
+use crate::memory::column_memory;
 use crate::migrate::{Step, run};
-use crate::options::note;
+use crate::report::insert_sorted;
 use crate::sections::Entry;
 use crate::{LoadOptions, LoadReport, Migrations, SaveError};
 
-const MOST_NEW_TAGS: usize = 1 << 14;
+const MAX_NEW_TAGS: usize = 1 << 14;
 
 /// Decodes the values of one save or patch, migrating them and keeping within the limits.
 #[derive(Debug)]
@@ -29,7 +30,7 @@ pub struct Loader<'a> {
     /// How the names of run-time tags start, and those met that the registry lacks.
     tag_prefix: Option<&'a str>,
     new_tags: Vec<String>,
-    tag_places: HashMap<String, usize>,
+    tag_indices: HashMap<String, usize>,
 }
 
 /// How to decode the columns of one saved name and version.
@@ -38,17 +39,6 @@ pub(crate) struct Column<'a> {
     pub(crate) descriptor: &'a Descriptor,
     codec: &'a Codec,
     chain: Vec<&'a Step>,
-}
-
-/// About what a chunk of `rows` entities takes, besides its columns.
-pub(crate) fn chunk_memory(rows: usize) -> u64 {
-    256 + 8 * rows as u64
-}
-
-/// About what a page of `rows` values takes.
-pub(crate) fn column_memory(descriptor: &Descriptor, rows: usize) -> u64 {
-    let stamps = if descriptor.is_tracked() { 16 } else { 0 };
-    128 + (descriptor.layout().size() as u64 + stamps) * rows as u64
 }
 
 impl<'a> Loader<'a> {
@@ -69,7 +59,7 @@ impl<'a> Loader<'a> {
             report: LoadReport::default(),
             tag_prefix: None,
             new_tags: Vec::new(),
-            tag_places: HashMap::new(),
+            tag_indices: HashMap::new(),
         })
     }
 
@@ -109,7 +99,7 @@ impl<'a> Loader<'a> {
             };
             (0..entry.count).map(one).collect()
         });
-        values.map_err(|fault| fault.reading(name))
+        values.map_err(|error| error.reading(name))
     }
 
     /// Decodes what [`Sections::add_value`](crate::sections::Sections::add_value) encoded.
@@ -119,7 +109,7 @@ impl<'a> Loader<'a> {
             return Err(SaveError::NewerVersion { name, found, current: 1 });
         }
         Decoder::exactly(&entry.bytes, &mut self.budget, |decoder| T::deserialize(decoder))
-            .map_err(|fault| fault.reading(&entry.name))
+            .map_err(|error| error.reading(&entry.name))
     }
 
     /// Fails because of an unknown type or section or, if the options say so, notes it as skipped.
@@ -139,7 +129,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), SaveError> {
-        self.budget.charge(bytes).map_err(|fault| fault.reading(""))
+        self.budget.charge(bytes).map_err(|error| error.reading(""))
     }
 
     /// `None` if the column is unknown and to be skipped.
@@ -173,15 +163,15 @@ impl<'a> Loader<'a> {
             }
             (0..rows).try_for_each(|_| (codec.push)(run(chain, decoder)?, &mut values))
         });
-        decoded.map(|()| values).map_err(|fault| fault.reading(descriptor.name()))
+        decoded.map(|()| values).map_err(|error| error.reading(descriptor.name()))
     }
 
     fn new_tag(&mut self, name: &str) -> Option<ComponentId> {
         self.tag_prefix.filter(|prefix| name.starts_with(prefix))?;
-        let index = self.tag_places.get(name).copied().or_else(|| {
+        let index = self.tag_indices.get(name).copied().or_else(|| {
             // Each becomes a component for good, so a file may bring only so many.
-            (self.new_tags.len() < MOST_NEW_TAGS).then(|| self.new_tags.push(name.into()))?;
-            Some(*self.tag_places.entry(name.into()).or_insert(self.new_tags.len() - 1))
+            (self.new_tags.len() < MAX_NEW_TAGS).then(|| self.new_tags.push(name.into()))?;
+            Some(*self.tag_indices.entry(name.into()).or_insert(self.new_tags.len() - 1))
         })?;
         Some(ComponentId::new((self.registry.iter().len() + index) as u32))
     }
@@ -194,7 +184,7 @@ impl<'a> Loader<'a> {
     ) -> Result<Vec<&'a Step>, SaveError> {
         let chain = self.migrations.chain(name, version, codec)?;
         if !chain.is_empty() {
-            note(&mut self.report.migrated, name);
+            insert_sorted(&mut self.report.migrated, name);
         }
         Ok(chain)
     }

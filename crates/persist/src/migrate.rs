@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::SaveError;
 use crate::codec::{AnyValue, Codec, unbox};
 use crate::decode::Decoder;
-use crate::error::Fault;
+use crate::error::ValueError;
 
 /// A type that serde can read, such as the old form of a saved type.
 pub trait Readable: DeserializeOwned + Send + Sync + 'static {}
@@ -26,7 +26,7 @@ pub struct Migrations {
 pub(crate) struct Step {
     takes: (TypeId, &'static str),
     gives: (TypeId, &'static str),
-    decode: fn(&mut Decoder<'_>) -> Result<AnyValue, Fault>,
+    decode: fn(&mut Decoder<'_>) -> Result<AnyValue, ValueError>,
     convert: Box<dyn Fn(AnyValue) -> AnyValue + Send + Sync>,
 }
 
@@ -84,7 +84,7 @@ impl Migrations {
 }
 
 /// Decodes one value as the first step's type, and passes it along the chain.
-pub(crate) fn run(chain: &[&Step], decoder: &mut Decoder<'_>) -> Result<AnyValue, Fault> {
+pub(crate) fn run(chain: &[&Step], decoder: &mut Decoder<'_>) -> Result<AnyValue, ValueError> {
     let oldest = (chain[0].decode)(decoder)?;
     Ok(chain.iter().fold(oldest, |value, step| (step.convert)(value)))
 }

@@ -1,4 +1,4 @@
-//! The caller's choices for a save or a load, and the reports that come back.
+//! The caller's choices for a save or a load.
 
 use crate::SaveError;
 
@@ -117,56 +117,5 @@ impl LoadOptions {
     /// Refuses data beyond these `limits`.
     pub const fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
-    }
-}
-
-/// What a save wrote, and what it did not.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SaveReport {
-    pub(crate) entities: usize,
-    pub(crate) bytes: u64,
-    pub(crate) left_out: Vec<String>,
-}
-
-impl SaveReport {
-    /// How many entities the save holds.
-    pub fn entities(&self) -> usize {
-        self.entities
-    }
-
-    /// How many bytes were written.
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    /// The types that have values but are neither `save` nor `transient`, sorted by Rust name.
-    pub fn left_out(&self) -> &[String] {
-        &self.left_out
-    }
-}
-
-/// What a load or patch read, and what it did not.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LoadReport {
-    pub(crate) skipped: Vec<String>,
-    pub(crate) migrated: Vec<String>,
-}
-
-impl LoadReport {
-    /// The unknown types and sections, sorted by save name.
-    pub fn skipped(&self) -> &[String] {
-        &self.skipped
-    }
-
-    /// The types that were read from an earlier version, sorted by save name.
-    pub fn migrated(&self) -> &[String] {
-        &self.migrated
-    }
-}
-
-/// Adds `name` to a sorted list, once.
-pub(crate) fn note(names: &mut Vec<String>, name: &str) {
-    if let Err(at) = names.binary_search_by(|other| other.as_str().cmp(name)) {
-        names.insert(at, name.into());
     }
 }

@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
 use crate::container::{Kind, Records, tag};
+use crate::output::Output;
 use crate::sections::Sections;
-use crate::write::Output;
 use crate::{Limits, SaveError, SaveOptions};
 
 /// What changed between two states: spawns, despawns, values, removals and resources.
@@ -21,7 +21,7 @@ pub struct Patch {
     pub(crate) free_added: Vec<Entity>,
     pub(crate) reserved: Vec<Entity>,
     pub(crate) despawned: Vec<Entity>,
-    pub(crate) born: Vec<Entity>,
+    pub(crate) spawned: Vec<Entity>,
     pub(crate) columns: Vec<ColumnPatch>,
     pub(crate) sections: Sections,
     pub(crate) dropped: Vec<(String, String)>,
@@ -46,7 +46,7 @@ impl Patch {
     /// Whether no entity, component or resource differs.
     pub fn is_empty(&self) -> bool {
         let entries = self.sections.entries.len() + self.dropped.len();
-        self.despawned.len() + self.born.len() + self.columns.len() + entries == 0
+        self.despawned.len() + self.spawned.len() + self.columns.len() + entries == 0
     }
 
     /// The patch as bytes, with the default options.
@@ -88,7 +88,7 @@ impl Patch {
             bytes.put(&self.base.to_le_bytes());
             bytes.number(self.slots.into());
             bytes.number(self.free_kept as u64);
-            for list in [&self.free_added, &self.reserved, &self.despawned, &self.born] {
+            for list in [&self.free_added, &self.reserved, &self.despawned, &self.spawned] {
                 bytes.entities(list);
             }
         })?;
@@ -130,7 +130,7 @@ impl Patch {
             free_added: head.entities(slots as usize)?,
             reserved: head.entities(slots as usize)?,
             despawned: head.entities(most)?,
-            born: head.entities(slots as usize)?,
+            spawned: head.entities(slots as usize)?,
             columns: Vec::new(),
             sections: Sections::for_comparison(),
             dropped: Vec::new(),

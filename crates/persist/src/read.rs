@@ -1,4 +1,4 @@
-//! Reading a save into parts that no store has seen yet.
+//! Reading a save into checked chunks, without touching a store.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -7,17 +7,18 @@ use shoal_ent::{OwnedChunk, Values};
 use shoal_ids::{CHUNK_ROWS, Entity, IdPool, Tick};
 
 use crate::container::{Kind, Records, tag};
-use crate::loader::{Column, Loader, chunk_memory};
+use crate::loader::{Column, Loader};
+use crate::memory::chunk_memory;
 use crate::sections::Sections;
-use crate::wire::{Take, transpose};
+use crate::wire::{RecordReader, transpose};
 use crate::{Limits, SaveError};
 
 /// A slot retires after 2³² occupants, so no real pool has more than this many unaccounted for.
-const MOST_RETIRED: u64 = 1 << 16;
+const MAX_RETIRED: u64 = 1 << 16;
 
 /// Checks that a pool has no more slots than it can account for, with `others` live or reserved.
 pub(crate) fn check_slots(pool: &IdPool, others: u64) -> Result<(), SaveError> {
-    if u64::from(pool.slots()) > pool.free_list().len() as u64 + others + MOST_RETIRED {
+    if u64::from(pool.slots()) > pool.free_list().len() as u64 + others + MAX_RETIRED {
         return Err(SaveError::damaged("it claims more entity slots than it lists"));
     }
     Ok(())
@@ -41,7 +42,8 @@ impl Archive {
         let limits = loader.options.limits;
         let mut records = Records::new(input, Kind::SAVE, limits)?;
         let ids = read_ids(&mut records, &limits)?;
-        let (mut chunks, mut extras, mut sections) = (Vec::new(), Vec::new(), Sections::default());
+        let (mut chunks, mut sparse_chunks, mut sections) =
+            (Vec::new(), Vec::new(), Sections::default());
         let (mut live, mut scratch) = (0, Vec::new());
         for (section, sparse) in [("tables", false), ("sparse", true)] {
             records.enter(section)?;
@@ -56,10 +58,10 @@ impl Archive {
                     live += if sparse { 0 } else { chunk.entities.len() as u64 };
                     limits.check_entities(live)?;
                     if !sparse {
-                        split_sparse(&mut chunk, &columns, loader, &mut extras)?;
+                        split_sparse(&mut chunk, &columns, loader, &mut sparse_chunks)?;
                         chunks.push(chunk);
                     } else if !chunk.columns.is_empty() {
-                        extras.push(chunk);
+                        sparse_chunks.push(chunk);
                     }
                 }
             }
@@ -71,7 +73,7 @@ impl Archive {
             sections.read(&section, &mut records)?;
         }
         let tables = chunks.len();
-        chunks.append(&mut extras);
+        chunks.append(&mut sparse_chunks);
         Ok(Self { ids, chunks, tables, sections })
     }
 
@@ -96,13 +98,13 @@ fn split_sparse(
     chunk: &mut OwnedChunk,
     columns: &[Option<Column<'_>>],
     loader: &mut Loader<'_>,
-    extras: &mut Vec<OwnedChunk>,
+    sparse_chunks: &mut Vec<OwnedChunk>,
 ) -> Result<(), SaveError> {
     let mut in_table =
         columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
     for values in chunk.columns.extract_if(.., |_| in_table.next() == Some(false)) {
         loader.charge(chunk_memory(values.len()))?;
-        extras.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
+        sparse_chunks.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
     }
     Ok(())
 }
@@ -126,7 +128,7 @@ pub(crate) fn read_ids(
 }
 
 fn read_columns<'a>(
-    mut head: Take<'_>,
+    mut head: RecordReader<'_>,
     loader: &mut Loader<'a>,
 ) -> Result<Vec<Option<Column<'a>>>, SaveError> {
     let (mut columns, mut seen) = (Vec::new(), HashSet::new());
@@ -142,7 +144,7 @@ fn read_columns<'a>(
 }
 
 fn read_chunk(
-    mut record: Take<'_>,
+    mut record: RecordReader<'_>,
     columns: &[Option<Column<'_>>],
     loader: &mut Loader<'_>,
     scratch: &mut Vec<u8>,
@@ -167,14 +169,19 @@ fn read_chunk(
             _ => return Err(SaveError::damaged("a column's layout is unknown")),
         };
         let mut values = loader.rows(column, rows, bytes)?;
-        read_stamps(Take(stamps), &mut values, column.descriptor.is_tracked())?;
+        read_stamps(RecordReader(stamps), &mut values, column.descriptor.is_tracked())?;
         decoded.push(values);
     }
     record.end().map(|()| OwnedChunk::new(entities, decoded, Tick::ZERO))
 }
 
-fn read_stamps(mut stamps: Take<'_>, values: &mut Values, tracked: bool) -> Result<(), SaveError> {
-    let tick = |stamps: &mut Take<'_>| stamps.number().map(|tick| Tick::new(tick.max(1).into()));
+fn read_stamps(
+    mut stamps: RecordReader<'_>,
+    values: &mut Values,
+    tracked: bool,
+) -> Result<(), SaveError> {
+    let tick =
+        |stamps: &mut RecordReader<'_>| stamps.number().map(|tick| Tick::new(tick.max(1).into()));
     let written = if stamps.0.is_empty() { Tick::new(1) } else { tick(&mut stamps)? };
     values.set_written(written);
     let mut row = 0;

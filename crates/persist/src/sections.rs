@@ -9,8 +9,8 @@ use shoal_comp::Descriptor;
 use crate::codec::Codec;
 use crate::container::{Records, tag};
 use crate::encode::Encoder;
-use crate::options::note;
-use crate::write::Output;
+use crate::output::Output;
+use crate::report::insert_sorted;
 use crate::{Limits, SaveError, SaveOptions};
 
 /// The sections that hold the store itself.
@@ -64,16 +64,16 @@ impl Sections {
         values: impl IntoIterator<Item = &'v dyn Any>,
     ) -> Result<(), SaveError> {
         let Some(codec) = Codec::of(descriptor)? else {
-            note(&mut self.left_out, descriptor.type_name());
+            insert_sorted(&mut self.left_out, descriptor.type_name());
             return Ok(());
         };
         let (name, mut encoder, mut count) = (descriptor.name(), self.encoder(), 0);
         for value in values {
             let start = encoder.bytes.len();
-            (codec.encode)(value, &mut encoder).map_err(|fault| fault.writing(name))?;
+            (codec.encode)(value, &mut encoder).map_err(|error| error.writing(name))?;
             if !self.canonical {
                 let checked = codec.read_back(descriptor, &encoder.bytes[start..], &self.limits);
-                checked.map_err(|fault| fault.writing(name))?;
+                checked.map_err(|error| error.writing(name))?;
             }
             count += 1;
         }
@@ -92,7 +92,7 @@ impl Sections {
         value: &impl Serialize,
     ) -> Result<(), SaveError> {
         let mut encoder = self.encoder();
-        encoder.value(value).map_err(|fault| fault.writing(name))?;
+        encoder.value(value).map_err(|error| error.writing(name))?;
         self.insert(section, name, 1, 1, encoder);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::ser::{self, Serialize};
 
-use crate::error::Fault;
+use crate::error::ValueError;
 
 /// Writes values to the front of a slice. As it never grows that, a field is a few instructions,
 /// and a small type's `serialize` is inlined.
@@ -23,7 +23,7 @@ impl<'r> Serializer<'r> {
     }
 
     #[inline(always)]
-    fn put(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+    fn put(&mut self, bytes: &[u8]) -> Result<(), ValueError> {
         let end = self.len.wrapping_add(bytes.len());
         if let Some(place) = self.room.get_mut(self.len..end) {
             place.copy_from_slice(bytes);
@@ -33,7 +33,7 @@ impl<'r> Serializer<'r> {
     }
 
     #[inline]
-    fn number(&mut self, mut number: u64) -> Result<(), Fault> {
+    fn number(&mut self, mut number: u64) -> Result<(), ValueError> {
         while number >= 0x80 {
             self.put(&[number as u8 | 0x80])?;
             number >>= 7;
@@ -42,20 +42,20 @@ impl<'r> Serializer<'r> {
     }
 
     #[inline(always)]
-    fn nest(&mut self) -> Result<Nested<'_, 'r>, Fault> {
-        self.depth = self.depth.checked_sub(1).ok_or_else(Fault::too_deep)?;
+    fn nest(&mut self) -> Result<Nested<'_, 'r>, ValueError> {
+        self.depth = self.depth.checked_sub(1).ok_or_else(ValueError::too_deep)?;
         Ok(Nested(self))
     }
 
     #[inline(always)]
-    fn nested<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+    fn nested<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
         let nested = self.nest()?;
         value.serialize(&mut *nested.0)?;
         nested.close()
     }
 
     #[inline]
-    fn counted(&mut self, len: Option<usize>) -> Result<Counted<'_, 'r>, Fault> {
+    fn counted(&mut self, len: Option<usize>) -> Result<Counted<'_, 'r>, ValueError> {
         let missing = len.ok_or(postcard::Error::SerializeSeqLengthUnknown)?;
         self.number(missing as u64)?;
         Ok(Counted { nested: self.nest()?, missing })
@@ -65,7 +65,7 @@ impl<'r> Serializer<'r> {
 macro_rules! primitives {
     ($($method:ident($value:ident: $type:ty) => $write:ident($bytes:expr);)*) => {$(
         #[inline(always)]
-        fn $method(self, $value: $type) -> Result<(), Fault> {
+        fn $method(self, $value: $type) -> Result<(), ValueError> {
             self.$write($bytes)
         }
     )*};
@@ -73,7 +73,7 @@ macro_rules! primitives {
 
 impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
     type SerializeSeq = Counted<'a, 'r>;
     type SerializeMap = Entries<'a, 'r>;
     type SerializeTuple = Nested<'a, 'r>;
@@ -94,7 +94,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         serialize_i64(value: i64) => number(zigzag(value));
     }
 
-    fn serialize_u128(self, mut value: u128) -> Result<(), Fault> {
+    fn serialize_u128(self, mut value: u128) -> Result<(), ValueError> {
         while value > u64::MAX.into() {
             self.put(&[value as u8 | 0x80])?;
             value >>= 7;
@@ -102,12 +102,12 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         self.serialize_u64(value as u64)
     }
 
-    fn serialize_i128(self, value: i128) -> Result<(), Fault> {
+    fn serialize_i128(self, value: i128) -> Result<(), ValueError> {
         self.serialize_u128(((value << 1) ^ (value >> 127)) as u128)
     }
 
     #[inline(always)]
-    fn serialize_f32(self, value: f32) -> Result<(), Fault> {
+    fn serialize_f32(self, value: f32) -> Result<(), ValueError> {
         let mut bits = value.to_bits();
         if self.canonical && value.is_nan() {
             std::hint::cold_path();
@@ -117,7 +117,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
     }
 
     #[inline(always)]
-    fn serialize_f64(self, value: f64) -> Result<(), Fault> {
+    fn serialize_f64(self, value: f64) -> Result<(), ValueError> {
         let mut bits = value.to_bits();
         if self.canonical && value.is_nan() {
             std::hint::cold_path();
@@ -127,44 +127,44 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
     }
 
     #[inline]
-    fn serialize_char(self, value: char) -> Result<(), Fault> {
+    fn serialize_char(self, value: char) -> Result<(), ValueError> {
         self.serialize_str(value.encode_utf8(&mut [0; 4]))
     }
 
     #[inline]
-    fn serialize_str(self, value: &str) -> Result<(), Fault> {
+    fn serialize_str(self, value: &str) -> Result<(), ValueError> {
         self.serialize_bytes(value.as_bytes())
     }
 
     #[inline]
-    fn serialize_bytes(self, value: &[u8]) -> Result<(), Fault> {
+    fn serialize_bytes(self, value: &[u8]) -> Result<(), ValueError> {
         self.number(value.len() as u64)?;
         self.put(value)
     }
 
     #[inline]
-    fn serialize_unit_struct(self, _: &str) -> Result<(), Fault> {
+    fn serialize_unit_struct(self, _: &str) -> Result<(), ValueError> {
         Ok(())
     }
 
     #[inline]
-    fn serialize_unit(self) -> Result<(), Fault> {
+    fn serialize_unit(self) -> Result<(), ValueError> {
         Ok(())
     }
 
     #[inline]
-    fn serialize_none(self) -> Result<(), Fault> {
+    fn serialize_none(self) -> Result<(), ValueError> {
         self.serialize_u8(0)
     }
 
     #[inline]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Fault> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), ValueError> {
         self.serialize_u8(1)?;
         self.nested(value)
     }
 
     #[inline]
-    fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> Result<(), Fault> {
+    fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> Result<(), ValueError> {
         self.serialize_u32(index)
     }
 
@@ -173,7 +173,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         self,
         _: &str,
         value: &T,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ValueError> {
         self.nested(value)
     }
 
@@ -184,33 +184,33 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         index: u32,
         _: &str,
         value: &T,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ValueError> {
         self.serialize_u32(index)?;
         self.nested(value)
     }
 
     #[inline]
-    fn serialize_seq(self, len: Option<usize>) -> Result<Counted<'a, 'r>, Fault> {
+    fn serialize_seq(self, len: Option<usize>) -> Result<Counted<'a, 'r>, ValueError> {
         self.counted(len)
     }
 
     #[inline]
-    fn serialize_map(self, len: Option<usize>) -> Result<Entries<'a, 'r>, Fault> {
+    fn serialize_map(self, len: Option<usize>) -> Result<Entries<'a, 'r>, ValueError> {
         Ok(Entries { counted: self.counted(len)?, starts: Vec::new() })
     }
 
     #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Result<Nested<'a, 'r>, Fault> {
+    fn serialize_tuple(self, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
         self.nest()
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, Fault> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
         self.nest()
     }
 
     #[inline(always)]
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, Fault> {
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
         self.nest()
     }
 
@@ -221,7 +221,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         index: u32,
         _: &str,
         _: usize,
-    ) -> Result<Nested<'a, 'r>, Fault> {
+    ) -> Result<Nested<'a, 'r>, ValueError> {
         self.serialize_u32(index)?;
         self.nest()
     }
@@ -233,7 +233,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
         index: u32,
         _: &str,
         _: usize,
-    ) -> Result<Nested<'a, 'r>, Fault> {
+    ) -> Result<Nested<'a, 'r>, ValueError> {
         self.serialize_u32(index)?;
         self.nest()
     }
@@ -254,7 +254,7 @@ pub(crate) struct Nested<'a, 'r>(&'a mut Serializer<'r>);
 
 impl Nested<'_, '_> {
     #[inline(always)]
-    fn close(self) -> Result<(), Fault> {
+    fn close(self) -> Result<(), ValueError> {
         self.0.depth += 1;
         Ok(())
     }
@@ -264,21 +264,21 @@ macro_rules! nested {
     ($($trait:ident::$method:ident($($key:ty)?))*) => {$(
         impl ser::$trait for Nested<'_, '_> {
             type Ok = ();
-            type Error = Fault;
+            type Error = ValueError;
 
             #[inline(always)]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Result<(), Fault> {
+            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Result<(), ValueError> {
                 value.serialize(&mut *self.0)
             }
 
-            $(fn skip_field(&mut self, key: $key) -> Result<(), Fault> {
-                Err(Fault::new(format_args!(
+            $(fn skip_field(&mut self, key: $key) -> Result<(), ValueError> {
+                Err(ValueError::new(format_args!(
                     "the field `{key}` is left out, which shifts the rest; remove its `skip_serializing_if`"
                 )))
             })?
 
             #[inline(always)]
-            fn end(self) -> Result<(), Fault> {
+            fn end(self) -> Result<(), ValueError> {
                 self.close()
             }
         }
@@ -301,9 +301,11 @@ pub(crate) struct Counted<'a, 'r> {
 
 impl Counted<'_, '_> {
     #[inline]
-    fn close(self) -> Result<(), Fault> {
+    fn close(self) -> Result<(), ValueError> {
         if self.missing != 0 {
-            return Err(Fault::new("a collection gives another number of items than it announces"));
+            return Err(ValueError::new(
+                "a collection gives another number of items than it announces",
+            ));
         }
         self.nested.close()
     }
@@ -311,16 +313,16 @@ impl Counted<'_, '_> {
 
 impl ser::SerializeSeq for Counted<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
 
     #[inline]
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
         self.missing = self.missing.wrapping_sub(1);
         value.serialize(&mut *self.nested.0)
     }
 
     #[inline]
-    fn end(self) -> Result<(), Fault> {
+    fn end(self) -> Result<(), ValueError> {
         self.close()
     }
 }
@@ -334,9 +336,9 @@ pub(crate) struct Entries<'a, 'r> {
 
 impl ser::SerializeMap for Entries<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
 
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Fault> {
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), ValueError> {
         let serializer = &self.counted.nested.0;
         if serializer.canonical {
             self.starts.push(serializer.len);
@@ -345,11 +347,11 @@ impl ser::SerializeMap for Entries<'_, '_> {
         self.serialize_value(key)
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
         value.serialize(&mut *self.counted.nested.0)
     }
 
-    fn end(mut self) -> Result<(), Fault> {
+    fn end(mut self) -> Result<(), ValueError> {
         let Serializer { room, len, .. } = self.counted.nested.0;
         if let ([first, _, ..], Some(bytes)) = (&self.starts[..], room.get_mut(..*len)) {
             let first = *first;

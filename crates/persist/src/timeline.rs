@@ -13,36 +13,37 @@ use shoal_ids::Tick;
 /// The default has no readers, so that a load shows every value as new to any reader.
 #[derive(Debug, Default)]
 pub struct Timeline<'a> {
-    scales: HashMap<&'a str, Scale>,
+    subject_ticks: HashMap<&'a str, SubjectTicks>,
     cursors: Vec<u32>,
 }
 
-/// One subject's history, which the cursors that watch it cut into gaps.
+/// The ticks of one watched type. The cursors of its readers divide time into intervals, and all
+/// stamps within an interval are saved as one tick.
 #[derive(Debug, Default)]
-pub(crate) struct Scale {
-    cuts: Vec<Tick>,
-    /// Whether any stamp lies in each gap.
+pub(crate) struct SubjectTicks {
+    cursors: Vec<Tick>,
+    /// Whether any stamp lies in each interval.
     used: Vec<bool>,
-    /// The saved tick of each gap, so far as it is known.
+    /// The saved tick of each interval, so far as it is known.
     ticks: Vec<u32>,
-    /// The latest of those that is in use.
+    /// The saved tick of the latest interval so far that holds a stamp.
     latest: u32,
 }
 
-impl Scale {
+impl SubjectTicks {
     #[inline]
-    fn gap(&self, stamp: Tick) -> usize {
-        self.cuts.partition_point(|&cut| cut < stamp)
+    fn interval(&self, stamp: Tick) -> usize {
+        self.cursors.partition_point(|&cut| cut < stamp)
     }
 
     #[inline]
     pub(crate) fn saved(&self, stamp: Tick) -> u32 {
-        self.ticks[self.gap(stamp)]
+        self.ticks[self.interval(stamp)]
     }
 
-    fn note(&mut self, stamp: Tick) {
-        let gap = self.gap(stamp);
-        self.used[gap] = true;
+    fn mark_used(&mut self, stamp: Tick) {
+        let interval = self.interval(stamp);
+        self.used[interval] = true;
     }
 }
 
@@ -61,48 +62,57 @@ impl<'a> Timeline<'a> {
     ) -> Self {
         let mut order: Vec<usize> = (0..readers.len()).collect();
         order.sort_by_key(|&reader| readers[reader].0);
-        let mut scales = HashMap::<_, Scale>::new();
+        let mut subject_ticks = HashMap::<_, SubjectTicks>::new();
         for (cursor, subjects) in order.iter().map(|&reader| &readers[reader]) {
-            subjects.iter().for_each(|&name| scales.entry(name).or_default().cuts.push(*cursor));
+            subjects
+                .iter()
+                .for_each(|&name| subject_ticks.entry(name).or_default().cursors.push(*cursor));
         }
-        for scale in scales.values_mut() {
-            (scale.used, scale.ticks) = (vec![false; scale.cuts.len() + 1], vec![1]);
+        for history in subject_ticks.values_mut() {
+            (history.used, history.ticks) = (vec![false; history.cursors.len() + 1], vec![1]);
         }
 
         for (name, stamp) in stamps {
-            scales.get_mut(name.as_str()).into_iter().for_each(|scale| scale.note(*stamp));
+            subject_ticks
+                .get_mut(name.as_str())
+                .into_iter()
+                .for_each(|history| history.mark_used(*stamp));
         }
         let tables = contents.tables.iter().chain(&contents.sparse_sets);
         for chunk in tables.flat_map(|table| &table.chunks) {
             for column in &chunk.columns {
                 let name = column.descriptor().save_name();
-                let Some(scale) = name.and_then(|name| scales.get_mut(name)) else { continue };
-                scale.note(page_tick(chunk, column));
+                let Some(history) = name.and_then(|name| subject_ticks.get_mut(name)) else {
+                    continue;
+                };
+                history.mark_used(page_tick(chunk, column));
                 for (added, changed) in (0..).map_while(|row| column.stamps(row)) {
-                    scale.note(added);
-                    scale.note(changed);
+                    history.mark_used(added);
+                    history.mark_used(changed);
                 }
             }
         }
 
-        // A cursor is as late as the stamps behind it, and the stamps ahead of it are later still.
+        // In order of time: a cursor takes the highest saved tick of the stamps that it has seen,
+        // and the next interval of each of its subjects starts above that.
         let mut cursors = vec![0; readers.len()];
         for reader in order {
             let (cursor, subjects) = (&mut cursors[reader], &readers[reader].1);
             for name in subjects {
-                let scale = scales.get_mut(name).expect("every subject has a scale");
-                let gap = scale.ticks.len() - 1;
-                if scale.used[gap] {
-                    scale.latest = scale.ticks[gap];
+                let history = subject_ticks.get_mut(name).expect("every subject was added");
+                let interval = history.ticks.len() - 1;
+                if history.used[interval] {
+                    history.latest = history.ticks[interval];
                 }
-                *cursor = scale.latest.max(*cursor);
+                *cursor = history.latest.max(*cursor);
             }
             for name in subjects {
-                let ticks = &mut scales.get_mut(name).expect("every subject has a scale").ticks;
+                let ticks =
+                    &mut subject_ticks.get_mut(name).expect("every subject was added").ticks;
                 ticks.push(ticks[ticks.len() - 1].max(*cursor + 1));
             }
         }
-        Self { scales, cursors }
+        Self { subject_ticks, cursors }
     }
 
     /// The saved form of each reader's cursor, in the order given.
@@ -112,11 +122,11 @@ impl<'a> Timeline<'a> {
 
     /// The saved form of one of the stamps given.
     pub fn stamp(&self, subject: &str, stamp: Tick) -> u32 {
-        self.scale(subject).map_or(1, |scale| scale.saved(stamp))
+        self.ticks_of(subject).map_or(1, |history| history.saved(stamp))
     }
 
-    pub(crate) fn scale(&self, subject: &str) -> Option<&Scale> {
-        self.scales.get(subject)
+    pub(crate) fn ticks_of(&self, subject: &str) -> Option<&SubjectTicks> {
+        self.subject_ticks.get(subject)
     }
 }
 

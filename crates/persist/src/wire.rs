@@ -4,7 +4,7 @@ use shoal_ent::ColumnView;
 use shoal_ids::Entity;
 
 use crate::SaveError;
-use crate::encode::Buffer;
+use crate::buffer::Buffer;
 use crate::serializer::zigzag;
 
 /// Most ids follow on from the one before, so lists are tested for runs of this many at a time.
@@ -87,9 +87,9 @@ pub(crate) fn span_length(len: usize) -> Result<[u8; 4], SaveError> {
 
 /// Takes the format's primitives from the front of a record.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Take<'a>(pub(crate) &'a [u8]);
+pub(crate) struct RecordReader<'a>(pub(crate) &'a [u8]);
 
-impl<'a> Take<'a> {
+impl<'a> RecordReader<'a> {
     #[inline]
     pub(crate) fn byte(&mut self) -> Result<u8, SaveError> {
         self.0.split_off_first().copied().ok_or_else(short)
@@ -160,7 +160,7 @@ impl<'a> Take<'a> {
                         (u32::from(*step), u32::from(*generation), rest)
                     }
                     _ => {
-                        let mut long = Take(rest);
+                        let mut long = RecordReader(rest);
                         (long.number()?, long.number()?, long.0)
                     }
                 };
@@ -221,7 +221,7 @@ mod tests {
                 let mut bytes = Buffer::default();
                 bytes.entities(&ids);
                 assert_eq!(*bytes, expected);
-                assert_eq!(Take(&bytes).entities(49).unwrap(), ids);
+                assert_eq!(RecordReader(&bytes).entities(49).unwrap(), ids);
             }
         }
     }

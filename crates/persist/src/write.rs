@@ -6,14 +6,16 @@ use std::ops::Range;
 use shoal_ent::{ChunkView, ColumnView, Contents, TableView};
 use shoal_ids::Entity;
 
+use crate::buffer::Buffer;
 use crate::codec::{Codec, check_names};
-use crate::container::{BLOCK_BYTES, BlockWriter, Kind, tag};
-use crate::encode::{Buffer, Encoder};
-use crate::error::Fault;
-use crate::loader::{chunk_memory, column_memory};
-use crate::options::note;
+use crate::container::{Kind, tag};
+use crate::encode::Encoder;
+use crate::error::ValueError;
+use crate::memory::{chunk_memory, column_memory};
+use crate::output::Output;
+use crate::report::insert_sorted;
 use crate::sections::Sections;
-use crate::timeline::{Scale, Timeline, page_tick};
+use crate::timeline::{SubjectTicks, Timeline, page_tick};
 use crate::wire::transpose;
 use crate::{SaveError, SaveOptions, SaveReport};
 
@@ -58,62 +60,6 @@ pub fn write_save(
     Ok(saver.report)
 }
 
-/// Gathers records, and passes them on in blocks.
-pub(crate) struct Output<'a> {
-    blocks: BlockWriter<'a>,
-    encoder: Encoder,
-}
-
-impl<'a> Output<'a> {
-    pub(crate) fn new(
-        output: &'a mut dyn Write,
-        kind: Kind,
-        options: &SaveOptions,
-    ) -> Result<Self, SaveError> {
-        let blocks = BlockWriter::new(output, kind, options)?;
-        Ok(Self { blocks, encoder: Encoder::new(options.limits.depth) })
-    }
-
-    pub(crate) fn record(
-        &mut self,
-        tag: u8,
-        fill: impl FnOnce(&mut Encoder) -> Result<(), SaveError>,
-    ) -> Result<(), SaveError> {
-        self.encoder.bytes.put(&[tag]);
-        let start = self.encoder.bytes.open_span();
-        fill(&mut self.encoder)?;
-        let bytes = &mut self.encoder.bytes;
-        bytes.close_span(start)?;
-        if bytes.len() >= BLOCK_BYTES || tag == tag::END {
-            self.blocks.write(bytes)?;
-            bytes.clear();
-        }
-        Ok(())
-    }
-
-    pub(crate) fn plain(
-        &mut self,
-        tag: u8,
-        fill: impl FnOnce(&mut Buffer),
-    ) -> Result<(), SaveError> {
-        self.record(tag, |encoder| {
-            fill(&mut encoder.bytes);
-            Ok(())
-        })
-    }
-
-    pub(crate) fn section(&mut self, name: &str) -> Result<(), SaveError> {
-        self.plain(tag::SECTION, |bytes| bytes.text(name))
-    }
-
-    /// Ends the stream, and tells its length.
-    pub(crate) fn finish(mut self) -> Result<u64, SaveError> {
-        self.plain(tag::END, |_| {})?;
-        self.blocks.flush()?;
-        Ok(self.blocks.written)
-    }
-}
-
 struct Saver<'a> {
     output: Output<'a>,
     scope: Scope<'a>,
@@ -148,7 +94,7 @@ impl Saver<'_> {
         for (index, descriptor) in first.columns.iter().map(ColumnView::descriptor).enumerate() {
             match Codec::of(descriptor)? {
                 Some(codec) => saved.push((index, descriptor, codec)),
-                None => note(&mut self.report.left_out, descriptor.type_name()),
+                None => insert_sorted(&mut self.report.left_out, descriptor.type_name()),
             }
         }
         if sparse && saved.is_empty() {
@@ -182,16 +128,16 @@ impl Saver<'_> {
                     let (column, name) = (&chunk.columns[index], descriptor.name());
                     let start = encoder.bytes.open_span();
                     if let Scope::Whole(timeline) = self.scope
-                        && let Some(scale) = timeline.scale(name)
+                        && let Some(ticks) = timeline.ticks_of(name)
                     {
-                        stamps(chunk, column, scale, &mut encoder.bytes);
+                        stamps(chunk, column, ticks, &mut encoder.bytes);
                     }
                     encoder.bytes.close_span(start)?;
 
                     let start = encoder.bytes.open_span();
                     encoder.bytes.put(&[0]);
                     let written = values(column, runs, codec, self.options, encoder);
-                    written.map_err(|fault| fault.writing(name))?;
+                    written.map_err(|error| error.writing(name))?;
                     if self.options.level.is_some() {
                         split_planes(&mut encoder.bytes[start..], picked.len(), &mut self.scratch);
                     }
@@ -217,11 +163,16 @@ fn runs(entities: &[Entity], scope: Scope<'_>) -> Vec<Range<usize>> {
     runs
 }
 
-fn stamps(chunk: &ChunkView<'_>, column: &ColumnView<'_>, scale: &Scale, bytes: &mut Buffer) {
-    bytes.number(scale.saved(page_tick(chunk, column)).into());
+fn stamps(
+    chunk: &ChunkView<'_>,
+    column: &ColumnView<'_>,
+    ticks: &SubjectTicks,
+    bytes: &mut Buffer,
+) {
+    bytes.number(ticks.saved(page_tick(chunk, column)).into());
     let rows = (0..).map_while(|row| column.stamps(row));
     let mut rows =
-        rows.map(|(added, changed)| [scale.saved(added), scale.saved(changed)]).peekable();
+        rows.map(|(added, changed)| [ticks.saved(added), ticks.saved(changed)]).peekable();
     while let Some(stamps) = rows.next() {
         let repeats = std::iter::from_fn(|| rows.next_if_eq(&stamps)).count();
         bytes.number(repeats as u64 + 1);
@@ -236,7 +187,7 @@ fn values(
     codec: &Codec,
     options: &SaveOptions,
     encoder: &mut Encoder,
-) -> Result<(), Fault> {
+) -> Result<(), ValueError> {
     let mut checks = if options.verify { usize::MAX } else { 1 };
     for mut run in runs.iter().cloned() {
         for row in run.by_ref().take(checks) {

@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::SaveError;
 
-/// The first panic of some steps, each of which drops old values only when the store is whole.
+/// Holds the first panic among the steps of an edit until all have run. Each step drops old values
+/// last, so the store is consistent when one panics.
 #[derive(Default)]
-pub(crate) struct Postponed(Option<Box<dyn Any + Send>>);
+pub(crate) struct DeferredPanic(Option<Box<dyn Any + Send>>);
 
-impl Postponed {
+impl DeferredPanic {
     pub(crate) fn step<E: std::fmt::Display>(
         &mut self,
         step: impl FnOnce() -> Result<(), E>,
