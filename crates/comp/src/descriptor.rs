@@ -32,6 +32,7 @@ pub struct Descriptor {
     pub(crate) tracked: bool,
     /// Whether `storage` and `tracked` come from the type's `Component` impl.
     pub(crate) of_component: bool,
+    pub(crate) scene_tag: bool,
     pub(crate) copy: bool,
     pub(crate) drop: Option<DropFn>,
     pub(crate) clone: Option<CloneFn>,
@@ -67,6 +68,7 @@ impl Descriptor {
             storage,
             tracked: false,
             of_component: false,
+            scene_tag: false,
             copy: true,
             drop: None,
             clone: None,
@@ -76,11 +78,17 @@ impl Descriptor {
         }
     }
 
-    /// Describes a tag that is defined at run time, and is saved under its name.
+    /// Describes the tag that a scene's entities carry, which is saved under `name`.
     #[doc(hidden)]
-    pub fn saved_tag(name: impl Into<Cow<'static, str>>) -> Self {
+    pub fn scene_tag(name: impl Into<Cow<'static, str>>) -> Self {
         let tag = Self::dynamic(name, Layout::new::<()>(), StorageKind::Table);
-        Self { save_name: Some(tag.type_name.clone()), ..tag }
+        Self { save_name: Some(tag.type_name.clone()), scene_tag: true, ..tag }
+    }
+
+    /// Whether this is a [scene's tag](Self::scene_tag).
+    #[doc(hidden)]
+    pub fn is_scene_tag(&self) -> bool {
+        self.scene_tag
     }
 
     /// The name that orders the type among others: its save name, else its full type name.

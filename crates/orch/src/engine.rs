@@ -6,21 +6,21 @@ use std::sync::Arc;
 use crate::cost::{Sampler, Stopwatch};
 use crate::node::{Keys, Node};
 use crate::param::Argument;
-use crate::{RunError, RunErrorKind, State};
+use crate::{Role, RunError, RunErrorKind, State};
 
 pub(crate) struct Engine<S> {
     pub(crate) nodes: Vec<Node<S>>,
     /// The name that it was given, or else that of its first system, from its first run on.
     name: Option<String>,
     named: bool,
-    pub(crate) presentation: bool,
+    pub(crate) role: Role,
     /// Whether some node has yet to be initialised.
     pub(crate) stale: bool,
     /// Whether a run began and has not ended, as after a panic.
     running: bool,
     /// The id and epoch of the state that the nodes were made ready for.
     bound: Option<(u64, u64)>,
-    occurrences: HashMap<String, u32>,
+    occurrences: HashMap<(String, Option<u64>), u32>,
     alive: Arc<()>,
 }
 
@@ -29,8 +29,8 @@ impl<S: State> Engine<S> {
         Self {
             nodes: Vec::new(),
             named: name.is_some(),
-            name: name.as_deref().map(escape),
-            presentation: false,
+            name,
+            role: Role::Step,
             stale: true,
             running: false,
             bound: None,
@@ -47,8 +47,7 @@ impl<S: State> Engine<S> {
 
     /// Takes out the nodes of `scope`. Systems that are added in it again get their keys.
     pub(crate) fn remove_scope(&mut self, scope: u64) -> Vec<Node<S>> {
-        let suffix = format!("@{scope}");
-        self.occurrences.retain(|name, _| !name.ends_with(&suffix));
+        self.occurrences.retain(|(_, of), _| *of != Some(scope));
         self.nodes.extract_if(.., |node| node.scope == Some(scope)).collect()
     }
 
@@ -70,20 +69,18 @@ impl<S: State> Engine<S> {
             self.stale = false;
             return Ok(());
         };
-        let name = self.name.get_or_insert_with(|| escape(&first.name));
-        let enrol = || format!("{name}#{}", state.enrol(name, &self.alive, self.named));
-        let prefix = (!self.presentation).then(enrol);
-        let prefix = prefix.as_deref();
-        let mut issue = |name: &str, scope: Option<u64>| {
-            let name = escape(name) + &scope.map_or(String::new(), |scope| format!("@{scope}"));
-            let count = self.occurrences.entry(name.clone()).or_default();
-            *count += 1;
-            format!("{name}#{}", *count - 1)
+        let name = self.name.get_or_insert_with(|| first.name.clone());
+        let role = self.role;
+        let schedule =
+            role.has_keys().then(|| (&**name, state.enrol(name, &self.alive, self.named)));
+        let mut issue = |name: &str, scope| {
+            let count = self.occurrences.entry((name.to_owned(), scope)).or_default();
+            std::mem::replace(count, *count + 1)
         };
         // A struct system's own set-up could swap the state, or panic having done so.
         let bound = self.bound.take();
         for node in &mut self.nodes {
-            if !node.init(state, &mut Keys { prefix, issue: &mut issue }) {
+            if !node.init(state, &mut Keys { role, schedule, issue: &mut issue }) {
                 return Err(replaced());
             }
         }
@@ -99,8 +96,11 @@ impl<S: State> Engine<S> {
         }
         // Refreshing comes first, as initialising does, so that a replay repeats a first run.
         self.revalidate(state)?;
-        if !self.presentation {
-            state.begin_run();
+        match self.role {
+            Role::Step => state.begin_run(),
+            Role::Frame => state.begin_frame(),
+            Role::Startup => self.nodes.iter_mut().for_each(|node| node.refresh(state)),
+            Role::Presentation | Role::Once => {}
         }
         self.revalidate(state)
     }
@@ -154,11 +154,6 @@ impl<S: State> Engine<S> {
         }
         result
     }
-}
-
-/// Keeps a name from being mistaken for the marks that part a key.
-fn escape(name: &str) -> String {
-    name.replace('%', "%25").replace('#', "%23").replace('@', "%40").replace('|', "%7C")
 }
 
 #[cold]

@@ -81,6 +81,8 @@ mod param;
 mod plan;
 #[cfg(feature = "parallel")]
 mod pool;
+mod reader_key;
+mod role;
 mod schedule;
 mod stages;
 mod state;
@@ -93,6 +95,10 @@ pub use error::{ParamError, RunError, RunErrorKind};
 pub use inspect::SystemInfo;
 pub use param::{Context, ParamItem, Setup, SystemParam};
 pub use plan::{Module, ModuleId, Plan, Runner, SystemId};
+#[doc(hidden)]
+pub use reader_key::ReaderKey;
+#[doc(hidden)]
+pub use role::Role;
 pub use schedule::Schedule;
 pub use state::State;
 pub use system::{IntoSystem, Outcome, System, run_system};

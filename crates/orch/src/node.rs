@@ -6,29 +6,34 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::cost::Cost;
 use crate::param::Argument;
 use crate::system::Body;
-use crate::{Access, Context, RunError, Setup, State};
+use crate::{Access, Context, ReaderKey, Role, RunError, Setup, State};
 
 /// A system or a condition, with its name.
 pub(crate) struct Unit<S, T> {
     pub(crate) name: String,
     body: Box<dyn Body<S, T>>,
     exclusive: bool,
-    /// Its part of a key, given once so that later additions and removals leave it alone.
-    key: Option<String>,
+    /// Its number among units of its name and scope. It is given once, so that later additions and
+    /// removals leave its cursor keys alone.
+    occurrence: Option<u32>,
     /// What its parameters declared, once they are initialised.
     setup: Option<Box<Setup>>,
 }
 
 impl<S, T> Unit<S, T> {
     pub(crate) fn new(name: &str, body: Box<dyn Body<S, T>>, exclusive: bool) -> Self {
-        Self { name: name.to_owned(), body, exclusive, key: None, setup: None }
+        Self { name: name.to_owned(), body, exclusive, occurrence: None, setup: None }
     }
 
     fn init(&mut self, state: &mut S, scope: Option<u64>, keys: &mut Keys<'_>) -> &Setup {
         self.setup.get_or_insert_with(|| {
-            let key = self.key.get_or_insert_with(|| (keys.issue)(&self.name, scope));
-            let key = keys.prefix.map(|prefix| format!("{prefix}/{key}"));
-            let mut setup = Setup::new(&self.name, key, scope);
+            let occurrence =
+                *self.occurrence.get_or_insert_with(|| (keys.issue)(&self.name, scope));
+            let key = keys.schedule.map(|(schedule, number)| {
+                let (schedule, system) = (schedule.to_owned(), self.name.clone());
+                ReaderKey { schedule, number, system, scope, occurrence, parameter: 0 }
+            });
+            let mut setup = Setup::new(&self.name, keys.role, key, scope);
             self.body.init(state, &mut setup);
             Box::new(setup)
         })
@@ -37,8 +42,11 @@ impl<S, T> Unit<S, T> {
 
 /// Where systems get their stable names.
 pub(crate) struct Keys<'a> {
-    pub(crate) prefix: Option<&'a str>,
-    pub(crate) issue: &'a mut dyn FnMut(&str, Option<u64>) -> String,
+    pub(crate) role: Role,
+    /// The schedule's name and number, if its role has keys.
+    pub(crate) schedule: Option<(&'a str, u32)>,
+    /// Gives the next occurrence of a name in a scope.
+    pub(crate) issue: &'a mut dyn FnMut(&str, Option<u64>) -> u32,
 }
 
 /// The parts of a node that running it changes.

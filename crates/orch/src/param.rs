@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::ptr::NonNull;
 
-use crate::{Access, ParamError};
+use crate::{Access, ParamError, ReaderKey, Role};
 
 /// Something that a system can ask for. Tuples of parameters are parameters too.
 ///
@@ -67,9 +67,10 @@ pub type ParamItem<'a, P, S> = <P as SystemParam<S>>::Item<'a>;
 #[derive(Debug)]
 pub struct Setup {
     name: String,
-    key: Option<String>,
+    role: Role,
+    /// The key that the next parameter gets, if the role has keys.
+    key: Option<ReaderKey>,
     scope: Option<u64>,
-    keys_issued: u32,
     pub(crate) access: Access,
     /// What orders the system among others, but is no conflict within it.
     pub(crate) ordering: Access,
@@ -78,9 +79,9 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn new(name: &str, key: Option<String>, scope: Option<u64>) -> Self {
+    pub(crate) fn new(name: &str, role: Role, key: Option<ReaderKey>, scope: Option<u64>) -> Self {
         let (name, access, ordering) = (name.to_owned(), Access::new(), Access::new());
-        Self { name, key, scope, keys_issued: 0, access, ordering, deferred: false, pinned: false }
+        Self { name, role, key, scope, access, ordering, deferred: false, pinned: false }
     }
 
     /// Adds one parameter's access.
@@ -116,14 +117,20 @@ impl Setup {
         self.pinned = true;
     }
 
-    /// A new name under which a parameter can keep a cursor in the state, of the form
-    /// `schedule#ordinal/system#occurrence/count`. The same program gets the same names.
-    ///
-    /// `None` if the system [only presents](Self::is_presentation).
+    /// A new key under which a parameter can keep a cursor in the state, as a [`ReaderKey`] or as
+    /// its text. `None` if the system [only presents](Self::is_presentation).
     #[doc(hidden)]
-    pub fn cursor_key(&mut self) -> Option<String> {
-        self.keys_issued += 1;
-        Some(format!("{}/{}", self.key.as_ref()?, self.keys_issued - 1))
+    pub fn cursor_key<K: From<ReaderKey>>(&mut self) -> Option<K> {
+        let next = self.key.as_mut()?;
+        let key = next.clone();
+        next.parameter += 1;
+        Some(key.into())
+    }
+
+    /// The role of the system's schedule.
+    #[doc(hidden)]
+    pub fn role(&self) -> Role {
+        self.role
     }
 
     /// Whether the system must leave no trace in the state: it only presents, or runs just once.

@@ -118,7 +118,7 @@ impl<S: State> Plan<S> {
     /// As [`Schedule::presentation`](crate::Schedule::presentation).
     pub fn presentation() -> Self {
         let mut plan = Self::new();
-        plan.core.engine.presentation = true;
+        plan.core.engine.role = crate::Role::Presentation;
         plan
     }
 

@@ -10,7 +10,7 @@ use crate::graph::{Constraints, Graph};
 use crate::node::Node;
 use crate::param::Argument;
 use crate::stages::{self, Stage};
-use crate::{Context, IntoSystems, RunError, State, SystemInfo, Systems, inspect};
+use crate::{Context, IntoSystems, Role, RunError, State, SystemInfo, Systems, inspect};
 
 /// Systems that run in one fixed order, overlapping where nobody could tell.
 ///
@@ -55,9 +55,14 @@ impl<S: State> Schedule<S> {
     /// An empty schedule that only shows the state: its systems keep their own cursors, which do
     /// not rewind, and its runs do not count as simulation ticks.
     pub fn presentation() -> Self {
-        let mut schedule = Self::new();
-        schedule.engine.presentation = true;
-        schedule
+        Self::new().with_role(Role::Presentation)
+    }
+
+    /// Gives a schedule that has not run yet another role.
+    #[doc(hidden)]
+    pub fn with_role(mut self, role: Role) -> Self {
+        self.engine.role = role;
+        self
     }
 
     /// Adds a system, or a tuple of them.

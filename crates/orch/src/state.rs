@@ -30,6 +30,12 @@ pub trait State: Send + Sync + 'static {
     /// Called before each run of a simulation schedule or plan.
     fn begin_run(&mut self) {}
 
+    /// Called in place of `begin_run` before each run of a schedule that runs once a frame.
+    #[doc(hidden)]
+    fn begin_frame(&mut self) {
+        self.begin_run();
+    }
+
     /// Calls `work`, which has the state to itself on behalf of a system in `scope`: the system
     /// itself, or its deferred work.
     #[doc(hidden)]

@@ -127,7 +127,7 @@ pub fn run_system<S: State, M, F: IntoSystem<S, M, Output: 'static>>(
     system: F,
 ) -> Result<F::Output, RunError> {
     let mut body = system.into_body(Ok);
-    body.init(state, &mut Setup::new(F::name(), None, None));
+    body.init(state, &mut Setup::new(F::name(), crate::Role::Once, None, None));
     // SAFETY: it was just initialised on this state, and this thread owns the argument.
     let output = unsafe { body.run_alone(state, Argument::new(argument)) };
     body.apply(state);

@@ -101,7 +101,7 @@ impl Codec {
     /// The codec of a type that opts in to saves.
     pub(crate) fn of(descriptor: &Descriptor) -> Result<Option<&Self>, SaveError> {
         let Some(name) = descriptor.save_name() else { return Ok(None) };
-        if descriptor.type_id().is_none() {
+        if descriptor.is_scene_tag() {
             return Ok(Some(&TAG));
         }
         let codec = descriptor.slot::<Self>();

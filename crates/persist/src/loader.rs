@@ -138,7 +138,7 @@ impl<'a> Loader<'a> {
         name: &str,
         version: u32,
     ) -> Result<Option<Column<'a>>, SaveError> {
-        static NEW_TAG: LazyLock<Descriptor> = LazyLock::new(|| Descriptor::saved_tag("a tag"));
+        static NEW_TAG: LazyLock<Descriptor> = LazyLock::new(|| Descriptor::scene_tag("a tag"));
         let Some(component) = self.component(name).or_else(|| self.new_tag(name)) else {
             return self.unknown(name).map(|()| None);
         };

@@ -64,7 +64,9 @@ impl Cursors {
     /// Forgets the readers of the schedules called `name` whose numbers are `gone`.
     pub(crate) fn forget_schedules(&mut self, name: &str, gone: impl Fn(u32) -> bool) {
         let number = |reader: &str| {
-            reader.strip_prefix(name)?.strip_prefix('#')?.split_once('/')?.0.parse().ok()
+            shoal_orch::ReaderKey::parse(reader)
+                .filter(|key| key.schedule == name)
+                .map(|key| key.number)
         };
         self.forget(|reader| number(reader).is_some_and(&gone));
     }
@@ -103,7 +105,7 @@ pub struct Cursor {
 
 impl Cursor {
     pub(crate) fn new(cursors: &mut Cursors, setup: &mut Setup, subject: &str, start: u64) -> Self {
-        let key = setup.cursor_key().map(|key| format!("{subject}|{key}"));
+        let key = setup.cursor_key::<String>().map(|key| format!("{subject}|{key}"));
         let mut cursor = Self { key, place: 0 };
         cursor.refresh(cursors, start);
         cursor

@@ -58,7 +58,7 @@ impl World {
         self.stage.used = true;
         let name = [TAG, path].concat();
         self.component_named(&name).unwrap_or_else(|| {
-            self.store.define_component(Descriptor::saved_tag(name)).expect("the name is free")
+            self.store.define_component(Descriptor::scene_tag(name)).expect("the name is free")
         })
     }
 
