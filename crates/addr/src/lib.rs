@@ -1,25 +1,4 @@
-//! The address book: which handles are alive, and where their rows are.
-//!
-//! An address takes eight bytes. It names a chunk rather than an archetype, so a chunk can change
-//! archetype with no address rewritten.
-//!
-//! ```text
-//! slot index ──> | generation: 32 | chunk: 20 | row: 12 |     generation 0: the slot is vacant
-//! ```
-//!
-//! ```
-//! use shoal_addr::Book;
-//! use shoal_ids::{ChunkId, IdPool, Location};
-//!
-//! let entity = IdPool::new().allocate();
-//! let home = Location::new(ChunkId::new(3), 17);
-//! let mut book = Book::new();
-//! book.insert(entity, home);
-//! assert_eq!(book.get(entity), Some(home));
-//! book.remove(entity);
-//! assert_eq!(book.get(entity), None);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -30,6 +9,17 @@ use alloc::vec::Vec;
 use shoal_ids::{ChunkId, Entity, Location};
 
 /// Maps live entities to their rows.
+///
+/// A lookup is one load. The book takes 8 bytes for every slot up to the highest in use.
+///
+/// ```
+/// # use shoal_addr::Book;
+/// # use shoal_ids::{ChunkId, IdPool};
+/// let (mut pool, mut book) = (IdPool::new(), Book::new());
+/// let entities = [pool.allocate(), pool.allocate()];
+/// book.insert_run(&entities, ChunkId::new(0), 10);
+/// assert_eq!(book.get(entities[1]).map(|at| at.row()), Some(11));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Book {
     addresses: Vec<Address>,

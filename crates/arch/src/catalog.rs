@@ -87,6 +87,20 @@ impl Catalog {
     /// The table of exactly these components, which is made if it is new.
     ///
     /// Repeats and sparse components are ignored.
+    ///
+    /// This sorts the list and hashes it. [`edge`](Self::edge) is quicker for a repeated edit.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use shoal_arch::Catalog;
+    /// # use shoal_comp::{Descriptor, Registry, StorageKind};
+    /// let (mut registry, mut catalog) = (Registry::new(), Catalog::new());
+    /// let [a, b] = ["a", "b"].map(|name| {
+    ///     let tag = Descriptor::dynamic(name, Layout::new::<()>(), StorageKind::Table);
+    ///     registry.define_component(tag).unwrap()
+    /// });
+    /// assert_eq!(catalog.table_of(&registry, vec![a, b]), catalog.table_of(&registry, vec![b, a, b]));
+    /// ```
     pub fn table_of(&mut self, registry: &Registry, mut components: Vec<ComponentId>) -> TableId {
         components.retain(|&id| registry.descriptor(id).storage().is_table());
         components.sort_unstable();

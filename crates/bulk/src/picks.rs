@@ -8,6 +8,16 @@ use shoal_ids::{ChunkId, Location};
 /// Rows in the order that their chunks were first named, and by row within a chunk.
 ///
 /// Each row is held at most once. Any structural change makes the picks stale.
+///
+/// Each chunk that has a selected row takes 520 bytes.
+///
+/// ```
+/// # use shoal_bulk::Picks;
+/// # use shoal_ids::{ChunkId, Location};
+/// let (mut picks, chunk) = (Picks::new(), ChunkId::new(3));
+/// picks.extend([9, 2, 9].map(|row| Location::new(chunk, row)));
+/// assert!(picks.picks()[0].mask().iter().eq([2, 9]));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Picks {
     picks: Vec<Pick>,

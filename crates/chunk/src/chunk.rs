@@ -10,6 +10,16 @@ use crate::directory::Directory;
 use crate::{Page, PageKind, PagePool};
 
 /// Rows that share their columns. The first page holds the rows' entities.
+///
+/// ```
+/// # use shoal_chunk::{Chunk, PagePool};
+/// let mut pool = PagePool::new();
+/// let mut chunk = Chunk::new(&mut pool);
+/// chunk.resize(64, &mut pool);
+/// assert_eq!((chunk.len(), chunk.capacity()), (0, 64));
+/// chunk.release(&mut pool);
+/// assert_eq!(pool.bytes(), 64 * 8);
+/// ```
 #[derive(Debug)]
 #[repr(C, align(32))]
 pub struct Chunk {

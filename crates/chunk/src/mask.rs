@@ -9,6 +9,16 @@ use shoal_ids::CHUNK_ROWS;
 const WORDS: usize = CHUNK_ROWS / 64;
 
 /// One bit for each of a chunk's 4,096 rows.
+///
+/// A mask takes 512 bytes, and never allocates.
+///
+/// ```
+/// # use shoal_chunk::RowMask;
+/// let mut rows = RowMask::range(0..4);
+/// rows.insert(100);
+/// rows.retain(|row| row % 2 == 0);
+/// assert!(rows.iter().eq([0, 2, 100]));
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct RowMask([u64; WORDS]);
 

@@ -89,6 +89,18 @@ impl PageKind {
 /// Room for one component's values in one chunk, with the ticks of writes to them.
 ///
 /// A page does not know which rows are written, and drops none.
+///
+/// ```
+/// # use std::alloc::Layout;
+/// # use shoal_chunk::{PageKind, PagePool};
+/// # use shoal_ids::{ComponentId, Tick};
+/// let kind = PageKind::new(ComponentId::new(0), Layout::new::<u32>(), true);
+/// let page = PagePool::new().take(kind, 8);
+/// page.mark_added(0..8, Tick::new(1));
+/// page.mark_changed(3, Tick::new(2));
+/// assert_eq!(page.written(), Tick::new(2));
+/// assert_eq!(page.stamps().unwrap().changed(4), Tick::new(1));
+/// ```
 #[derive(Debug)]
 #[repr(C)]
 pub struct Page {

@@ -12,6 +12,21 @@ use crate::{Arena, Column, Table};
 /// One component's values, in a one-column table with an index by entity slot.
 ///
 /// The set looks at slots only, so the caller checks that a handle is alive.
+///
+/// The index takes 4 bytes for every slot up to the highest that ever had a value.
+///
+/// ```
+/// # use std::alloc::Layout;
+/// # use shoal_colstore::{Arena, Column, SparseSet};
+/// # use shoal_comp::{Descriptor, StorageKind};
+/// # use shoal_ids::{ComponentId, IdPool, Tick};
+/// let flag = Descriptor::dynamic("flag", Layout::new::<()>(), StorageKind::Sparse);
+/// let (mut arena, mut set) = (Arena::new(), SparseSet::new(Column::new(ComponentId::new(0), &flag)));
+/// let entity = IdPool::new().allocate();
+/// // SAFETY: the set uses only this arena, the entity has no row, and a flag has no bytes to write.
+/// unsafe { set.push(&mut arena, entity, Tick::new(1)) };
+/// assert_eq!(set.locate(entity).map(|at| at.row()), Some(0));
+/// ```
 #[derive(Debug)]
 pub struct SparseSet {
     index: Vec<Location>,

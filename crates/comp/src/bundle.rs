@@ -6,6 +6,26 @@ use crate::{Component, for_each_tuple};
 /// A component, a struct that derives `Bundle`, or a tuple of up to 16 bundles.
 ///
 /// Derive it: its items are hidden, so an impl by hand is outside the promise of compatibility.
+///
+/// An edit that is given a bundle which holds one type twice panics before anything changes.
+///
+/// ```
+/// # use shoal_comp::Registry;
+/// # use shoal_macros::{Bundle, Component};
+/// #[derive(Component)]
+/// struct Pos(f32);
+/// #[derive(Component)]
+/// struct Vel(f32);
+/// #[derive(Bundle)]
+/// struct Body {
+///     pos: Pos,
+///     vel: Vel,
+/// }
+///
+/// let mut registry = Registry::new();
+/// registry.register_bundle::<Body>();
+/// assert!(registry.id::<Pos>().is_some() && registry.id::<Vel>().is_some());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle",
     note = "add `#[derive(Component)]` or `#[derive(Bundle)]` to it"

@@ -7,6 +7,21 @@ use crate::tracking::Tracking;
 use crate::{Describe, Descriptor};
 
 /// A value that an entity can hold, one of each type. Derive it.
+///
+/// ```
+/// # use shoal_comp::{Descriptor, StorageKind};
+/// # use shoal_macros::Component;
+/// #[derive(Component)]
+/// struct Pos(f32, f32);
+///
+/// // Adding and removing this moves no row, and each value remembers when it was written.
+/// #[derive(Component)]
+/// #[component(sparse, tracked)]
+/// struct Burning(u32);
+///
+/// assert_eq!(Descriptor::of::<Pos>().storage(), StorageKind::Table);
+/// assert!(Descriptor::of::<Burning>().is_tracked());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "add `#[derive(Component)]` to `{Self}`"

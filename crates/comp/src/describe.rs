@@ -10,6 +10,24 @@ use core::marker::PhantomData;
 use crate::{Descriptor, MapEntities, StorageKind};
 
 /// A builder of the [`Descriptor`] of `T`.
+///
+/// The derives fill this in. Use it directly in a `Component` impl of your own.
+///
+/// ```
+/// # use shoal_comp::{Component, Describe, Descriptor, storage, tracking};
+/// #[derive(Clone)]
+/// struct Path(Vec<u8>);
+///
+/// impl Component for Path {
+///     type Storage = storage::Table;
+///     type Tracking = tracking::Untracked;
+///
+///     fn describe(describe: Describe<Self>) -> Describe<Self> {
+///         describe.cloneable()
+///     }
+/// }
+/// assert!(Descriptor::of::<Path>().is_cloneable());
+/// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Describe<T> {

@@ -1,24 +1,4 @@
-//! What a component is: the traits, the descriptors that erase them, and their registry.
-//!
-//! A [`Descriptor`] holds all that storage needs to know of a type. A [`Registry`] numbers
-//! descriptors, and the [`Bundle`]s made of them, on first use.
-//!
-//! ```
-//! use shoal_comp::{Component, Registry, StorageKind, storage, tracking};
-//!
-//! struct Stunned;
-//!
-//! // `#[derive(Component)]` from `shoal-macros` writes this.
-//! impl Component for Stunned {
-//!     type Storage = storage::Sparse;
-//!     type Tracking = tracking::Untracked;
-//! }
-//!
-//! let mut registry = Registry::new();
-//! let id = registry.register::<Stunned>();
-//! assert_eq!(registry.descriptor(id).storage(), StorageKind::Sparse);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;

@@ -13,6 +13,15 @@ use crate::for_each_tuple;
 ///
 /// Derive it, marking the fields that hold handles with `#[entity]`. Plain numbers and strings
 /// implement it by doing nothing, so that they can sit beside handles in maps and tuples.
+///
+/// ```
+/// # use shoal_comp::MapEntities;
+/// # use shoal_ids::Entity;
+/// # let [old, new] = [1 << 32, 5 << 32].map(|bits| Entity::from_bits(bits).unwrap());
+/// let mut squad = vec![(old, 3u32)];
+/// squad.map_entities(&mut |entity| if entity == old { new } else { entity });
+/// assert_eq!(squad, [(new, 3)]);
+/// ```
 pub trait MapEntities {
     /// Replaces each handle within `self` by what `map` gives for it.
     fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity);

@@ -14,6 +14,20 @@ use crate::parts::Parts;
 use crate::{Bundle, Component, ComponentKey, Descriptor};
 
 /// Gives each component type and each bundle an id on first use. It never forgets one.
+///
+/// Finding the id of a known type takes one hash probe.
+///
+/// ```
+/// # use shoal_comp::Registry;
+/// # use shoal_macros::Component;
+/// #[derive(Component)]
+/// struct Pos(f32);
+///
+/// let mut registry = Registry::new();
+/// assert_eq!(registry.id::<Pos>(), None);
+/// let id = registry.register::<Pos>();
+/// assert_eq!(registry.descriptor(id).short_name(), "Pos");
+/// ```
 #[derive(Clone, Debug)]
 pub struct Registry {
     descriptors: Vec<Descriptor>,
@@ -95,6 +109,20 @@ impl Registry {
     }
 
     /// Registers a component by its descriptor. A Rust type that is known keeps its id.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use shoal_comp::{Descriptor, Registry, StorageKind};
+    /// let heat = Descriptor::dynamic("heat", Layout::new::<f32>(), StorageKind::Table);
+    /// let mut registry = Registry::new();
+    /// let id = registry.define_component(heat.clone()).unwrap();
+    /// assert_eq!(registry.id_of_name("heat"), Some(id));
+    /// assert!(registry.define_component(heat).is_err());
+    /// ```
+    ///
+    /// # Panics
+    /// If the component takes 4 GiB or more, or is a Rust type that [`Descriptor::of`] did not
+    /// describe.
     pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
         if let Some(id) = descriptor.type_id.and_then(|type_id| self.id_of_type(type_id)) {
             return Ok(id);

@@ -26,6 +26,18 @@ impl Store {
     }
 
     /// The entity's `T`.
+    ///
+    /// It takes constant time, and gives `None` for a dead entity.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let [hero, rock] = [store.spawn(Hp(3)), store.spawn(())];
+    /// assert_eq!((store.get::<Hp>(hero), store.get::<Hp>(rock)), (Some(&Hp(3)), None));
+    /// ```
     #[inline]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
         let (page, row) = self.find_typed::<T>(entity)?;
@@ -35,6 +47,20 @@ impl Store {
     }
 
     /// The entity's `T`, to write.
+    ///
+    /// For an untracked type the call counts as a write, so the next snapshot copies the value's
+    /// page.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let hero = store.spawn(Hp(3));
+    /// store.get_mut::<Hp>(hero).unwrap().0 -= 1;
+    /// assert_eq!(store.get::<Hp>(hero), Some(&Hp(2)));
+    /// ```
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<WriteAccess<'_, T>> {
         let (page, row) = self.find_typed::<T>(entity)?;

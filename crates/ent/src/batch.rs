@@ -15,6 +15,19 @@ impl Store {
     ///
     /// If the iterator panics, some of the bundles that it gave may exist, and the rest are dropped.
     ///
+    /// The values are written a page at a time, which is several times quicker than single spawns.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let mut spawned = Vec::new();
+    /// store.spawn_batch((0..100).map(Hp), &mut spawned);
+    /// assert_eq!(store.get::<Hp>(spawned[42]), Some(&Hp(42)));
+    /// ```
+    ///
     /// # Panics
     /// If the bundle holds a type twice.
     #[track_caller]
@@ -46,6 +59,17 @@ impl Store {
     /// Spawns `count` entities, calling `fill` with the handles and default values of each chunk.
     ///
     /// The handles are appended to `spawned`. If `fill` panics, its chunk's entities never exist.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let mut spawned = Vec::new();
+    /// store.spawn_in_place::<Hp>(10_000, &mut spawned, |_, hp| hp.fill(Hp(9)));
+    /// assert_eq!(store.get::<Hp>(spawned[9_999]), Some(&Hp(9)));
+    /// ```
     ///
     /// # Panics
     /// If the bundle holds a type twice, or there are not `count` handles left.

@@ -14,6 +14,20 @@ use crate::{ComponentError, Store};
 /// Components gathered one at a time, to be spawned or inserted in one move.
 ///
 /// Doing so empties the builder, and keeps its memory. It panics if a type was added twice.
+///
+/// ```
+/// # use shoal_ent::*;
+/// # use shoal_macros::Component;
+/// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+/// # struct Hp(u32);
+/// # #[derive(Component, Clone)]
+/// # struct Frozen;
+/// # let mut store = Store::new();
+/// let mut builder = BundleBuilder::new();
+/// builder.add(Hp(3)).add(Frozen);
+/// let entity = store.spawn_built(&mut builder).unwrap();
+/// assert!(store.has::<Hp>(entity) && store.has::<Frozen>(entity));
+/// ```
 #[derive(Debug, Default)]
 pub struct BundleBuilder {
     values: Blob,

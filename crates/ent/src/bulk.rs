@@ -17,6 +17,22 @@ const WORTH_SELECTING: usize = 32;
 /// a bundle holds a type twice. If making a value panics, no entity has changed.
 impl Store {
     /// Gives each selected entity a clone of `bundle`.
+    ///
+    /// A chunk that is selected whole changes table with no value copied.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let (entities, mut selection) = ([store.spawn(Hp(1)), store.spawn(Hp(2))], Selection::new());
+    /// store.select_entities(&entities, &mut selection);
+    /// assert_eq!(store.insert_selected(&mut selection, Frozen), 2);
+    /// assert!(store.has::<Frozen>(entities[1]));
+    /// ```
     #[track_caller]
     pub fn insert_selected<B: Bundle + Clone>(
         &mut self,
@@ -27,6 +43,20 @@ impl Store {
     }
 
     /// Removes `R` from each selected entity and gives it a clone of `bundle`, in one move.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let (entities, mut selection) = ([store.spawn(Hp(1)), store.spawn(Hp(2))], Selection::new());
+    /// store.select_entities(&entities, &mut selection);
+    /// store.exchange_selected::<Hp, _>(&mut selection, Frozen);
+    /// assert!(store.has::<Frozen>(entities[0]) && !store.has::<Hp>(entities[0]));
+    /// ```
     #[track_caller]
     pub fn exchange_selected<R: Bundle, B: Bundle + Clone>(
         &mut self,
@@ -78,6 +108,20 @@ impl Store {
     }
 
     /// Despawns the selected entities.
+    ///
+    /// Each chunk is compacted once, however many of its rows go.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let (entities, mut selection) = ([store.spawn(Hp(1)), store.spawn(Hp(2))], Selection::new());
+    /// store.select_entities(&entities, &mut selection);
+    /// assert_eq!(store.despawn_selected(&mut selection), 2);
+    /// assert!(store.is_empty());
+    /// ```
     #[track_caller]
     pub fn despawn_selected(&mut self, selection: &mut Selection) -> usize {
         let count = selection.picks(self).iter().map(Pick::count).sum();

@@ -40,6 +40,19 @@ impl Store {
     }
 
     /// Gives `entity` the `component` with this value, overwriting any that it has.
+    ///
+    /// It costs what [`insert`](Self::insert) does, and a hash lookup.
+    ///
+    /// ```
+    /// # use std::alloc::Layout;
+    /// # use shoal_comp::{Descriptor, StorageKind};
+    /// # let mut store = shoal_ent::Store::new();
+    /// let heat = Descriptor::dynamic("heat", Layout::new::<u8>(), StorageKind::Table);
+    /// let (heat, entity) = (store.define_component(heat).unwrap(), store.spawn(()));
+    /// store.insert_by_id(entity, heat, &[20]).unwrap();
+    /// assert_eq!(store.get_by_id(entity, heat), Ok(&[20][..]));
+    /// assert!(store.insert_by_id(entity, heat, &[1, 2]).is_err());
+    /// ```
     pub fn insert_by_id(
         &mut self,
         entity: Entity,

@@ -219,6 +219,20 @@ fn identity(page: &Page) -> Option<u64> {
 
 impl Store {
     /// A view of everything but the transient components.
+    ///
+    /// It costs a small allocation for each chunk, and copies no value.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// store.spawn_batch((0..3).map(Hp), &mut Vec::new());
+    /// let contents = store.contents();
+    /// let column = &contents.tables[0].chunks[0].columns[0];
+    /// assert_eq!(column.as_slice::<Hp>(), Some(&[Hp(0), Hp(1), Hp(2)][..]));
+    /// ```
     pub fn contents(&self) -> Contents<'_> {
         self.paged_contents().with_pool(self.id_pool())
     }

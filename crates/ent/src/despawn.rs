@@ -7,6 +7,19 @@ use crate::{NoSuchEntity, Store};
 
 impl Store {
     /// Removes `entity` and drops its components. Its handle stays dead.
+    ///
+    /// The table's last row moves into the gap, and every sparse set is checked for the entity.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// store.despawn(entity).unwrap();
+    /// assert!(store.despawn(entity).is_err());
+    /// ```
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
         let at = self.locate(entity)?;
         let now = self.begin_change();

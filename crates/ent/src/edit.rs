@@ -14,6 +14,20 @@ use crate::{ComponentError, EditKind, NoSuchEntity, Store};
 impl Store {
     /// Makes an entity with the components of `bundle`.
     ///
+    /// It takes constant time: one row is appended to the table of these components.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn((Hp(3), Frozen));
+    /// assert!(store.has::<Frozen>(entity));
+    /// ```
+    ///
     /// # Panics
     /// If the bundle holds a type twice.
     #[inline]
@@ -35,6 +49,22 @@ impl Store {
     }
 
     /// Gives `entity` the components of `bundle` in one move, overwriting those that it has.
+    ///
+    /// A new table component moves the row, which costs a copy for each column. Overwriting, or a
+    /// sparse component, moves nothing.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// store.insert(entity, (Hp(5), Frozen)).unwrap();
+    /// assert_eq!(store.get::<Hp>(entity), Some(&Hp(5)));
+    /// ```
     ///
     /// # Panics
     /// If the bundle holds a type twice.
@@ -70,6 +100,21 @@ impl Store {
     }
 
     /// Drops whichever components of `B` the entity has.
+    ///
+    /// Removing a table component moves the row, which costs a copy for each column.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// store.remove::<(Hp, Frozen)>(entity).unwrap();
+    /// assert!(store.contains(entity) && !store.has::<Hp>(entity));
+    /// ```
     ///
     /// # Panics
     /// If the bundle holds a type twice.
@@ -109,6 +154,21 @@ impl Store {
     }
 
     /// Removes the components of `B` and returns them. If any is missing, nothing changes.
+    ///
+    /// It costs what [`remove`](Self::remove) does.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # #[derive(Component, Clone)]
+    /// # struct Frozen;
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// assert!(store.take::<(Hp, Frozen)>(entity).is_err());
+    /// assert_eq!(store.take::<Hp>(entity), Ok(Hp(3)));
+    /// ```
     ///
     /// # Panics
     /// If the bundle holds a type twice.

@@ -114,6 +114,18 @@ impl Ids {
 
 impl Store {
     /// Issues a handle, which is dead until [`spawn_reserved`](Self::spawn_reserved).
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let entity = store.reserve_entity();
+    /// assert!(!store.contains(entity));
+    /// store.spawn_reserved();
+    /// assert!(store.contains(entity));
+    /// ```
     pub fn reserve_entity(&mut self) -> Entity {
         // SAFETY: the store is borrowed exclusively.
         unsafe { self.reserve_entity_shared() }

@@ -18,6 +18,16 @@ pub struct EntityInfo<'a> {
 
 impl Store {
     /// The entity's components with their values, for people to read.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// assert_eq!(store.inspect(entity).unwrap().to_string(), "entity 0v1\n  Hp: Hp(3)");
+    /// ```
     pub fn inspect(&self, entity: Entity) -> Result<EntityInfo<'_>, NoSuchEntity> {
         let components = self.components(entity)?.filter_map(|id| {
             let descriptor = self.registry.descriptor(id);

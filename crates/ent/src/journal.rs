@@ -21,6 +21,22 @@ pub enum EditKind {
 }
 
 /// Edits in the order that they happened. The journal owns the old values until they are reported.
+///
+/// ```
+/// # use shoal_ent::*;
+/// # use shoal_macros::Component;
+/// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+/// # struct Hp(u32);
+/// # let mut store = Store::new();
+/// let (entity, hp) = (store.spawn(Hp(3)), store.register::<Hp>());
+/// store.watch(hp, EditKind::Removed);
+/// store.despawn(entity).unwrap();
+///
+/// let (mut journal, mut removed) = (Journal::default(), Vec::new());
+/// store.swap_journal(&mut journal);
+/// journal.drain(|edit| removed.push((edit.entity(), edit.take_old::<Hp>())));
+/// assert_eq!(removed, [(entity, Some(Hp(3)))]);
+/// ```
 #[derive(Debug, Default)]
 pub struct Journal {
     pub(crate) entries: Vec<Entry>,

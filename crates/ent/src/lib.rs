@@ -1,33 +1,4 @@
-//! The [`Store`]: entities and their components, edited singly or in bulk.
-//!
-//! It is a whole ECS storage, with no queries, systems or resources. Every edit has three steps,
-//! so that user code never runs while a row is half moved:
-//!
-//! ```text
-//! user code fills values ──> rows move as bytes ──> old values are dropped, or put in the journal
-//! ```
-//!
-//! ```
-//! use shoal_comp::{Component, storage, tracking};
-//! use shoal_ent::{Selection, Store};
-//!
-//! #[derive(Clone, Debug, PartialEq)]
-//! struct Heat(f32);
-//!
-//! impl Component for Heat {
-//!     type Storage = storage::Table;
-//!     type Tracking = tracking::Untracked;
-//! }
-//!
-//! let mut store = Store::new();
-//! let entities = [store.spawn(()), store.spawn(Heat(1.0))];
-//!
-//! let mut selection = Selection::new();
-//! store.select_entities(&entities, &mut selection);
-//! assert_eq!(store.insert_selected(&mut selection, Heat(20.0)), 2);
-//! assert_eq!(store.get::<Heat>(entities[0]), Some(&Heat(20.0)));
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;

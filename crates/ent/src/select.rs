@@ -10,6 +10,19 @@ use crate::Store;
 /// Entities chosen for one bulk edit, which uses them up. Keep it to reuse its memory.
 ///
 /// A selection belongs to one store as it is now: using it after a structural change panics.
+///
+/// ```
+/// # use shoal_ent::*;
+/// # use shoal_macros::Component;
+/// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+/// # struct Hp(u32);
+/// # let mut store = Store::new();
+/// let (entities, mut selection) = ([store.spawn(Hp(1)), store.spawn(Hp(2))], Selection::new());
+/// store.select_entities(&entities, &mut selection);
+/// assert!(selection.entities(&store).eq(entities));
+/// store.spawn(());
+/// assert!(!selection.is_current(&store));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub(crate) rows: shoal_bulk::Picks,

@@ -18,6 +18,17 @@ use crate::{CapacityError, EditKind, Journal, NoSuchEntity, Selection};
 ///
 /// Between calls, every row in use is written, and the addresses, chunks, tables and sparse sets
 /// agree. All unsafe code here and in queries rests on that.
+///
+/// ```
+/// # use shoal_ent::*;
+/// # use shoal_macros::Component;
+/// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+/// # struct Hp(u32);
+/// let mut store = Store::new();
+/// let hero = store.spawn(Hp(3));
+/// store.get_mut::<Hp>(hero).unwrap().0 += 1;
+/// assert_eq!(store.get::<Hp>(hero), Some(&Hp(4)));
+/// ```
 pub struct Store {
     pub(crate) registry: Registry,
     pub(crate) rows: Rows,
@@ -148,6 +159,18 @@ impl Store {
     }
 
     /// Makes room for `additional` entities that have just the table components of `B`.
+    ///
+    /// This allocates the pages now, so that the spawns need not.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// store.reserve::<Hp>(10_000).unwrap();
+    /// assert!(store.reserve::<Hp>(usize::MAX).is_err());
+    /// ```
     pub fn reserve<B: Bundle>(&mut self, additional: usize) -> Result<(), CapacityError> {
         let bundle = self.registry.register_bundle::<B>();
         self.reserve_rows(bundle, size_of::<B>(), additional)
@@ -166,6 +189,21 @@ impl Store {
     }
 
     /// Returns spare memory and forgets empty archetypes, changing no order and no future id.
+    ///
+    /// It may copy every chunk that is less than half full, so call it between levels, not every
+    /// tick.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// store.spawn_batch([Hp(1); 10_000], &mut Vec::new());
+    /// store.clear();
+    /// store.shrink();
+    /// assert_eq!(store.inspect_storage().pooled_bytes(), 0);
+    /// ```
     pub fn shrink(&mut self) {
         self.sparse.iter_mut().for_each(|set| set.shrink(self.rows.arena_mut()));
         self.rows.shrink();

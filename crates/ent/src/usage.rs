@@ -28,6 +28,19 @@ pub struct TableInfo<'a> {
 
 impl Store {
     /// The rows, chunks and bytes of each archetype and sparse set.
+    ///
+    /// It visits every page.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// store.spawn_batch([Hp(1); 5_000], &mut Vec::new());
+    /// let storage = store.inspect_storage();
+    /// assert_eq!((storage.tables()[0].rows(), storage.tables()[0].chunks()), (5_000, 2));
+    /// ```
     pub fn inspect_storage(&self) -> StorageInfo<'_> {
         let catalog = self.rows.catalog();
         let archetypes = catalog.occupied(&self.registry).into_iter().map(|id| &catalog[id]);

@@ -13,6 +13,19 @@ use shoal_ids::{CHUNK_ROWS, ComponentId, Entity, Tick};
 use crate::ContentsError;
 
 /// Up to 4,096 values of one component, with their stamps, in a page that a store can take over.
+///
+/// ```
+/// # use shoal_ent::*;
+/// # use shoal_macros::Component;
+/// # #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+/// # struct Hp(u32);
+/// # let mut store = Store::new();
+/// let (entity, hp) = (store.spawn(()), store.register::<Hp>());
+/// let mut values = Values::new(hp, store.registry().descriptor(hp), 1);
+/// values.try_extend(1, || Ok::<_, ()>(Hp(7))).unwrap();
+/// store.insert_values(&[entity], vec![values]).unwrap();
+/// assert_eq!(store.get::<Hp>(entity), Some(&Hp(7)));
+/// ```
 #[derive(Debug)]
 pub struct Values {
     pub(crate) page: Page,

@@ -138,3 +138,27 @@ fn extracted_values_move_to_another_store_without_a_clone() {
     drop((source, target));
     assert_eq!(Arc::strong_count(&token), 1);
 }
+
+#[test]
+fn a_long_free_list_comes_back_whatever_was_issued_or_released_since() {
+    let (mut store, mut links, mut ids) = (Store::new(), SnapshotLinks::new(), Vec::new());
+    store.spawn_batch([(); 20_000], &mut ids);
+    let mut history = Vec::new();
+    // Page by page the list grows, shrinks and grows again with other handles.
+    for (dying, born) in
+        [(9_000, 0), (0, 807), (0, 1), (0, 1), (5, 0), (0, 5_000), (9_000, 1), (0, 0)]
+    {
+        ids.drain(..dying).for_each(|id| store.despawn(id).unwrap());
+        store.spawn_batch(vec![(); born], &mut ids);
+        history.push((store.snapshot(&mut links).unwrap(), store.id_pool().clone()));
+    }
+    for (from, to) in
+        (0..history.len()).flat_map(|from| (0..history.len()).map(move |to| (from, to)))
+    {
+        store.restore(&history[from].0, &mut links).unwrap();
+        store.restore(&history[to].0, &mut links).unwrap();
+        assert!(
+            *store.id_pool() == history[to].1 && *history[to].0.contents().id_pool == history[to].1
+        );
+    }
+}

@@ -7,6 +7,13 @@ use core::num::NonZeroU64;
 /// A handle to an entity: a slot index, and the generation that tells its occupants apart.
 ///
 /// It takes 8 bytes, and so does `Option<Entity>`. Handles order by index, then generation.
+///
+/// ```
+/// # use shoal_ids::Entity;
+/// let entity = Entity::from_bits(2 << 32 | 7).unwrap();
+/// assert_eq!((entity.index(), entity.generation()), (7, 2));
+/// assert_eq!(entity.to_string(), "7v2");
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(align(8))]
 pub struct Entity {

@@ -8,6 +8,17 @@ use crate::Entity;
 ///
 /// The slot released last is reused first. A slot whose generations have run out is retired, so
 /// a stale handle never comes back to life.
+///
+/// Issuing and releasing take constant time. Each free slot takes 8 bytes.
+///
+/// ```
+/// # use shoal_ids::IdPool;
+/// let mut pool = IdPool::new();
+/// let [first, second] = [pool.allocate(), pool.allocate()];
+/// pool.release(first);
+/// pool.release(second);
+/// assert_eq!(pool.allocate().index(), second.index());
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IdPool {
     /// The next occupants of the free slots; the last is issued first.
@@ -28,6 +39,18 @@ impl IdPool {
     }
 
     /// Rebuilds a pool from its [`slots`](Self::slots) and its [`free_list`](Self::free_list).
+    ///
+    /// This sorts a copy of the list, to find repeats.
+    ///
+    /// ```
+    /// # use shoal_ids::IdPool;
+    /// let mut pool = IdPool::new();
+    /// let entity = pool.allocate();
+    /// pool.release(entity);
+    /// let mut copy = IdPool::from_parts(pool.slots(), pool.free_list().to_vec()).unwrap();
+    /// assert_eq!(copy.allocate(), pool.allocate());
+    /// assert!(IdPool::from_parts(0, vec![entity]).is_err());
+    /// ```
     pub fn from_parts(slots: u32, free: Vec<Entity>) -> Result<Self, InvalidPool> {
         let mut sorted = free.clone();
         sorted.sort_unstable();

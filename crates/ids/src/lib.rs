@@ -1,18 +1,4 @@
-//! The names that every Shoal layer shares: entity handles, their pool, ids and ticks.
-//!
-//! ```
-//! use shoal_ids::IdPool;
-//!
-//! let mut pool = IdPool::new();
-//! let first = pool.allocate();
-//! pool.release(first);
-//!
-//! // The index comes back, but the old handle does not.
-//! let second = pool.allocate();
-//! assert_eq!(second.index(), first.index());
-//! assert_ne!(second, first);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 

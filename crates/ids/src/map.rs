@@ -6,6 +6,16 @@ use core::ops::Index;
 use crate::Entity;
 
 /// The new handle of each entity that was imported, or moved to another world.
+///
+/// A lookup is a binary search.
+///
+/// ```
+/// # use shoal_ids::{Entity, EntityMap};
+/// # let [old, new] = [1 << 32, 5 << 32].map(|bits| Entity::from_bits(bits).unwrap());
+/// let map: EntityMap = [(old, new)].into_iter().collect();
+/// assert_eq!(map[&old], new);
+/// assert_eq!(map.get(new), None);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EntityMap {
     /// Sorted.

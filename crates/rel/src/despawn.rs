@@ -16,6 +16,21 @@ const MAX_ONE_BY_ONE: usize = 16;
 
 impl Relations {
     /// Despawns `entity` and the sources of its cascading links, and cuts every link to them.
+    ///
+    /// It costs the links that it cuts, and does not recurse.
+    ///
+    /// ```
+    /// # use shoal_ent::Store;
+    /// # use shoal_macros::Relation;
+    /// # use shoal_rel::Relations;
+    /// # let (mut store, mut relations) = (Store::new(), Relations::new());
+    /// # #[derive(Relation, Clone, Debug, PartialEq)]
+    /// # struct Owes(u32);
+    /// let [ann, bob] = [store.spawn(()), store.spawn(())];
+    /// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+    /// relations.despawn(&mut store, bob).unwrap();
+    /// assert!(store.contains(ann) && relations.is_empty());
+    /// ```
     #[inline]
     pub fn despawn(&mut self, store: &mut Store, entity: Entity) -> Result<(), NoSuchEntity> {
         if !self.is_linked(entity) {

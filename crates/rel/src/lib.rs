@@ -1,31 +1,4 @@
-//! Typed links between the entities of a [`Store`](shoal_ent::Store).
-//!
-//! A link is kept once, in a sparse component of its source, so it is copied and saved with the
-//! rest of the store. [`Relations`] is an index over those components, which can be rebuilt:
-//!
-//! ```text
-//! source's component   [target, two ranks, data] ...        the truth
-//! index                source <──> link <──> target         two doubly linked lists a link
-//! ```
-//!
-//! ```
-//! use shoal_ent::Store;
-//! use shoal_rel::{Relation, Relations};
-//!
-//! #[derive(Clone)]
-//! struct Owes(u32);
-//! impl Relation for Owes {}
-//!
-//! let (mut store, mut relations) = (Store::new(), Relations::new());
-//! let [ann, bob] = [store.spawn(()), store.spawn(())];
-//! relations.link(&mut store, ann, bob, Owes(5))?;
-//! assert!(relations.view::<Owes>(&store).sources(bob).eq([ann]));
-//!
-//! relations.despawn(&mut store, bob)?;
-//! assert_eq!(relations.view::<Owes>(&store).target(ann), None);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 

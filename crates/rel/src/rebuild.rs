@@ -14,6 +14,22 @@ use crate::{LinkError, Relations};
 
 impl Relations {
     /// Indexes the store's links afresh. Any that break their kind's rules are cut.
+    ///
+    /// This sorts all links.
+    ///
+    /// ```
+    /// # use shoal_ent::Store;
+    /// # use shoal_macros::Relation;
+    /// # use shoal_rel::Relations;
+    /// # let (mut store, mut relations) = (Store::new(), Relations::new());
+    /// # #[derive(Relation, Clone, Debug, PartialEq)]
+    /// # struct Owes(u32);
+    /// let [ann, bob] = [store.spawn(()), store.spawn(())];
+    /// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+    /// let (mut fork, mut forked) = (store.fork().unwrap(), Relations::new());
+    /// forked.rebuild(&mut fork);
+    /// assert_eq!(forked.view::<Owes>(&fork).target(ann), Some(bob));
+    /// ```
     pub fn rebuild(&mut self, store: &mut Store) {
         self.reindex(store, true);
         self.start_edition();

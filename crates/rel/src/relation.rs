@@ -6,6 +6,22 @@ use shoal_ids::Entity;
 use crate::outgoing::Outgoing;
 
 /// A kind of link from a source entity to a target. A value of it is one link's data. Derive it.
+///
+/// ```
+/// # use shoal_ent::Store;
+/// # use shoal_macros::Relation;
+/// # use shoal_rel::Relations;
+/// # let (mut store, mut relations) = (Store::new(), Relations::new());
+/// #[derive(Relation, Clone)]
+/// #[relation(exclusive, acyclic, cascade)]
+/// struct CarriedBy;
+///
+/// let [sword, hero] = [store.spawn(()), store.spawn(())];
+/// relations.link(&mut store, sword, hero, CarriedBy).unwrap();
+/// assert!(relations.link(&mut store, hero, sword, CarriedBy).is_err());
+/// relations.despawn(&mut store, hero).unwrap();
+/// assert!(!store.contains(sword));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a relation",
     note = "add `#[derive(Relation, Clone)]` to `{Self}`"

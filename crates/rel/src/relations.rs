@@ -88,6 +88,22 @@ impl Relations {
 
     /// Links `source` to `target`, last in the order of both. If they are linked already, only
     /// the data is replaced.
+    ///
+    /// It takes constant time. For an acyclic kind, if anything links to `source`, it also walks
+    /// all that `target` reaches.
+    ///
+    /// ```
+    /// # use shoal_ent::Store;
+    /// # use shoal_macros::Relation;
+    /// # use shoal_rel::Relations;
+    /// # let (mut store, mut relations) = (Store::new(), Relations::new());
+    /// # #[derive(Relation, Clone, Debug, PartialEq)]
+    /// # struct Owes(u32);
+    /// let [ann, bob] = [store.spawn(()), store.spawn(())];
+    /// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+    /// relations.link(&mut store, ann, bob, Owes(7)).unwrap();
+    /// assert_eq!(relations.view::<Owes>(&store).get(ann, bob), Some(&Owes(7)));
+    /// ```
     pub fn link<R: Relation>(
         &mut self,
         store: &mut Store,
@@ -124,6 +140,19 @@ impl Relations {
     }
 
     /// Cuts the link from `source` to `target` in constant time, and gives its data.
+    ///
+    /// ```
+    /// # use shoal_ent::Store;
+    /// # use shoal_macros::Relation;
+    /// # use shoal_rel::Relations;
+    /// # let (mut store, mut relations) = (Store::new(), Relations::new());
+    /// # #[derive(Relation, Clone, Debug, PartialEq)]
+    /// # struct Owes(u32);
+    /// let [ann, bob] = [store.spawn(()), store.spawn(())];
+    /// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+    /// assert_eq!(relations.unlink::<Owes>(&mut store, ann, bob), Some(Owes(5)));
+    /// assert!(relations.is_empty());
+    /// ```
     pub fn unlink<R: Relation>(
         &mut self,
         store: &mut Store,

@@ -13,6 +13,21 @@ use crate::graph::{Edge, Graph, IN, OUT};
 use crate::outgoing::Outgoing;
 
 /// The links of kind `R`. A dead entity has none.
+///
+/// Each step along a list takes constant time.
+///
+/// ```
+/// # use shoal_ent::Store;
+/// # use shoal_macros::Relation;
+/// # use shoal_rel::Relations;
+/// # let (mut store, mut relations) = (Store::new(), Relations::new());
+/// # #[derive(Relation, Clone, Debug, PartialEq)]
+/// # struct Owes(u32);
+/// let [ann, bob] = [store.spawn(()), store.spawn(())];
+/// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+/// let owes = relations.view::<Owes>(&store);
+/// assert!(owes.targets(ann).eq([bob]) && owes.sources(bob).eq([ann]));
+/// ```
 #[derive(Debug)]
 pub struct LinkView<'a, R> {
     graph: Option<&'a Graph>,
@@ -56,6 +71,21 @@ impl<'a, R: Relation> LinkView<'a, R> {
     }
 
     /// All that reach `target` by following links: depth first, each once, without itself.
+    ///
+    /// Unless the kind is exclusive and acyclic, the walk keeps a hash set of what it has visited.
+    ///
+    /// ```
+    /// # use shoal_ent::Store;
+    /// # use shoal_macros::Relation;
+    /// # use shoal_rel::Relations;
+    /// # let (mut store, mut relations) = (Store::new(), Relations::new());
+    /// # #[derive(Relation, Clone, Debug, PartialEq)]
+    /// # struct Owes(u32);
+    /// let [ann, bob, cy] = [(); 3].map(|()| store.spawn(()));
+    /// relations.link(&mut store, ann, bob, Owes(5)).unwrap();
+    /// relations.link(&mut store, bob, cy, Owes(5)).unwrap();
+    /// assert!(relations.view::<Owes>(&store).descendants(cy).eq([bob, ann]));
+    /// ```
     pub fn descendants(&self, target: Entity) -> impl Iterator<Item = Entity> + use<'a, R> {
         self.walk(target, IN)
     }

@@ -65,21 +65,6 @@ fn a_deep_chain_needs_no_deep_stack() {
 }
 
 #[test]
-fn despawning_both_targets_at_once_leaves_no_link() {
-    let mut world = world();
-    let [fan, user, a, b, other] = spawn(&mut world);
-    for target in [a, other, b] {
-        world.link(fan, target, Likes(1)).unwrap();
-        world.link(user, target, Needs).unwrap();
-        world.link(target, fan, Likes(2)).unwrap();
-    }
-    assert_eq!(world.select_entities(&[a, b]).despawn(), 2);
-    let likes = world.links::<Likes>();
-    assert!(likes.targets(fan).eq([other]) && likes.sources(fan).eq([other]));
-    assert!(!world.contains(user) && world.links::<Needs>().sources(other).is_empty());
-}
-
-#[test]
 fn targets_split_no_archetype() {
     let mut world = world();
     let ids: Vec<_> = world.spawn_batch((0..50).map(Cell)).collect();

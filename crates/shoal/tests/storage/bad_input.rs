@@ -168,12 +168,3 @@ fn an_impossible_capacity_is_refused_before_anything_changes() {
     }
     assert_eq!((world.spawn(Plain(0)).index(), world.len()), (0, 1));
 }
-
-#[test]
-fn a_failed_take_names_what_is_missing_and_takes_nothing() {
-    let mut world = World::new();
-    let e = world.spawn((Plain(1), Loose::default()));
-    let error = world.take::<(Plain, Loose, Owned)>(e).err().unwrap().to_string();
-    assert!(error.contains("Owned") && error.contains(&e.to_string()), "{error}");
-    assert!(world.take::<(Plain, Loose)>(e).is_ok() && world.contains(e));
-}

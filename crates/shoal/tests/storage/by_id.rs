@@ -73,19 +73,3 @@ fn wrong_sizes_foreign_ids_and_taken_names_are_errors() {
         assert!(!world.has_by_id(e, foreign));
     }
 }
-
-#[test]
-fn an_entity_can_have_hundreds_of_components() {
-    let mut world = World::new();
-    let e = world.spawn(Loose::default());
-    let ids: Vec<_> =
-        (0..300).map(|n| define(&mut world, n.to_string(), StorageKind::Table)).collect();
-    let mut builder = BundleBuilder::new();
-    (0u16..).zip(&ids).for_each(|(n, &id)| _ = builder.add_by_id(id, &n.to_le_bytes()));
-    world.insert_built(e, &mut builder).unwrap();
-    world.select::<()>().insert(Plain(1));
-
-    assert!((0u16..).zip(&ids).all(|(n, &id)| world.get_by_id(e, id) == Ok(&n.to_le_bytes())));
-    let kinds: Vec<_> = world.components(e).unwrap().map(|(_, about)| about.storage()).collect();
-    assert_eq!(kinds, [&[StorageKind::Table; 301][..], &[StorageKind::Sparse]].concat());
-}

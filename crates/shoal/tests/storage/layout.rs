@@ -1,7 +1,5 @@
 //! Where values lie in memory: alignment, odd sizes and very many columns.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
 
@@ -110,29 +108,6 @@ fn values_of_odd_sizes_survive_single_and_bulk_moves() {
 }
 
 #[test]
-fn a_tag_with_a_destructor_is_dropped_once_for_each_entity() {
-    static DROPS: AtomicUsize = AtomicUsize::new(0);
-    #[derive(Component)]
-    struct Noisy;
-    impl Drop for Noisy {
-        fn drop(&mut self) {
-            DROPS.fetch_add(1, Relaxed);
-        }
-    }
-
-    let mut world = World::new();
-    let ids: Vec<_> = world.spawn_batch((0..10).map(|_| Noisy)).collect();
-    world.insert(ids[0], Plain(0)).unwrap();
-    assert_eq!(DROPS.load(Relaxed), 0);
-    world.remove::<Noisy>(ids[0]).unwrap();
-    world.despawn(ids[1]).unwrap();
-    world.select_entities(&ids[2..5]).remove::<Noisy>();
-    assert_eq!(DROPS.load(Relaxed), 5);
-    drop(world);
-    assert_eq!(DROPS.load(Relaxed), 10);
-}
-
-#[test]
 fn chunk_slices_start_on_64_bytes_and_hold_at_most_4096_rows() {
     #[derive(Component)]
     struct Byte(#[expect(dead_code)] u8);
@@ -149,16 +124,4 @@ fn chunk_slices_start_on_64_bytes_and_hold_at_most_4096_rows() {
         lens.push(ids.len());
     });
     assert_eq!(lens, [4096, 4096, 808, 1]);
-}
-
-#[test]
-fn growth_moves_no_full_chunk_and_reserved_room_moves_nothing() {
-    for (reserved, before, after) in [(0, 4_096, 9_000), (3_000, 1, 2_999)] {
-        let mut world = World::new();
-        world.reserve::<Plain>(reserved).unwrap();
-        let first = world.spawn_batch((0..before).map(Plain)).next().unwrap();
-        let address = std::ptr::from_ref(world.get::<Plain>(first).unwrap());
-        (0..after).for_each(|n| _ = world.spawn(Plain(n)));
-        assert!(std::ptr::eq(address, world.get::<Plain>(first).unwrap()));
-    }
 }

@@ -1,0 +1,99 @@
+//! Links on a bare store: their order, their rules, and what despawns and restores do to them.
+
+use std::collections::BTreeSet;
+
+use shoal_ent::{Selection, SnapshotLinks, Store};
+use shoal_ids::Entity;
+use shoal_macros::Relation;
+use shoal_rel::{LinkError, Relations};
+
+#[derive(Relation, Clone, Debug, PartialEq)]
+struct Likes(u32);
+#[derive(Relation, Clone)]
+#[relation(cascade)]
+struct Needs;
+#[derive(Relation, Clone)]
+#[relation(exclusive, acyclic, cascade)]
+struct Inside;
+
+fn spawned<const N: usize>() -> (Store, Relations, [Entity; N]) {
+    let mut store = Store::new();
+    let entities = [(); N].map(|()| store.spawn(()));
+    (store, Relations::new(), entities)
+}
+
+#[test]
+fn lists_keep_the_order_linked_when_a_link_is_cut_or_its_data_replaced() {
+    let (mut store, mut relations, [fan, a, b, c]) = spawned();
+    for (target, amount) in [(c, 1), (a, 2), (b, 3), (a, 4)] {
+        relations.link(&mut store, fan, target, Likes(amount)).unwrap();
+    }
+    assert_eq!(relations.unlink(&mut store, fan, c), Some(Likes(1)));
+    let likes = relations.view::<Likes>(&store);
+    assert!(likes.targets(fan).eq([a, b]));
+    assert_eq!([a, b, c].map(|to| likes.get(fan, to)), [Some(&Likes(4)), Some(&Likes(3)), None]);
+}
+
+#[test]
+fn an_exclusive_link_replaces_the_old_one_unless_it_closes_a_cycle() {
+    let (mut store, mut relations, [coin, bag, chest]) = spawned();
+    for (source, target) in [(coin, chest), (coin, bag), (bag, chest)] {
+        relations.link(&mut store, source, target, Inside).unwrap();
+    }
+    let refused = relations.link(&mut store, bag, coin, Inside);
+    assert!(matches!(refused, Err(LinkError::Cycle { .. })));
+    let inside = relations.view::<Inside>(&store);
+    assert!(inside.ancestors(coin).eq([bag, chest]) && inside.sources(chest).eq([bag]));
+}
+
+#[test]
+fn despawning_both_targets_at_once_leaves_no_link() {
+    let (mut store, mut relations, [fan, user, a, b, other]) = spawned();
+    for target in [a, other, b] {
+        relations.link(&mut store, fan, target, Likes(1)).unwrap();
+        relations.link(&mut store, user, target, Needs).unwrap();
+        relations.link(&mut store, target, fan, Likes(2)).unwrap();
+    }
+    let mut selection = Selection::new();
+    store.select_entities(&[a, b], &mut selection);
+    assert_eq!(relations.despawn_selected(&mut store, &mut selection), 2);
+    let likes = relations.view::<Likes>(&store);
+    assert!(likes.targets(fan).eq([other]) && likes.sources(fan).eq([other]));
+    assert!(!store.contains(user) && relations.view::<Needs>(&store).sources(other).is_empty());
+}
+
+#[test]
+fn a_walk_over_a_cycle_visits_each_entity_once() {
+    let (mut store, mut relations, [a, b, c]) = spawned();
+    for (source, target) in [(a, b), (b, c), (c, a), (a, c)] {
+        relations.link(&mut store, source, target, Likes(0)).unwrap();
+    }
+    let reached: Vec<_> = relations.view::<Likes>(&store).ancestors(a).collect();
+    assert_eq!((reached.len(), BTreeSet::from_iter(reached)), (2, BTreeSet::from([b, c])));
+}
+
+#[test]
+fn a_restore_brings_back_the_lists_in_order() {
+    let (mut store, mut relations, [bag, a, b, c]) = spawned();
+    for item in [b, c, a] {
+        relations.link(&mut store, item, bag, Inside).unwrap();
+    }
+    let mut shared = SnapshotLinks::new();
+    let (snapshot, edition) = (store.snapshot(&mut shared).unwrap(), relations.edition());
+    relations.despawn(&mut store, bag).unwrap();
+    assert!(store.is_empty());
+    store.restore(&snapshot, &mut shared).unwrap();
+    relations.restore(&mut store, edition);
+    assert!(relations.view::<Inside>(&store).sources(bag).eq([b, c, a]));
+}
+
+#[test]
+fn a_rebuild_cuts_links_to_entities_that_were_despawned_behind_its_back() {
+    let (mut store, mut relations, [fan, gone, stays]) = spawned();
+    for target in [gone, stays] {
+        relations.link(&mut store, fan, target, Likes(0)).unwrap();
+    }
+    store.despawn(gone).unwrap();
+    relations.rebuild(&mut store);
+    assert!(relations.view::<Likes>(&store).targets(fan).eq([stays]));
+}
