@@ -1,47 +1,49 @@
-//! The engine: a store for a world, and two system parameters of its own.
+//! The engine: a store for a world, and the system parameters that reach it.
 
 use shoal_ent::Store;
-use shoal_orch::{Access, Context, Setup, State, SystemParam};
-use shoal_query::{Query, QueryCache, QueryData, ReadOnlyQueryData};
+use shoal_ids::ComponentId;
+use shoal_orch::{Access, Context, Filter, Key, Setup, State, SystemParam};
+use shoal_query::{Query, QueryData, QueryFilter, QueryState};
 
-/// What systems run on. One that takes `&mut Engine` runs alone, and may write.
+/// What systems run on. A system that takes `&mut Engine` runs alone.
+#[derive(Default)]
 pub(crate) struct Engine {
     pub(crate) store: Store,
-    pub(crate) frame: u32,
-    queries: QueryCache,
-}
-
-impl Engine {
-    pub(crate) fn new() -> Self {
-        let store = Store::new();
-        Self { queries: QueryCache::new(&store), store, frame: 0 }
-    }
-
-    pub(crate) fn query<D: ReadOnlyQueryData>(&self) -> Query<'_, '_, D> {
-        self.queries.query(&self.store)
-    }
-
-    pub(crate) fn query_mut<D: QueryData>(&mut self) -> Query<'_, '_, D> {
-        self.queries.query_mut(&mut self.store)
-    }
 }
 
 impl State for Engine {}
 
-/// The engine, to read. Systems that take it can run side by side.
-pub(crate) struct View<'a>(pub(crate) &'a Engine);
+// SAFETY: `init` declares every component that the query reads or writes.
+unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<Engine>
+    for Query<'_, '_, D, F>
+{
+    type Cache = QueryState<D, F>;
+    type Item<'a> = Query<'a, 'a, D, F>;
 
-// SAFETY: it only reads, and declares that it reads everything.
-unsafe impl SystemParam<Engine> for View<'_> {
-    type Cache = ();
-    type Item<'a> = View<'a>;
+    fn init(engine: &mut Engine, setup: &mut Setup) -> Self::Cache {
+        let state = QueryState::<D, F>::new(&mut engine.store);
+        let key = |id: ComponentId| {
+            let descriptor = engine.store.registry().descriptor(id);
+            // A key outlives the store, and is made only when a system is initialised.
+            let name = descriptor.short_name().leak();
+            Key::new(descriptor.type_id().expect("queries name Rust types"), "component", name)
+        };
+        // With this filter, a query `With<T>` does not conflict with one `Without<T>`.
+        let required = state.required().map(key).map(Filter::with);
+        let excluded = state.excluded().map(key).map(Filter::without);
+        let matches = required.chain(excluded).fold(Filter::any(), Filter::and);
 
-    fn init(_: &mut Engine, setup: &mut Setup) {
-        setup.declare(Access::new().read_all());
+        let reads = state.reads().fold(Access::new(), |all, id| all.read(key(id), &matches));
+        setup.declare(state.writes().fold(reads, |all, id| all.write(key(id), &matches)));
+        state
     }
 
-    unsafe fn fetch<'a>(_: &'a mut (), context: Context<'a, Engine>) -> View<'a> {
-        View(context.state())
+    unsafe fn fetch<'a>(
+        state: &'a mut Self::Cache,
+        context: Context<'a, Engine>,
+    ) -> Self::Item<'a> {
+        // SAFETY: the schedule runs nothing that conflicts with the declared access.
+        unsafe { state.query_shared(&context.state().store) }
     }
 }
 

@@ -6,10 +6,10 @@ mod engine;
 
 use shoal_ids::Entity;
 use shoal_macros::{Bundle, Component, QueryData, SystemSet};
-use shoal_orch::{IntoSystems, RunError, Schedule};
-use shoal_query::Without;
+use shoal_orch::{Arg, IntoSystems, RunError, Schedule};
+use shoal_query::{Has, Query, QueryState, With, Without};
 
-use crate::engine::{Engine, Later, View};
+use crate::engine::{Engine, Later};
 
 const WIDTH: usize = 40;
 const HEIGHT: usize = 10;
@@ -40,41 +40,41 @@ struct InFlight<'a> {
 #[derive(SystemSet)]
 struct Weather;
 
-fn snow(View(engine): View, mut later: Later) {
-    let column = (engine.frame.wrapping_mul(0x9e37_79b9) >> 16) as usize % WIDTH;
+fn snow(frame: Arg<u32>, mut later: Later) {
+    let column = (frame.wrapping_mul(0x9e37_79b9) >> 16) as usize % WIDTH;
     let flake = Flake { cell: Cell { column, height: HEIGHT - 1 }, falling: Falling };
     later.push(|store| _ = store.spawn(flake));
 }
 
-fn settle(View(engine): View, mut later: Later) {
-    let lying = engine.query::<&Cell>().filter::<Without<Falling>>();
-    for InFlight { entity, cell, .. } in engine.query::<InFlight>() {
+fn settle(in_flight: Query<InFlight>, lying: Query<&Cell, Without<Falling>>, mut later: Later) {
+    for InFlight { entity, cell, .. } in in_flight {
         if cell.height <= lying.iter().filter(|below| below.column == cell.column).count() {
             later.push(move |store| store.remove::<Falling>(entity).expect("flakes never melt"));
         }
     }
 }
 
-fn fall(engine: &mut Engine) {
-    engine.query_mut::<(&mut Cell, &Falling)>().for_each(|(cell, _)| cell.height -= 1);
-    engine.frame += 1;
+fn fall(mut cells: Query<&mut Cell, With<Falling>>) {
+    cells.for_each(|cell| cell.height -= 1);
 }
 
 #[cfg_attr(test, test)]
 fn main() -> Result<(), RunError> {
-    let mut engine = Engine::new();
+    let mut engine = Engine::default();
     let mut schedule = Schedule::new();
     schedule.add_systems((fall.after(Weather), (snow, settle).in_set(Weather)));
-    for _ in 0..FRAMES {
-        schedule.run(&mut engine)?;
+    for mut frame in 0..FRAMES {
+        schedule.run_with(&mut engine, &mut frame)?;
     }
 
     let mut screen = [[' '; WIDTH]; HEIGHT];
-    for (cell, falling) in engine.query::<(&Cell, Option<&Falling>)>() {
-        screen[cell.height][cell.column] = if falling.is_some() { '*' } else { '#' };
+    let mut flakes = QueryState::<(&Cell, Has<Falling>)>::new(&mut engine.store);
+    let flakes = flakes.query(&engine.store);
+    for (cell, falling) in flakes {
+        screen[cell.height][cell.column] = if falling { '*' } else { '#' };
     }
     screen.iter().rev().for_each(|row| println!("|{}|", String::from_iter(row)));
     assert_eq!(engine.store.len(), FRAMES as usize);
-    assert!(engine.query::<&Falling>().count() < HEIGHT, "the rest have landed");
+    assert!(flakes.filter::<With<Falling>>().count() < HEIGHT, "the rest have landed");
     Ok(())
 }

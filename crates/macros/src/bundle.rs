@@ -4,11 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, Fields, parse_quote};
 
-use crate::{root, shape};
+use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_comp")?;
-    let fields = shape::struct_fields(input, "Bundle")?;
+    let root = root::private_module(input, "shoal_comp")?;
+    let fields = structs::struct_fields(input, "Bundle")?;
     let types: Vec<_> = fields.iter().map(|field| field.ty.to_token_stream()).collect();
     Ok(implement(input, &root, fields, &types, &TokenStream::new()))
 }
@@ -21,16 +21,16 @@ pub(crate) fn implement(
     types: &[TokenStream],
     wrap: &TokenStream,
 ) -> TokenStream {
-    let (members, bindings): (Vec<_>, _) = (fields.members().collect(), shape::bindings(fields));
+    let (members, bindings): (Vec<_>, _) = (fields.members().collect(), structs::bindings(fields));
     let wrapped = bindings
         .iter()
         .map(|binding| if wrap.is_empty() { quote!(#binding) } else { quote!(#wrap(#binding)) });
     // A flat tuple where one fits, so that a factory yields one slice per field.
     let (tuple, values) = match types.len() {
         0..=16 => (quote!((#(#types,)*)), quote!((#(#wrapped,)*))),
-        _ => (shape::nest(types), shape::nest(wrapped)),
+        _ => (structs::nest(types), structs::nest(wrapped)),
     };
-    let mut generics = shape::storable(input);
+    let mut generics = structs::storable(input);
     for ty in types.iter().filter(|_| !input.generics.params.is_empty()) {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #root::Bundle));
     }

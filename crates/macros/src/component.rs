@@ -5,10 +5,10 @@ use quote::{format_ident, quote};
 use syn::DeriveInput;
 
 use crate::options::Options;
-use crate::{map_entities, root, shape};
+use crate::{map_entities, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_comp")?;
+    let root = root::private_module(input, "shoal_comp")?;
     let allowed = ["sparse", "transient", "tracked", "save", "version", "renamed_from", "clone"];
     let options = Options::parse(input, "component", &allowed)?;
     let storage = match (options.transient, options.sparse) {
@@ -23,7 +23,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
 
-    let mut generics = shape::storable(input);
+    let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {

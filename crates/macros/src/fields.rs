@@ -5,11 +5,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Fields};
 
 use crate::options::Options;
-use crate::{bundle, map_entities, root, shape};
+use crate::{bundle, map_entities, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_query")?;
-    let fields = shape::struct_fields(input, "Fields")?;
+    let root = root::private_module(input, "shoal_query")?;
+    let fields = structs::struct_fields(input, "Fields")?;
     if fields.is_empty() || !input.generics.params.is_empty() {
         let message = "`Fields` needs a struct with at least one field and no generics; derive `Component` instead";
         return Err(syn::Error::new_spanned(&input.ident, message));
@@ -80,15 +80,15 @@ fn proxies(
         ),
     };
     let types = || fields.iter().map(|field| &field.ty);
-    let item_body = shape::mirror(fields, types().map(|ty| quote!(&'a #mutable #ty)));
-    let slices_body = shape::mirror(fields, types().map(|ty| quote!(&'a #mutable [#ty])));
+    let item_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable #ty)));
+    let slices_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable [#ty])));
     let item_doc = format!("The fields of one entity's [`{name}`].");
     let slices_doc = format!("The fields of one chunk's [`{name}`]s, as a slice each.");
     let copy = (!writes).then(|| quote!(#[derive(Clone, Copy)]));
 
-    let data = shape::nest(columns.iter().map(|column| quote!(&'static #mutable #column)));
-    let (members, bindings): (Vec<_>, _) = (fields.members().collect(), shape::bindings(fields));
-    let pattern = shape::nest(&bindings);
+    let data = structs::nest(columns.iter().map(|column| quote!(&'static #mutable #column)));
+    let (members, bindings): (Vec<_>, _) = (fields.members().collect(), structs::bindings(fields));
+    let pattern = structs::nest(&bindings);
     quote! {
         #[doc = #item_doc]
         #[allow(dead_code)]

@@ -1,27 +1,10 @@
-//! Shoal's derives.
-//!
-//! Their code refers to `shoal_ecs` if the manifest names `shoal-ecs`, and else to the lowest layer
-//! that has the trait. If the crate has another name, or the facade is only a dev-dependency, say
-//! which to use with `#[shoal(crate = path)]`.
-//!
-//! ```
-//! use shoal_comp::{Descriptor, StorageKind};
-//! use shoal_macros::Component;
-//!
-//! #[derive(Component, Clone)]
-//! #[component(sparse)]
-//! struct Stunned;
-//!
-//! let stunned = Descriptor::of::<Stunned>();
-//! assert_eq!(stunned.storage(), StorageKind::Sparse);
-//! assert!(stunned.is_cloneable());
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod bundle;
 mod component;
 mod fields;
+mod manual;
 mod map_entities;
 mod options;
 mod query_data;
@@ -29,7 +12,7 @@ mod relation;
 mod resource;
 mod root;
 mod serde_rules;
-mod shape;
+mod structs;
 mod system_param;
 mod system_set;
 
@@ -50,12 +33,42 @@ use syn::DeriveInput;
 ///
 /// Fields marked `#[entity]` follow their entities to new ids. A generic type that is saved gives
 /// each instance its own name, with any expression: `save = T::NAME`.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Component, Clone)]
+/// #[component(tracked)]
+/// struct Hp(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Hp(9));
+/// assert_eq!(world.get::<Hp>(hero).unwrap().0, 9);
+/// ```
 #[proc_macro_derive(Component, attributes(component, entity, shoal))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     expand(input, component::expand)
 }
 
 /// Makes a struct whose fields are all bundles a bundle.
+///
+/// Spawning or inserting a bundle that holds one component type twice panics.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(Component)]
+/// struct Hostile;
+/// #[derive(Bundle)]
+/// struct Monster {
+///     hp: Hp,
+///     hostile: Hostile,
+/// }
+///
+/// let mut world = World::new();
+/// let orc = world.spawn(Monster { hp: Hp(4), hostile: Hostile });
+/// assert!(world.has::<Hp>(orc) && world.has::<Hostile>(orc));
+/// ```
 #[proc_macro_derive(Bundle, attributes(shoal))]
 pub fn derive_bundle(input: TokenStream) -> TokenStream {
     expand(input, bundle::expand)
@@ -66,6 +79,22 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 /// For `Particle` it also makes `ParticleRef` and `ParticleMut`, which queries yield per entity,
 /// and `ParticleSlices` and `ParticleSlicesMut`, which they yield per chunk. It takes `save`,
 /// `version` and `renamed_from` in `#[component(..)]`; a field is saved as `particle.x`.
+///
+/// Such a struct cannot be `tracked` or `sparse`, so the change filters do not take it.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Fields)]
+/// struct Particle {
+///     x: f32,
+///     speed: f32,
+/// }
+///
+/// let mut world = World::new();
+/// let spark = world.spawn(Particle { x: 1.0, speed: 2.0 });
+/// world.query_mut::<&mut Particle>().for_each(|p| *p.x += *p.speed);
+/// assert_eq!(*world.get::<Particle>(spark).unwrap().x, 3.0);
+/// ```
 #[proc_macro_derive(Fields, attributes(component, entity, shoal))]
 pub fn derive_fields(input: TokenStream) -> TokenStream {
     expand(input, fields::expand)
@@ -76,12 +105,44 @@ pub fn derive_fields(input: TokenStream) -> TokenStream {
 /// Each field has the type that its term yields, so write access to a tracked type is `Mut<'a, T>`.
 /// For a `Mover` that writes, it also makes `MoverRef`, which reading yields. If only a nested
 /// struct writes, add `#[query_data(mutable)]`.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(Component)]
+/// struct Armour(u32);
+/// #[derive(QueryData)]
+/// struct Victim<'a> {
+///     hp: &'a mut Hp,
+///     armour: Option<&'a Armour>,
+/// }
+///
+/// let mut world = World::new();
+/// let knight = world.spawn((Hp(9), Armour(2)));
+/// world.query_mut::<Victim>().for_each(|v| v.hp.0 -= 5 - v.armour.map_or(0, |armour| armour.0));
+/// assert_eq!(world.get::<Hp>(knight).unwrap().0, 6);
+/// ```
 #[proc_macro_derive(QueryData, attributes(query_data, shoal))]
 pub fn derive_query_data(input: TokenStream) -> TokenStream {
     expand(input, query_data::expand)
 }
 
 /// Implements `MapEntities` by mapping each field that is marked `#[entity]`.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(MapEntities)]
+/// struct Order {
+///     #[entity]
+///     target: Entity,
+/// }
+///
+/// let new = World::new().spawn(());
+/// let mut order = Order { target: Entity::PLACEHOLDER };
+/// order.map_entities(&mut |_| new);
+/// assert_eq!(order.target, new);
+/// ```
 #[proc_macro_derive(MapEntities, attributes(entity, shoal))]
 pub fn derive_map_entities(input: TokenStream) -> TokenStream {
     expand(input, map_entities::expand)
@@ -92,12 +153,34 @@ pub fn derive_map_entities(input: TokenStream) -> TokenStream {
 /// `#[resource(..)]` takes `transient`, `save`, `version`, `renamed_from` and `clone` as
 /// `#[component(..)]` does. With `init`, the first run of a system that asks for the resource
 /// builds it by `FromWorld` or `Default`, if it is absent.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Resource, Default)]
+/// #[resource(init)]
+/// struct Score(u32);
+///
+/// let mut world = World::new();
+/// world.run_system(|mut score: ResMut<Score>| score.0 += 10).unwrap();
+/// assert_eq!(world.resource::<Score>().0, 10);
+/// ```
 #[proc_macro_derive(Resource, attributes(resource, entity, shoal))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     expand(input, resource::expand_resource)
 }
 
 /// Makes a type an event. `#[event(..)]` takes the options of `#[resource(..)]`, except `init`.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Event)]
+/// struct Hit(u32);
+///
+/// let mut world = World::new();
+/// world.send(Hit(3));
+/// let damage = |mut hits: EventReader<Hit>| hits.read().map(|hit| hit.0).sum::<u32>();
+/// assert_eq!(world.run_system(damage).unwrap(), 3);
+/// ```
 #[proc_macro_derive(Event, attributes(event, entity, shoal))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     expand(input, resource::expand_event)
@@ -111,12 +194,38 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 /// | `acyclic` | A link that would close a cycle is refused. |
 /// | `cascade` | A target's death despawns its sources, rather than unlinking them. |
 /// | `save`, `renamed_from` | As in `#[component(..)]`. |
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Relation, Clone)]
+/// #[relation(exclusive, cascade)]
+/// struct CarriedBy;
+///
+/// let mut world = World::new();
+/// let (sword, hero) = (world.spawn(()), world.spawn(()));
+/// world.link(sword, hero, CarriedBy).unwrap();
+/// world.despawn(hero).unwrap();
+/// assert!(!world.contains(sword));
+/// ```
 #[proc_macro_derive(Relation, attributes(relation, entity, shoal))]
 pub fn derive_relation(input: TokenStream) -> TokenStream {
     expand(input, relation::expand)
 }
 
 /// Makes a unit struct, or each variant of a plain enum, the name of a set of systems.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(SystemSet)]
+/// struct Cheats;
+///
+/// let mut schedule = Schedule::new();
+/// schedule.configure_sets(Cheats.run_if(|| false));
+/// schedule.add_systems((|mut commands: Commands| commands.spawn(())).in_set(Cheats));
+/// let mut world = World::new();
+/// schedule.run(&mut world).unwrap();
+/// assert!(world.is_empty());
+/// ```
 #[proc_macro_derive(SystemSet, attributes(shoal))]
 pub fn derive_system_set(input: TokenStream) -> TokenStream {
     expand(input, system_set::expand)
@@ -126,9 +235,39 @@ pub fn derive_system_set(input: TokenStream) -> TokenStream {
 ///
 /// Lifetimes within a query's terms or a `ParamSet`'s members are `'static`, as in
 /// `Query<'w, 'w, &'static Pos>`.
+///
+/// ```
+/// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(SystemParam)]
+/// struct Reaper<'w> {
+///     living: Query<'w, 'w, (Entity, &'static Hp)>,
+///     commands: Commands<'w>,
+/// }
+///
+/// fn reap(mut reaper: Reaper) {
+///     for (entity, _) in reaper.living.iter().filter(|(_, hp)| hp.0 == 0) {
+///         reaper.commands.despawn(entity);
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn_batch([Hp(0), Hp(1)]);
+/// world.run_system(reap).unwrap();
+/// assert_eq!(world.len(), 1);
+/// ```
 #[proc_macro_derive(SystemParam, attributes(shoal))]
 pub fn derive_system_param(input: TokenStream) -> TokenStream {
     expand(input, system_param::expand)
+}
+
+/// The text of a page of the facade's manual, with its links adapted to rustdoc. It is not on offer.
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual_page(path: TokenStream) -> TokenStream {
+    let page = syn::parse(path).and_then(|path| manual::expand(&path));
+    page.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(

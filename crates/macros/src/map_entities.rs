@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Field, Fields};
 
-use crate::{root, shape};
+use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_comp")?;
+    let root = root::private_module(input, "shoal_comp")?;
     if !has_marked_field(input) {
         return Err(syn::Error::new_spanned(
             &input.ident,
@@ -15,7 +15,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         ));
     }
     let arms = variants(input).into_iter().map(|(path, fields)| {
-        let all = fields.iter().zip(fields.members()).zip(shape::bindings(fields));
+        let all = fields.iter().zip(fields.members()).zip(structs::bindings(fields));
         let (members, bindings): (Vec<_>, Vec<_>) =
             all.filter(|((field, _), _)| is_marked(field)).map(|((_, member), binding)| (member, binding)).unzip();
         quote!(#path { #(#members: #bindings,)* .. } => { #(#root::MapEntities::map_entities(#bindings, map);)* })

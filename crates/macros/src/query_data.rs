@@ -4,11 +4,11 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Fields, GenericParam, Ident, Lifetime};
 
-use crate::{root, shape};
+use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_query")?;
-    let fields = shape::struct_fields(input, "QueryData")?;
+    let root = root::private_module(input, "shoal_query")?;
+    let fields = structs::struct_fields(input, "QueryData")?;
     if input.generics.lifetimes().count() > 1 {
         return Err(syn::Error::new_spanned(
             &input.generics,
@@ -24,7 +24,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         })?;
     }
 
-    let data = shape::nest(fields.iter().map(|field| &field.ty));
+    let data = structs::nest(fields.iter().map(|field| &field.ty));
     if !writes {
         return Ok(implement(input, &root, fields, (&input.ident, &input.ident), &data));
     }
@@ -48,7 +48,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let read_types = fields.iter().map(|syn::Field { ty, .. }| {
         quote!(<<#ty as #root::QueryData>::ReadOnly as #root::QueryData>::Item<#lifetime>)
     });
-    let body = shape::mirror(fields, read_types);
+    let body = structs::mirror(fields, read_types);
     let (visibility, generics, doc) =
         (&input.vis, &input.generics, format!("What reading a [`{}`] yields.", input.ident));
     let bounds = generics.where_clause.as_ref().filter(|_| matches!(fields, Fields::Named(_)));
@@ -75,8 +75,8 @@ fn implement(
         GenericParam::Type(parameter) => parameter.ident.to_token_stream(),
         GenericParam::Const(parameter) => parameter.ident.to_token_stream(),
     });
-    let (members, bindings) = (fields.members(), shape::bindings(fields));
-    let pattern = shape::nest(&bindings);
+    let (members, bindings) = (fields.members(), structs::bindings(fields));
+    let pattern = structs::nest(&bindings);
     quote! {
         #[automatically_derived]
         impl #parameters #root::QueryData for #name #arguments #bounds {

@@ -5,10 +5,10 @@ use quote::quote;
 use syn::{DeriveInput, parse_quote};
 
 use crate::options::Options;
-use crate::{map_entities, root, shape};
+use crate::{map_entities, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_rel")?;
+    let root = root::private_module(input, "shoal_rel")?;
     let allowed = ["exclusive", "acyclic", "cascade", "save", "renamed_from"];
     let options = Options::parse(input, "relation", &allowed)?;
     let Options { exclusive, acyclic, cascade, .. } = options;
@@ -23,7 +23,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         })
     });
 
-    let mut generics = shape::storable(input);
+    let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);
     generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::clone::Clone));
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::DeriveInput;
 
 use crate::options::Options;
-use crate::{map_entities, root, shape};
+use crate::{map_entities, root, structs};
 
 const OPTIONS: [&str; 6] = ["transient", "save", "version", "renamed_from", "clone", "init"];
 
@@ -18,7 +18,7 @@ pub(crate) fn expand_event(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_reg")?;
+    let root = root::private_module(input, "shoal_reg")?;
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
@@ -29,7 +29,7 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
         })
     });
 
-    let mut generics = shape::storable(input);
+    let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {

@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Path};
 
-/// The plumbing module of the facade, or else of the crate `layer`.
-pub(crate) fn plumbing(input: &DeriveInput, layer: &str) -> syn::Result<TokenStream> {
+/// The `__private` module of the facade, or else of the crate `layer`.
+pub(crate) fn private_module(input: &DeriveInput, layer: &str) -> syn::Result<TokenStream> {
     let mut given: Option<Path> = None;
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("shoal")) {
         attribute.parse_nested_meta(|meta| {

@@ -4,15 +4,15 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, GenericParam, Generics};
 
-use crate::{root, shape};
+use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_reg")?;
-    let fields = shape::struct_fields(input, "SystemParam")?;
+    let root = root::private_module(input, "shoal_reg")?;
+    let fields = structs::struct_fields(input, "SystemParam")?;
     let lifetimes: Vec<_> = input.generics.lifetimes().map(|l| &l.lifetime.ident).collect();
     let with = |tokens, name| with_lifetimes(tokens, &lifetimes, name);
 
-    let nested = with(shape::nest(fields.iter().map(|field| &field.ty)), "static");
+    let nested = with(structs::nest(fields.iter().map(|field| &field.ty)), "static");
     let param = quote!(<#nested as #root::SystemParam<#root::World>>);
     let context = quote!(#root::Context<'_, #root::World>);
 
@@ -24,14 +24,16 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     let item = with(quote!(#name #arguments), "__item");
 
-    let lasting = |parameter: &GenericParam| !matches!(parameter, GenericParam::Lifetime(_));
-    let params = generics.params.iter().filter(|parameter| lasting(parameter)).cloned().collect();
+    let is_not_lifetime =
+        |parameter: &GenericParam| !matches!(parameter, GenericParam::Lifetime(_));
+    let params =
+        generics.params.iter().filter(|parameter| is_not_lifetime(parameter)).cloned().collect();
     let cache_generics = Generics { params, ..generics.clone() };
     let (cache_parameters, cache_arguments, _) = cache_generics.split_for_impl();
     let cache_bounds = with(bounds.to_token_stream(), "static");
 
-    let (members, bindings) = (fields.members(), shape::bindings(fields));
-    let pattern = shape::nest(&bindings);
+    let (members, bindings) = (fields.members(), structs::bindings(fields));
+    let pattern = structs::nest(&bindings);
     // Sound because every method goes to the tuple of the fields, which are parameters themselves.
     Ok(quote! {
         const _: () = {

@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
-use crate::{root, shape};
+use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let root = root::plumbing(input, "shoal_orch")?;
+    let root = root::private_module(input, "shoal_orch")?;
     let variant = match &input.data {
         Data::Struct(data) if data.fields.is_empty() => None,
         Data::Enum(data) if data.variants.iter().all(|variant| variant.fields.is_empty()) => {
@@ -22,7 +22,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             return Err(syn::Error::new_spanned(&input.ident, message));
         }
     };
-    let generics = shape::storable(input);
+    let generics = structs::storable(input);
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {
         #[automatically_derived]

@@ -1,47 +1,43 @@
-//! Matches shared by all who query one store without keeping a state.
+//! Querying a store without keeping a state for each query.
 
-use alloc::vec::Vec;
-use core::any::TypeId;
-
-use parking_lot::RwLock;
-use shoal_comp::__private::FlatMap;
 use shoal_ent::Store;
-use shoal_ids::TableId;
 
-use crate::matches::Matches;
-use crate::query::Tables;
-use crate::shape::Shape;
+use crate::data::{QueryData, ReadOnlyQueryData};
+use crate::query::{Query, Tables};
+use crate::shared_matches::SharedMatches;
 use crate::term::{View, lookup, refuse_aliasing};
-use crate::{Query, QueryData, ReadOnlyQueryData};
 
 /// Remembers which tables of one store each query type matches.
+///
+/// Starting an iteration takes a read lock once. Random access takes none.
+///
+/// ```
+/// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+/// #[derive(Component, Debug, PartialEq)]
+/// struct Hp(u32);
+///
+/// let mut world = World::new();
+/// let cache = QueryCache::new(&world);
+/// world.spawn(Hp(7));
+/// cache.query_mut::<&mut Hp>(&mut world).for_each(|hp| hp.0 += 1);
+/// assert_eq!(cache.query::<&Hp>(&world).single(), Ok(&Hp(8)));
+/// ```
 #[derive(Debug)]
-pub struct QueryCache {
-    store: u64,
-    entries: RwLock<Entries>,
-}
-
-#[derive(Debug)]
-struct Entries {
-    by_type: FlatMap<TypeId>,
-    matches: Vec<Matches>,
-}
-
-// No user code runs under the lock, so a panic cannot leave the entries half changed.
-impl core::panic::RefUnwindSafe for QueryCache {}
+pub struct QueryCache(SharedMatches);
 
 impl QueryCache {
     /// An empty cache for `store`. Using it with any other panics.
     pub fn new(store: &Store) -> Self {
-        let by_type = FlatMap::new(TypeId::of::<Self>());
-        Self { store: store.id(), entries: RwLock::new(Entries { by_type, matches: Vec::new() }) }
+        Self(SharedMatches::new(store))
     }
 
     /// A read-only query of the store.
     #[inline]
     pub fn query<'w, D: ReadOnlyQueryData>(&self, store: &'w Store) -> Query<'w, '_, D> {
         // SAFETY: the ids are this store's, and the data only reads.
-        unsafe { Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(self)) }
+        unsafe {
+            Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(&self.0))
+        }
     }
 
     /// A query of the store.
@@ -53,52 +49,8 @@ impl QueryCache {
     pub fn query_mut<'w, D: QueryData>(&self, store: &'w mut Store) -> Query<'w, '_, D> {
         refuse_aliasing::<D::Term>();
         // SAFETY: the ids are this store's, the data does not alias, and the borrow is exclusive.
-        unsafe { Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(self)) }
-    }
-
-    /// The tables for the term `key`.
-    ///
-    /// # Safety
-    /// The store stays borrowed while the result is in use.
-    pub(crate) unsafe fn tables(
-        &self,
-        store: &Store,
-        key: TypeId,
-        describe: &dyn Fn(&mut Shape),
-    ) -> &[TableId] {
-        assert!(self.store == store.id(), "this query cache was made for another store");
-        let current = {
-            let entries = self.entries.read();
-            let matches = entries.by_type.get(key).map(|index| &entries.matches[index as usize]);
-            let current = matches.filter(|matches| matches.is_current(store));
-            current.map(|matches| core::ptr::from_ref(matches.tables()))
-        };
-        // SAFETY: a list's buffer changes only when the list is stale, and one that is current
-        // stays so until the store, which the caller keeps borrowed, changes.
-        unsafe { &*current.unwrap_or_else(|| self.update(store, key, describe)) }
-    }
-
-    #[cold]
-    fn update(
-        &self,
-        store: &Store,
-        key: TypeId,
-        describe: &dyn Fn(&mut Shape),
-    ) -> *const [TableId] {
-        let entries = &mut *self.entries.write();
-        let index = entries.by_type.get(key).unwrap_or_else(|| {
-            entries.by_type.insert(key, entries.matches.len() as u32);
-            entries.matches.push(Matches::default());
-            entries.matches.len() as u32 - 1
-        });
-        let matches = &mut entries.matches[index as usize];
-        // Another thread may have got here first, and be reading the list by now.
-        if !matches.is_current(store) {
-            // Described afresh, since a type may have been registered meanwhile.
-            let mut shape = Shape::default();
-            describe(&mut shape);
-            matches.update(store, &shape);
+        unsafe {
+            Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(&self.0))
         }
-        matches.tables()
     }
 }

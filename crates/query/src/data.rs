@@ -7,8 +7,10 @@ use shoal_comp::{Component, for_each_tuple};
 use shoal_ent::WriteAccess;
 use shoal_ids::Entity;
 
-use crate::Stored;
-use crate::term::{ChunkTerm, Guard, Id, Maybe, Present, Read, ReadOnlyTerm, Term, Write};
+use crate::stored::Stored;
+use crate::term::{
+    ChunkTerm, EntityTerm, Guard, HasComponent, Optional, Read, ReadOnlyTerm, Term, Write,
+};
 
 /// What a query fetches: `Entity`, `&T`, `&mut T`, [`Mut<T>`], `Option<_>`, [`Has<T>`], a tuple of
 /// up to 16 of these, or a struct that derives `QueryData`.
@@ -51,6 +53,23 @@ pub trait ChunkData: QueryData<Term: ChunkTerm> {
 }
 
 /// Yields whether the entity has a `T`, without borrowing it.
+///
+/// ```
+/// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(Component)]
+/// struct Boss;
+///
+/// let mut world = World::new();
+/// world.spawn(Hp(1));
+/// world.spawn((Hp(50), Boss));
+///
+/// let mut state = QueryState::<(&Hp, Has<Boss>)>::new(&mut world);
+/// for (hp, is_boss) in state.query(&world) {
+///     assert_eq!(is_boss, hp.0 == 50);
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Has<T>(PhantomData<fn() -> T>);
 
@@ -79,7 +98,7 @@ macro_rules! direct {
 }
 
 direct! {
-    [] Entity => Id, Self, Entity, &'a [Entity];
+    [] Entity => EntityTerm, Self, Entity, &'a [Entity];
     [T] &T => Read<T>, Self, &'a T, &'a [T];
     [T] &mut T => Write<T>, &'static T, WriteAccess<'a, T>, &'a mut [T];
     [T] Mut<'_, T> => Guard<T>, &'static T, Mut<'a, T>, &'a mut [T];
@@ -88,7 +107,7 @@ direct! {
 impl<D: QueryData> QueryData for Option<D> {
     type Item<'a> = Option<D::Item<'a>>;
     type ReadOnly = Option<D::ReadOnly>;
-    type Term = Maybe<D::Term>;
+    type Term = Optional<D::Term>;
 
     #[inline(always)]
     fn item<'a>(raw: <Self::Term as Term>::Item<'a>) -> Self::Item<'a> {
@@ -108,7 +127,7 @@ impl<D: ChunkData> ChunkData for Option<D> {
 impl<T: Stored> QueryData for Has<T> {
     type Item<'a> = bool;
     type ReadOnly = Self;
-    type Term = Maybe<Present<T::Key>>;
+    type Term = Optional<HasComponent<T::Key>>;
 
     #[inline(always)]
     fn item<'a>(raw: <Self::Term as Term>::Item<'a>) -> Self::Item<'a> {

@@ -1,20 +1,40 @@
 //! Queries that are put together at run time, from component ids.
 
-use shoal_chunk::{Chunk, Page};
+use shoal_colstore::ColumnMut;
 use shoal_ent::{ComponentError, Selection, Store};
 use shoal_ids::{ComponentId, Entity};
 
-use crate::Host;
+use crate::driver::Driver;
+use crate::host::Host;
 use crate::matches::Matches;
-use crate::shape::{Need, Shape};
-use crate::walk::{Chunks, Lead};
+use crate::signature::{Requirement, Signature};
+use crate::walk::Chunks;
 
 /// The entities that have some components and lack others, in the order of a typed query.
 ///
 /// Any component can be named. Those that were defined at run time can be read and written.
+///
+/// It looks each entity up in turn, so it is slower than a typed query.
+///
+/// ```
+/// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(Component)]
+/// struct Boss;
+///
+/// let mut world = World::new();
+/// world.spawn(Hp(1));
+/// world.spawn((Hp(50), Boss));
+///
+/// let (hp, boss) = (world.register::<Hp>(), world.register::<Boss>());
+/// let mut minions = Vec::new();
+/// DynamicQuery::new(&world, &[hp], &[boss]).unwrap().for_each(&world, |row| minions.push(row.entity()));
+/// assert_eq!(world.get::<Hp>(minions[0]).unwrap().0, 1);
+/// ```
 #[derive(Clone, Debug)]
 pub struct DynamicQuery {
-    shape: Shape,
+    signature: Signature,
     matches: Matches,
     store: u64,
 }
@@ -23,8 +43,7 @@ pub struct DynamicQuery {
 #[derive(Debug)]
 pub struct DynamicRow<'w> {
     store: &'w Store,
-    chunk: &'w Chunk,
-    row: usize,
+    entity: Entity,
 }
 
 impl DynamicQuery {
@@ -35,21 +54,21 @@ impl DynamicQuery {
         without: &[ComponentId],
     ) -> Result<Self, ComponentError> {
         let store = world.host_store();
-        let need = |&component: &ComponentId| {
+        let requirement = |&component: &ComponentId| {
             let descriptor =
                 store.registry().get(component).ok_or(ComponentError::Unregistered(component))?;
-            Ok(Need { component, sparse: !descriptor.storage().is_table() })
+            Ok(Requirement { component, sparse: !descriptor.storage().is_table() })
         };
-        let required = with.iter().map(need).collect::<Result<_, ComponentError>>()?;
-        let excluded = without.iter().map(need).collect::<Result<_, ComponentError>>()?;
-        let shape = Shape { required, excluded, ..Shape::default() };
-        Ok(Self { shape, matches: Matches::default(), store: store.id() })
+        let required = with.iter().map(requirement).collect::<Result<_, ComponentError>>()?;
+        let excluded = without.iter().map(requirement).collect::<Result<_, ComponentError>>()?;
+        let signature = Signature { required, excluded, ..Signature::default() };
+        Ok(Self { signature, matches: Matches::default(), store: store.id() })
     }
 
     /// Calls `visit` for each match, to read.
     ///
     /// # Panics
-    /// If `world` is not the query's, since ids mean nothing elsewhere. The others do too.
+    /// If `world` is not the query's, since ids mean nothing elsewhere. So do the other methods.
     #[track_caller]
     pub fn for_each(&mut self, world: &impl Host, mut visit: impl FnMut(&DynamicRow<'_>)) {
         self.walk(world.host_store(), &mut |row| visit(row));
@@ -80,21 +99,23 @@ impl DynamicQuery {
             "this dynamic query was made for another world; make a new one"
         );
         if !self.matches.is_current(store) {
-            self.matches.update(store, &self.shape);
+            self.matches.update(store, &self.signature);
         }
-        let mut lead = Lead::new(store);
-        for need in &self.shape.required {
-            lead.require(need.component, store.registry().descriptor(need.component).storage());
+        let mut driver = Driver::new(store);
+        for requirement in &self.signature.required {
+            driver.require(
+                requirement.component,
+                store.registry().descriptor(requirement.component).storage(),
+            );
         }
-        let chunks =
-            lead.chunks().unwrap_or_else(|| Chunks::of_tables(store, self.matches.tables()));
+        let chunks = match driver.chunks() {
+            Some(set) => Chunks::of_set(store, set),
+            None => Chunks::of_tables(store, self.matches.tables()),
+        };
         for &entity in chunks.flat_map(|(_, chunk)| chunk.entities()) {
-            let Some(at) = store.rows().book().get(entity) else { continue };
-            let mut row =
-                DynamicRow { store, chunk: &store.rows().arena()[at.chunk()], row: at.row() };
-            let has = |need: &Need| row.find(need.component, need.sparse).is_some();
-            if self.shape.required.iter().all(has) && !self.shape.excluded.iter().any(has) {
-                visit(&mut row);
+            let has = |term: &Requirement| store.column_of(entity, term.component).is_some();
+            if self.signature.required.iter().all(has) && !self.signature.excluded.iter().any(has) {
+                visit(&mut DynamicRow { store, entity });
             }
         }
     }
@@ -103,7 +124,7 @@ impl DynamicQuery {
 impl DynamicRow<'_> {
     /// The entity.
     pub fn entity(&self) -> Entity {
-        self.chunk.entities()[self.row]
+        self.entity
     }
 
     /// The bytes of any run-time component that the entity has.
@@ -113,20 +134,12 @@ impl DynamicRow<'_> {
 
     /// The bytes of any run-time component that the entity has, to write.
     pub fn get_mut(&mut self, component: ComponentId) -> Result<&mut [u8], ComponentError> {
-        let len = self.get(component)?.len();
-        let sparse = !self.store.registry().descriptor(component).storage().is_table();
-        let (page, row) = self.find(component, sparse).expect("it was just read");
-        page.mark_changed(row, self.store.tick());
-        // SAFETY: these are the plain bytes just read. A `&mut DynamicRow` is only lent out while
-        // the store is borrowed exclusively, and the result keeps it borrowed.
-        Ok(unsafe { core::slice::from_raw_parts_mut(page.row(row), len) })
-    }
-
-    fn find(&self, component: ComponentId, sparse: bool) -> Option<(&Page, usize)> {
-        if sparse {
-            self.store.sparse_sets().get(component)?.find(self.store.rows().arena(), self.entity())
-        } else {
-            Some((self.chunk.page(component)?, self.row))
-        }
+        self.get(component)?;
+        let (column, row) =
+            self.store.column_of(self.entity(), component).expect("the value was just read");
+        column.page().mark_changed(row, self.store.tick());
+        // SAFETY: a `&mut DynamicRow` is only lent out while the store is borrowed exclusively,
+        // and the result keeps the row borrowed.
+        Ok(unsafe { ColumnMut::new(column) }.into_bytes(row..row + 1).expect("it is plain bytes"))
     }
 }

@@ -1,4 +1,4 @@
-//! Iterators over a query's entities and chunks.
+//! The iterator over a query's entities.
 
 use core::fmt;
 use core::iter::FusedIterator;
@@ -6,11 +6,95 @@ use core::mem::MaybeUninit;
 
 use shoal_ids::Entity;
 
-use crate::query::{Ids, Whole};
+use crate::data::QueryData;
+use crate::filter::QueryFilter;
+use crate::query::{Columns, Ids, Query, Terms};
 use crate::seek::seek;
-use crate::term::{ChunkTerm, Term, View};
-use crate::walk::{Chunks, candidates, groups, is_led, take_lowest};
-use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter};
+use crate::term::{Lends, Term, View};
+use crate::walk::{Chunks, candidates, groups, is_sparse_chunk, take_lowest};
+
+impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
+    /// Iterates, reading.
+    ///
+    /// `for item in &query` does the same.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// for n in 1..=3 {
+    ///     world.spawn(Hp(n));
+    /// }
+    /// let mut state = QueryState::<&Hp>::new(&mut world);
+    /// let query = state.query(&world);
+    ///
+    /// assert_eq!(query.iter().map(|hp| hp.0).max(), Some(3));
+    /// ```
+    #[inline]
+    pub fn iter<'q, 'a>(&'q self) -> Iter<'a, 's, D::ReadOnly, F>
+    where
+        'w: 'a,
+        D::Term: Lends<'q, 'a>,
+    {
+        self.as_readonly().into_iter()
+    }
+
+    /// Iterates, reading and writing. [`for_each`](Self::for_each) is faster on small kernels.
+    ///
+    /// `for item in &mut query` does the same.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// for n in 1..=3 {
+    ///     world.spawn(Hp(n));
+    /// }
+    /// let mut state = QueryState::<&mut Hp>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// for hp in query.iter_mut().take(2) {
+    ///     hp.0 = 0;
+    /// }
+    /// assert!(query.iter().eq(&[Hp(0), Hp(0), Hp(3)]));
+    /// ```
+    #[inline]
+    pub fn iter_mut(&mut self) -> Iter<'_, 's, D, F> {
+        self.reborrow().into_iter()
+    }
+}
+
+impl<'w, 's, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, 's, D, F> {
+    type Item = D::Item<'w>;
+    type IntoIter = Iter<'w, 's, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        Iter::new(self)
+    }
+}
+
+impl<'q, 's, D: QueryData, F: QueryFilter> IntoIterator for &'q Query<'_, 's, D, F> {
+    type Item = <D::ReadOnly as QueryData>::Item<'q>;
+    type IntoIter = Iter<'q, 's, D::ReadOnly, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'q, 's, D: QueryData, F: QueryFilter> IntoIterator for &'q mut Query<'_, 's, D, F> {
+    type Item = D::Item<'q>;
+    type IntoIter = Iter<'q, 's, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
 
 /// Yields a query's item for each match.
 #[must_use = "iterators do nothing unless consumed"]
@@ -19,35 +103,36 @@ pub struct Iter<'w, 's, D: QueryData, F: QueryFilter = ()> {
     ids: Ids<D, F>,
     chunks: Chunks<'w, 's>,
     /// Set whenever `entities` is an archetype's chunk.
-    cursor: MaybeUninit<<Whole<D, F> as Term>::Cursor<'w>>,
+    columns: MaybeUninit<Columns<'w, D, F>>,
     entities: &'w [Entity],
-    /// The next row, or for a term by row that is not led, the start of the current group.
+    /// The next row. Where rows are tested one by one in a table's chunk, the start of the current group.
     row: usize,
     /// The groups left in the chunk, and the candidates left in the current one.
     groups: u64,
     bits: u64,
-    led: bool,
+    /// Whether `entities` is a chunk of the driving sparse set.
+    in_sparse_set: bool,
 }
 
-// SAFETY: the cursor stands for borrows of components, which are `Send` and `Sync`.
+// SAFETY: the columns stand for borrows of components, which are `Send` and `Sync`.
 unsafe impl<D: QueryData, F: QueryFilter> Send for Iter<'_, '_, D, F> {}
 // SAFETY: nothing is fetched through `&Iter`.
 unsafe impl<D: QueryData, F: QueryFilter> Sync for Iter<'_, '_, D, F> {}
 
 impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
     #[inline(always)]
-    pub(crate) fn new(query: Query<'w, 's, D, F>) -> Self {
+    fn new(query: Query<'w, 's, D, F>) -> Self {
         let (view, ids, chunks) = (query.view, query.ids, query.chunks());
         Self {
             view,
             ids,
             chunks,
-            cursor: MaybeUninit::uninit(),
+            columns: MaybeUninit::uninit(),
             entities: &[],
             row: 0,
             groups: 0,
             bits: 0,
-            led: false,
+            in_sparse_set: false,
         }
     }
 
@@ -55,17 +140,17 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
     fn enter_next_chunk(&mut self) -> Option<()> {
         loop {
             let (_, chunk) = self.chunks.next()?;
-            self.led = is_led::<Whole<D, F>>(chunk);
-            if !self.led {
-                let Some(cursor) = <Whole<D, F>>::enter(self.ids, self.view, chunk) else {
+            self.in_sparse_set = is_sparse_chunk::<Terms<D, F>>(chunk);
+            if !self.in_sparse_set {
+                let Some(columns) = <Terms<D, F>>::enter(self.ids, self.view, chunk) else {
                     continue;
                 };
-                if <Whole<D, F>>::BY_ROW {
-                    self.groups = groups::<Whole<D, F>>(cursor, self.view, 0..chunk.len());
+                if <Terms<D, F>>::BY_ROW {
+                    self.groups = groups::<Terms<D, F>>(columns, self.view, 0..chunk.len());
                 } else {
-                    <Whole<D, F>>::touch(cursor, self.view);
+                    <Terms<D, F>>::touch(columns, self.view);
                 }
-                self.cursor.write(cursor);
+                self.columns.write(columns);
             }
             (self.entities, self.row) = (chunk.entities(), 0);
             return Some(());
@@ -77,29 +162,32 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
         loop {
             if let Some(bit) = take_lowest(&mut self.bits) {
                 let row = self.row + bit;
-                // SAFETY: only an archetype's chunk has candidates, so the cursor is set.
-                let (cursor, entity) = (unsafe { self.cursor.assume_init() }, self.entities[row]);
-                if <Whole<D, F>>::accepts(cursor, self.view, entity, row) {
-                    <Whole<D, F>>::touch(cursor, self.view);
-                    // SAFETY: the row is accepted and comes up once, and the query had the access.
+                // SAFETY: only an archetype's chunk has candidates, so the columns are set.
+                let (columns, entity) = (unsafe { self.columns.assume_init() }, self.entities[row]);
+                if <Terms<D, F>>::accepts(columns, self.view, entity, row) {
+                    <Terms<D, F>>::touch(columns, self.view);
+                    // SAFETY: the row is accepted and comes up once, and the query holds the access.
                     return Some(D::item(unsafe {
-                        D::Term::fetch(cursor.0, self.view, entity, row)
+                        D::Term::fetch(columns.0, self.view, entity, row)
                     }));
                 }
-            } else if <Whole<D, F>>::LEADS && self.led && self.row < self.entities.len() {
+            } else if <Terms<D, F>>::HAS_DRIVER
+                && self.in_sparse_set
+                && self.row < self.entities.len()
+            {
                 self.row += 1;
-                // SAFETY: a set lists each entity once, and the query had the access.
+                // SAFETY: a set lists each entity once, and the query holds the access.
                 let found = unsafe {
-                    seek::<Whole<D, F>>(self.ids, self.view, self.entities[self.row - 1])
+                    seek::<Terms<D, F>>(self.ids, self.view, self.entities[self.row - 1])
                 };
                 if let Some((item, _)) = found {
                     return Some(D::item(item));
                 }
             } else if let Some(group) = take_lowest(&mut self.groups) {
-                // SAFETY: only an archetype's chunk has groups, so the cursor is set.
-                let cursor = unsafe { self.cursor.assume_init() };
+                // SAFETY: only an archetype's chunk has groups, so the columns are set.
+                let columns = unsafe { self.columns.assume_init() };
                 self.bits =
-                    candidates::<Whole<D, F>>(cursor, self.view, group, self.entities.len());
+                    candidates::<Terms<D, F>>(columns, self.view, group, self.entities.len());
                 self.row = group * 64;
             } else {
                 self.enter_next_chunk()?;
@@ -108,13 +196,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
     }
 
     /// # Safety
-    /// The term is not by row, and `row` is one of the current chunk's that has not come up yet.
+    /// The terms lack `BY_ROW`, and `row` is one of the current chunk's that has not come up yet.
     #[inline(always)]
     unsafe fn fetch(&self, row: usize) -> D::Item<'w> {
-        // SAFETY: such a term is never led, so the cursor is set, and it accepts every row.
+        // SAFETY: no sparse set drives such terms, so the columns are set, and every row is accepted.
         D::item(unsafe {
             D::Term::fetch(
-                (*self.cursor.as_ptr()).0,
+                (*self.columns.as_ptr()).0,
                 self.view,
                 *self.entities.as_ptr().add(row),
                 row,
@@ -128,7 +216,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Iter<'w, '_, D, F> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if <Whole<D, F>>::BY_ROW {
+        if <Terms<D, F>>::BY_ROW {
             return self.next_by_row();
         }
         while self.row == self.entities.len() {
@@ -141,12 +229,12 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Iter<'w, '_, D, F> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        if <Whole<D, F>>::BY_ROW { (0, None) } else { (self.entities.len() - self.row, None) }
+        if <Terms<D, F>>::BY_ROW { (0, None) } else { (self.entities.len() - self.row, None) }
     }
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut state: B, mut step: G) -> B {
-        if <Whole<D, F>>::BY_ROW {
+        if <Terms<D, F>>::BY_ROW {
             while let Some(item) = self.next_by_row() {
                 state = step(state, item);
             }
@@ -166,46 +254,8 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Iter<'w, '_, D, F> {
 
 impl<D: QueryData, F: QueryFilter> FusedIterator for Iter<'_, '_, D, F> {}
 
-/// Yields a query's slices for each matching chunk.
-#[must_use = "iterators do nothing unless consumed"]
-pub struct ChunkIter<'w, 's, D: QueryData, F: QueryFilter = ()> {
-    view: View<'w>,
-    ids: Ids<D, F>,
-    chunks: Chunks<'w, 's>,
-}
-
-impl<'w, 's, D: QueryData, F: QueryFilter> ChunkIter<'w, 's, D, F> {
-    #[inline(always)]
-    pub(crate) fn new(query: Query<'w, 's, D, F>) -> Self {
-        Self { view: query.view, ids: query.ids, chunks: query.chunks() }
-    }
-}
-
-impl<'w, D: ChunkData, F: ChunkFilter> Iterator for ChunkIter<'w, '_, D, F> {
-    type Item = D::Slices<'w>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let (_, chunk) = self.chunks.next()?;
-            if let Some((cursor, _)) = <Whole<D, F>>::enter(self.ids, self.view, chunk) {
-                // SAFETY: each chunk comes up once, and the query had the access.
-                return Some(D::slices(unsafe { D::Term::slices(cursor, self.view, chunk) }));
-            }
-        }
-    }
-}
-
-impl<D: ChunkData, F: ChunkFilter> FusedIterator for ChunkIter<'_, '_, D, F> {}
-
 impl<D: QueryData, F: QueryFilter> fmt::Debug for Iter<'_, '_, D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Iter").finish_non_exhaustive()
-    }
-}
-
-impl<D: QueryData, F: QueryFilter> fmt::Debug for ChunkIter<'_, '_, D, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ChunkIter").finish_non_exhaustive()
     }
 }

@@ -1,60 +1,53 @@
-//! Queries over a [`Store`](shoal_ent::Store): matching, iteration and seek.
-//!
-//! A [`Query`] names what to fetch ([`QueryData`]) and what else must hold ([`QueryFilter`]). Both
-//! reduce to a sealed set of terms, so implementing or deriving them needs no unsafe code.
-//!
-//! ```text
-//! QueryState ── matching tables, in name order ──> chunks ──> rows, or slices of rows
-//! seek:         entity ── address ───────────────> chunk  ──> row
-//! ```
-//!
-//! ```
-//! use shoal_ent::Store;
-//! use shoal_macros::Component;
-//! use shoal_query::{QueryState, Without};
-//!
-//! #[derive(Component)]
-//! struct Heat(f32);
-//! #[derive(Component)]
-//! struct Insulated;
-//!
-//! let mut store = Store::new();
-//! let cup = store.spawn(Heat(80.0));
-//! let flask = store.spawn((Heat(80.0), Insulated));
-//!
-//! let mut cooling = QueryState::<&mut Heat, Without<Insulated>>::new(&mut store);
-//! cooling.query_mut(&mut store).for_each(|heat| heat.0 -= 5.0);
-//! assert_eq!([cup, flask].map(|e| store.get::<Heat>(e).unwrap().0), [75.0, 80.0]);
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod bare;
+// Each group of modules uses only those above it.
+
+// Matching tables.
+mod driver;
+mod matches;
+#[cfg(feature = "std")]
+mod shared_matches;
+mod signature;
+
+// Terms, and the public types that reduce to them.
+mod data;
+mod erased;
+mod filter;
+mod stored;
+mod term;
+
+// Reaching the rows of a term.
+mod seek;
+mod simd;
+mod walk;
+
+// The query.
+mod error;
+mod query;
+
+// The ways to use a query.
+mod count;
+mod get;
+mod iter;
+mod iter_chunks;
+mod iter_many;
+mod loops;
+mod parallel;
+mod scene;
+mod seeker;
+mod select;
+
+// The ways to make one.
 #[cfg(feature = "std")]
 mod cache;
-mod data;
 mod dynamic;
-mod error;
-mod filter;
-mod iter;
-mod loops;
-mod many;
-mod matches;
-mod parallel;
-mod query;
-mod seek;
-mod select;
-mod shape;
-mod simd;
+mod host;
 mod state;
-mod stored;
-mod tagged;
-mod term;
-mod walk;
 
 #[cfg(feature = "std")]
 pub use cache::QueryCache;
@@ -62,18 +55,21 @@ pub use data::{ChunkData, Has, QueryData, ReadOnlyQueryData};
 pub use dynamic::{DynamicQuery, DynamicRow};
 pub use error::{QueryError, SingleError};
 pub use filter::{
-    Added, Changed, ChunkChanged, ChunkFilter, Or, QueryFilter, StructuralFilter, With, Without,
+    Added, Changed, ChunkChanged, ChunkFilter, Or, QueryFilter, StructuralFilter, UseAvx512, With,
+    Without,
 };
-pub use iter::{ChunkIter, Iter};
+pub use host::Host;
+pub use iter::Iter;
+pub use iter_chunks::ChunkIter;
 pub use loops::ReadQuery;
 pub use parallel::Split;
 pub use query::Query;
-pub use seek::Seeker;
+pub use scene::InScene;
+pub use seeker::Seeker;
 pub use select::PickedRows;
 pub use simd::SimdLevel;
-pub use state::{Host, QueryState};
+pub use state::QueryState;
 pub use stored::Stored;
-pub use tagged::InScene;
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]
@@ -81,10 +77,10 @@ pub mod __private {
     pub use shoal_comp::__private::*;
     pub use shoal_ent::Store;
 
-    pub use crate::bare::Bare;
+    pub use crate::erased::Erased as Bare;
+    pub use crate::seek::{fetch, fetch_mut};
     pub use crate::select::{insert_with, narrow};
-    pub use crate::shape::{Need, Shape};
-    pub use crate::stored::{fetch, fetch_mut};
-    pub use crate::term::{ChunkTerm, Condition, Lends, Term};
+    pub use crate::signature::{Requirement as Need, Signature as Shape};
+    pub use crate::term::{ChunkTerm, FilterTerm as Condition, Lends, Term};
     pub use crate::{ChunkData, QueryData, Stored};
 }

@@ -1,13 +1,32 @@
 //! The loops that run a closure on the SIMD path.
 
-use crate::query::Whole;
+use crate::data::{ChunkData, QueryData, ReadOnlyQueryData};
+use crate::filter::{ChunkFilter, QueryFilter};
+use crate::parallel::Split;
+use crate::query::{Query, Terms};
 use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};
 use crate::walk::visit_rows;
-use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter, ReadOnlyQueryData, Split};
 
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     /// Calls `visit` for each match, in a loop that is compiled for each [`SimdLevel`](crate::SimdLevel).
+    ///
+    /// This is the fastest way to visit entities, since the compiler can vectorise it.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// for n in 1..=3 {
+    ///     world.spawn(Hp(n));
+    /// }
+    /// let mut state = QueryState::<&mut Hp>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// query.for_each(|hp| hp.0 *= 2);
+    /// assert!(query.iter().eq(&[Hp(2), Hp(4), Hp(6)]));
+    /// ```
     #[inline]
     pub fn for_each<'q>(&'q mut self, visit: impl FnMut(D::Item<'q>)) {
         self.reborrow().run(visit);
@@ -16,6 +35,21 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     /// Calls `visit` with each matching chunk's slices, compiled for each [`SimdLevel`](crate::SimdLevel).
     ///
     /// Every row of a tracked `&mut` counts as changed.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// for n in 1..=3 {
+    ///     world.spawn(Hp(n));
+    /// }
+    /// let mut state = QueryState::<&mut Hp>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// query.for_each_chunk(|hp: &mut [Hp]| hp.reverse());
+    /// assert!(query.iter().eq(&[Hp(3), Hp(2), Hp(1)]));
+    /// ```
     #[inline]
     pub fn for_each_chunk<'q>(&'q mut self, visit: impl FnMut(D::Slices<'q>))
     where
@@ -29,10 +63,10 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     pub(crate) fn run(self, mut visit: impl FnMut(D::Item<'w>)) {
         let mut visit = move |(item, _)| visit(D::item(item));
         let (ids, view) = (self.ids, self.view);
-        self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
+        self.chunks().for_each_prefetching::<Terms<D, F>>(ids, view, |chunk| {
             let rows = (chunk, 0..chunk.len());
-            // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, rows, &mut visit) };
+            // SAFETY: each chunk comes up once, and the query holds the access and is consumed.
+            unsafe { visit_rows::<Terms<D, F>, _>(ids, view, rows, &mut visit) };
         });
     }
 
@@ -43,13 +77,11 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         F: ChunkFilter,
     {
         let (ids, view) = (self.ids, self.view);
-        self.chunks().stream::<Whole<D, F>>(ids, view, |chunk| {
-            if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
-                // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
-                let slices = D::slices(unsafe { D::Term::slices(cursor, view, chunk) });
-                dispatch::<D::Term, _, _, _>(chunk.len(), slices, &mut visit, |slices, visit| {
-                    visit(slices)
-                });
+        self.chunks().for_each_prefetching::<Terms<D, F>>(ids, view, |chunk| {
+            if let Some((columns, _)) = <Terms<D, F>>::enter(ids, view, chunk) {
+                // SAFETY: each chunk comes up once, and the query holds the access and is consumed.
+                let slices = D::slices(unsafe { D::Term::slices(columns, view, chunk) });
+                dispatch::<Terms<D, F>, _, _, _>(slices, &mut visit, |slices, visit| visit(slices));
             }
         });
     }
@@ -78,7 +110,7 @@ pub trait ReadQuery<'w, D: QueryData, F: QueryFilter>: sealed::Sealed {
     /// See [`Query::par_for_each_with`].
     fn par_for_each_with<S: Split>(
         &self,
-        whole: &mut S,
+        output: &mut S,
         visit: impl Fn(&mut S::Part, D::Item<'w>) + Sync,
     );
 }
@@ -115,10 +147,10 @@ impl<'w, D: ReadOnlyQueryData, F: QueryFilter> ReadQuery<'w, D, F> for Query<'w,
     #[inline]
     fn par_for_each_with<S: Split>(
         &self,
-        whole: &mut S,
+        output: &mut S,
         visit: impl Fn(&mut S::Part, D::Item<'w>) + Sync,
     ) {
-        self.run_parallel_with(whole, visit);
+        self.run_parallel_with(output, visit);
     }
 }
 

@@ -5,17 +5,32 @@ use alloc::vec::Vec;
 use shoal_ent::Store;
 use shoal_ids::TableId;
 
-use crate::shape::Shape;
+use crate::signature::Signature;
 
 /// Up to this many new tables are put in place one by one, which compares fewer names than a sort.
-const FEW: usize = 16;
+const MAX_SINGLE_INSERTS: usize = 16;
 
 /// Matching tables, in visiting order.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Matches {
     tables: Vec<TableId>,
-    /// The store, its catalog's generation, and how many of its tables were looked at.
-    seen: (u64, u64, usize),
+    seen: CatalogVersion,
+}
+
+/// Changes whenever a store gains a table, or renumbers its tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct CatalogVersion {
+    store: u64,
+    generation: u64,
+    tables: usize,
+}
+
+impl CatalogVersion {
+    #[inline]
+    fn of(store: &Store) -> Self {
+        let catalog = store.rows().catalog();
+        Self { store: store.id(), generation: catalog.generation(), tables: catalog.tables().len() }
+    }
 }
 
 impl Matches {
@@ -26,28 +41,31 @@ impl Matches {
 
     #[inline]
     pub(crate) fn is_current(&self, store: &Store) -> bool {
-        self.seen == moment(store)
+        self.seen == CatalogVersion::of(store)
     }
 
     /// Looks at the tables that are new since the last time.
     #[cold]
-    pub(crate) fn update(&mut self, store: &Store, shape: &Shape) {
-        let (catalog, now) = (store.rows().catalog(), moment(store));
-        if (self.seen.0, self.seen.1) != (now.0, now.1) {
+    pub(crate) fn update(&mut self, store: &Store, signature: &Signature) {
+        let (catalog, now) = (store.rows().catalog(), CatalogVersion::of(store));
+        if (self.seen.store, self.seen.generation) != (now.store, now.generation) {
             self.tables.clear();
-            self.seen.2 = 0;
+            self.seen.tables = 0;
         }
-        let in_tables = shape.required.iter().filter(|need| !need.sparse);
-        let rarest =
-            in_tables.map(|need| catalog.tables_with(need.component)).min_by_key(|ids| ids.len());
+        let in_tables = signature.required.iter().filter(|requirement| !requirement.sparse);
+        let rarest = in_tables
+            .map(|requirement| catalog.tables_with(requirement.component))
+            .min_by_key(|ids| ids.len());
         let mut new: Vec<TableId> = match rarest {
-            Some(ids) => ids[ids.partition_point(|id| id.index() < self.seen.2)..].to_vec(),
-            None => (self.seen.2..now.2).map(|index| TableId::new(index as u32)).collect(),
+            Some(ids) => ids[ids.partition_point(|id| id.index() < self.seen.tables)..].to_vec(),
+            None => {
+                (self.seen.tables..now.tables).map(|index| TableId::new(index as u32)).collect()
+            }
         };
-        new.retain(|&id| shape.admits(&catalog[id]));
+        new.retain(|&id| signature.may_match(&catalog[id]));
 
         let order = |a: &TableId, b: &TableId| catalog.compare(store.registry(), *a, *b);
-        if new.len() <= FEW {
+        if new.len() <= MAX_SINGLE_INSERTS {
             for id in new {
                 let place = self.tables.partition_point(|other| order(other, &id).is_lt());
                 self.tables.insert(place, id);
@@ -58,10 +76,4 @@ impl Matches {
         }
         self.seen = now;
     }
-}
-
-#[inline]
-fn moment(store: &Store) -> (u64, u64, usize) {
-    let catalog = store.rows().catalog();
-    (store.id(), catalog.generation(), catalog.tables().len())
 }

@@ -1,4 +1,4 @@
-//! The loops that spread over the current rayon pool.
+//! The loops that run_on_pool over the current rayon pool.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -6,13 +6,17 @@ use core::ops::Range;
 use shoal_chunk::Chunk;
 use shoal_ids::CHUNK_ROWS;
 
-use crate::query::Whole;
+use crate::data::{ChunkData, QueryData};
+use crate::filter::{ChunkFilter, QueryFilter};
+use crate::query::{Query, Terms};
 use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};
 use crate::walk::{Chunks, visit_rows};
-use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter};
 
-/// Something that a parallel loop can fill a part of for each chunk, with a repeatable result.
+/// An output of a parallel loop, which lends a part to each chunk and joins the parts in order.
+///
+/// Chunks do not depend on the number of threads, so neither does the result: even a sum of floats
+/// is repeatable. See [`Query::par_for_each_with`].
 pub trait Split {
     /// What one chunk's entities share.
     type Part: Send;
@@ -39,6 +43,23 @@ impl<T: Default + Send> Split for Vec<T> {
 /// A panic in `visit` reaches the caller.
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
     /// [`for_each`](Self::for_each), on the threads of the current rayon pool.
+    ///
+    /// Waking the pool takes tens of microseconds, so use it for heavy loops only.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// for n in 1..=3 {
+    ///     world.spawn(Hp(n));
+    /// }
+    /// let mut state = QueryState::<&mut Hp>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// query.par_for_each(|hp| hp.0 = hp.0.pow(3));
+    /// assert!(query.iter().eq(&[Hp(1), Hp(8), Hp(27)]));
+    /// ```
     #[inline]
     pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
         self.reborrow().run_parallel(visit);
@@ -54,23 +75,42 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         self.reborrow().run_chunks_parallel(visit);
     }
 
-    /// [`par_for_each`](Self::par_for_each), with a part of `whole` for each chunk, so that what
+    /// [`par_for_each`](Self::par_for_each), with a part of `output` for each chunk, so that what
     /// is recorded comes out in the same order on any number of threads.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// let [a, b, _] = [1, 2, 3].map(|n| world.spawn(Hp(n)));
+    /// let mut state = QueryState::<(Entity, &mut Hp)>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// let mut weak: Vec<Vec<Entity>> = Vec::new(); // a list for each chunk
+    /// query.par_for_each_with(&mut weak, |list, (entity, hp)| {
+    ///     hp.0 -= 1;
+    ///     if hp.0 < 2 {
+    ///         list.push(entity);
+    ///     }
+    /// });
+    /// assert_eq!(weak.concat(), [a, b]);
+    /// ```
     #[inline]
     pub fn par_for_each_with<'q, S: Split>(
         &'q mut self,
-        whole: &mut S,
+        output: &mut S,
         visit: impl Fn(&mut S::Part, D::Item<'q>) + Sync,
     ) {
-        self.reborrow().run_parallel_with(whole, visit);
+        self.reborrow().run_parallel_with(output, visit);
     }
 
     pub(crate) fn run_parallel(self, visit: impl Fn(D::Item<'w>) + Sync) {
         let (ids, view) = (self.ids, self.view);
-        spread(self.chunks(), true, &|_, chunk, rows| {
+        run_on_pool(self.chunks(), true, &|_, chunk, rows| {
             let mut visit = |(item, _)| visit(D::item(item));
-            // SAFETY: each row comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
+            // SAFETY: each row comes up once, and the query holds the access and is consumed.
+            unsafe { visit_rows::<Terms<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
         });
     }
 
@@ -80,11 +120,11 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         F: ChunkFilter,
     {
         let (ids, view) = (self.ids, self.view);
-        spread(self.chunks(), false, &|_, chunk, _| {
-            if let Some((cursor, _)) = <Whole<D, F>>::enter(ids, view, chunk) {
-                // SAFETY: each chunk comes up once, and the query, which had the access, is used up.
-                let slices = D::slices(unsafe { D::Term::slices(cursor, view, chunk) });
-                dispatch::<D::Term, _, _, _>(chunk.len(), slices, &mut &visit, |slices, visit| {
+        run_on_pool(self.chunks(), false, &|_, chunk, _| {
+            if let Some((columns, _)) = <Terms<D, F>>::enter(ids, view, chunk) {
+                // SAFETY: each chunk comes up once, and the query holds the access and is consumed.
+                let slices = D::slices(unsafe { D::Term::slices(columns, view, chunk) });
+                dispatch::<Terms<D, F>, _, _, _>(slices, &mut &visit, |slices, visit| {
                     visit(slices)
                 });
             }
@@ -93,7 +133,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
 
     pub(crate) fn run_parallel_with<S: Split>(
         self,
-        whole: &mut S,
+        output: &mut S,
         visit: impl Fn(&mut S::Part, D::Item<'w>) + Sync,
     ) {
         struct Parts<T>(*mut T);
@@ -102,24 +142,24 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
 
         let (ids, view, chunks) = (self.ids, self.view, self.chunks());
         let count = chunks.clone().count();
-        let parts = whole.split(count);
+        let parts = output.split(count);
         assert!(parts.len() == count, "`Split::split` must lend as many parts as it is asked for");
         let parts = &Parts(parts.as_mut_ptr());
-        spread(chunks, false, &|index, chunk, rows| {
+        run_on_pool(chunks, false, &|index, chunk, rows| {
             // SAFETY: there is a part for each chunk, and each chunk comes up once.
             let part = unsafe { &mut *parts.0.add(index) };
             let mut visit = |(item, _)| visit(part, D::item(item));
-            // SAFETY: each row comes up once, and the query, which had the access, is used up.
-            unsafe { visit_rows::<Whole<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
+            // SAFETY: each row comes up once, and the query holds the access and is consumed.
+            unsafe { visit_rows::<Terms<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
         });
-        whole.join();
+        output.join();
     }
 }
 
 /// Runs `task` once for each row, in ranges that are whole chunks unless `divide`.
 ///
 /// The task is also told the range's place among them all.
-fn spread<'w>(
+fn run_on_pool<'w>(
     chunks: Chunks<'w, '_>,
     divide: bool,
     task: &(dyn Fn(usize, &'w Chunk, Range<usize>) + Sync),

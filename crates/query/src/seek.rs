@@ -1,18 +1,11 @@
-//! Reaching single entities through a query.
+//! Random access: from an entity, through its address, to a term's item.
 
-use alloc::vec::Vec;
-use core::borrow::Borrow;
-use core::fmt;
-
-use shoal_addr::Addresses;
 use shoal_chunk::{Chunk, prefetch};
-use shoal_ent::NoSuchEntity;
-use shoal_ids::{ChunkId, Entity, Location};
+use shoal_ent::Store;
+use shoal_ids::{Entity, Location};
 
-use crate::many::Many;
-use crate::query::Whole;
-use crate::term::{Lends, Term, View};
-use crate::{Query, QueryData, QueryError, QueryFilter};
+use crate::data::{QueryData, ReadOnlyQueryData};
+use crate::term::{Term, View, lookup, refuse_aliasing};
 
 /// The item of `entity`, if it is alive and matches.
 ///
@@ -25,24 +18,24 @@ pub(crate) unsafe fn seek<'w, T: Term>(
     entity: Entity,
 ) -> Option<T::Item<'w>> {
     let (at, chunk) = locate(view, entity)?;
-    // SAFETY: the cursor is of the entity's chunk, and the caller vouches for the rest.
+    // SAFETY: the columns are those of the entity's chunk, and the caller guarantees the access.
     unsafe { fetch_if_accepted::<T>(T::enter(ids, view, chunk)?, view, entity, at) }
 }
 
-/// Starts loading what finds the entity's rows. It is the first of a [`seek`]'s two cache misses.
+/// Prefetches the entity's address, which is the first of a [`seek`]'s two cache misses.
 #[inline(always)]
 pub(crate) fn prefetch_address<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
     prefetch(view.store.rows().book().entry(entity));
     T::prefetch_index(ids, view, entity);
 }
 
-/// Starts loading the entity's values, which is the second.
+/// Prefetches the entity's values, which are the second cache miss.
 #[inline(always)]
 pub(crate) fn prefetch_item<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
     if let Some((at, chunk)) = locate(view, entity)
-        && let Some(cursor) = T::enter(ids, view, chunk)
+        && let Some(columns) = T::enter(ids, view, chunk)
     {
-        T::prefetch(cursor, at.row()..at.row() + 1);
+        T::prefetch(columns, at.row()..at.row() + 1);
     }
 }
 
@@ -56,182 +49,34 @@ fn locate<'w>(view: View<'w>, entity: Entity) -> Option<(Location, &'w Chunk)> {
 }
 
 /// # Safety
-/// As for [`seek`]; and `at` is the entity's address, in the cursor's chunk.
+/// As for [`seek`]; and `at` is the entity's address, in the chunk of `columns`.
 #[inline(always)]
 unsafe fn fetch_if_accepted<'w, T: Term>(
-    cursor: T::Cursor<'w>,
+    columns: T::Columns<'w>,
     view: View<'w>,
     entity: Entity,
     at: Location,
 ) -> Option<T::Item<'w>> {
-    if !T::accepts(cursor, view, entity, at.row()) {
+    if !T::accepts(columns, view, entity, at.row()) {
         return None;
     }
-    T::touch(cursor, view);
-    // SAFETY: the row is the entity's and is accepted, and the caller vouches for the rest.
-    Some(unsafe { T::fetch(cursor, view, entity, at.row()) })
+    T::touch(columns, view);
+    // SAFETY: the row is the entity's and is accepted, and the caller guarantees the access.
+    Some(unsafe { T::fetch(columns, view, entity, at.row()) })
 }
 
-impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
-    /// Whether `entity` is alive and matches.
-    #[inline]
-    pub fn contains(&self, entity: Entity) -> bool {
-        self.get(entity).is_ok()
-    }
-
-    /// The item of `entity`, to read.
-    #[inline(always)]
-    pub fn get<'q, 'a>(
-        &'q self,
-        entity: Entity,
-    ) -> Result<<D::ReadOnly as QueryData>::Item<'a>, QueryError>
-    where
-        'w: 'a,
-        D::Term: Lends<'q, 'a>,
-    {
-        // SAFETY: the read-only query may yield an entity any number of times.
-        unsafe { self.as_readonly().get_unchecked(entity) }
-    }
-
-    /// The item of `entity`, to read and write.
-    #[inline(always)]
-    pub fn get_mut(&mut self, entity: Entity) -> Result<D::Item<'_>, QueryError> {
-        // SAFETY: the reborrow yields nothing else.
-        unsafe { self.reborrow().get_unchecked(entity) }
-    }
-
-    /// The items of several distinct entities at once.
-    pub fn get_many_mut<const N: usize>(
-        &mut self,
-        entities: [Entity; N],
-    ) -> Result<[D::Item<'_>; N], QueryError> {
-        for (index, &entity) in entities.iter().enumerate() {
-            self.get(entity)?;
-            if entities[..index].contains(&entity) {
-                return Err(QueryError::Repeated { entity });
-            }
-        }
-        let query = self.reborrow();
-        // SAFETY: the entities are distinct, and the reborrow yields nothing else.
-        Ok(entities
-            .map(|entity| unsafe { query.get_unchecked(entity) }.expect("each was found above")))
-    }
-
-    /// Reads the listed entities in turn, skipping those that are dead or do not match.
-    #[inline]
-    pub fn iter_many<'q, 'a, I>(
-        &'q self,
-        entities: I,
-    ) -> impl Iterator<Item = <D::ReadOnly as QueryData>::Item<'a>> + use<'w, 'q, 'a, 's, D, F, I>
-    where
-        'w: 'a,
-        D::Term: Lends<'q, 'a>,
-        I: IntoIterator<Item: Borrow<Entity>>,
-    {
-        Many { query: self.as_readonly(), entities: entities.into_iter() }
-    }
-
-    /// Starts loading what [`get`](Self::get) will read first.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn prefetch_address(&self, entity: Entity) {
-        prefetch_address::<Whole<D, F>>(self.ids, self.view, entity);
-    }
-
-    /// Starts loading what [`get`](Self::get) will give.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn prefetch_item(&self, entity: Entity) {
-        prefetch_item::<Whole<D, F>>(self.ids, self.view, entity);
-    }
-
-    /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.
-    #[inline]
-    pub fn into_seeker(self) -> Seeker<'w, 's, D, F> {
-        let rows = self.view.store.rows();
-        let cursors = alloc::vec![None; rows.arena().chunks().len()];
-        Seeker { book: rows.book().view(), query: self, cursors }
-    }
-
-    /// [`into_seeker`](Self::into_seeker), for as long as the query is borrowed.
-    #[inline]
-    pub fn seeker(&mut self) -> Seeker<'_, 's, D, F> {
-        self.reborrow().into_seeker()
-    }
-
-    /// # Safety
-    /// If `D` writes, the query yields `entity` nowhere else during `'w`.
-    #[inline(always)]
-    pub(crate) unsafe fn get_unchecked(&self, entity: Entity) -> Result<D::Item<'w>, QueryError> {
-        // SAFETY: the query has the access, and the caller rules out a second item.
-        match unsafe { seek::<Whole<D, F>>(self.ids, self.view, entity) } {
-            Some((item, _)) => Ok(D::item(item)),
-            None => Err(self.miss(entity)),
-        }
-    }
-
-    #[inline(always)]
-    fn miss(&self, entity: Entity) -> QueryError {
-        core::hint::cold_path();
-        if self.view.store.contains(entity) {
-            QueryError::Mismatch { entity, query: core::any::type_name::<(D, F)>() }
-        } else {
-            QueryError::NoSuchEntity(NoSuchEntity::new(entity))
-        }
-    }
+/// One entity's item, to read, with no query state.
+#[inline]
+pub fn fetch<D: ReadOnlyQueryData>(store: &Store, entity: Entity) -> Option<D::Item<'_>> {
+    // SAFETY: the ids are this store's, and the term only reads.
+    unsafe { seek::<D::Term>(lookup::<D::Term>(store), View::of(store), entity) }.map(D::item)
 }
 
-/// Seeks entities through a query, remembering where the columns of each chunk are.
-pub struct Seeker<'w, 's, D: QueryData, F: QueryFilter = ()> {
-    query: Query<'w, 's, D, F>,
-    book: Addresses<'w>,
-    /// By chunk id, for the matching chunks that were entered.
-    cursors: Vec<Option<Cursor<'w, D, F>>>,
-}
-
-type Cursor<'w, D, F> = <Whole<D, F> as Term>::Cursor<'w>;
-
-impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
-    /// The item of `entity`, until the next call.
-    #[inline(always)]
-    pub fn get<'q>(&'q mut self, entity: Entity) -> Result<D::Item<'q>, QueryError> {
-        let view = self.query.view;
-        let Some(at) = self.book.get(entity) else { return Err(self.query.miss(entity)) };
-        // SAFETY: there is an entry for each chunk of the arena, which addresses name.
-        let cursor = match *unsafe { self.cursors.get_unchecked(at.chunk().index()) } {
-            Some(cursor) => cursor,
-            None => self.enter(at.chunk()).ok_or_else(|| self.query.miss(entity))?,
-        };
-        if <Whole<D, F>>::BY_ROW {
-            if !<Whole<D, F>>::accepts(cursor, view, entity, at.row()) {
-                return Err(self.query.miss(entity));
-            }
-            <Whole<D, F>>::touch(cursor, view);
-        }
-        // SAFETY: every cursor is made of pointers and shared borrows, so its lifetime can be
-        // shortened. It is of the entity's chunk, the row is accepted, and the item keeps the
-        // seeker borrowed.
-        Ok(D::item(unsafe {
-            let cursor = *(&raw const cursor).cast::<Cursor<'q, D, F>>();
-            D::Term::fetch(cursor.0, view, entity, at.row())
-        }))
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, id: ChunkId) -> Option<Cursor<'w, D, F>> {
-        core::hint::cold_path();
-        let (view, chunks) = (self.query.view, self.query.view.store.rows().arena().chunks());
-        let cursor = <Whole<D, F>>::enter(self.query.ids, view, &chunks[id.index()])?;
-        if !<Whole<D, F>>::BY_ROW {
-            <Whole<D, F>>::touch(cursor, view);
-        }
-        self.cursors[id.index()] = Some(cursor);
-        Some(cursor)
-    }
-}
-
-impl<D: QueryData, F: QueryFilter> fmt::Debug for Seeker<'_, '_, D, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Seeker").field(&self.query).finish()
-    }
+/// One entity's item, with no query state.
+#[inline]
+#[track_caller]
+pub fn fetch_mut<D: QueryData>(store: &mut Store, entity: Entity) -> Option<D::Item<'_>> {
+    refuse_aliasing::<D::Term>();
+    // SAFETY: the ids are this store's, the term does not alias, and the borrow is exclusive.
+    unsafe { seek::<D::Term>(lookup::<D::Term>(store), View::of(store), entity) }.map(D::item)
 }

@@ -7,10 +7,11 @@ use shoal_comp::Bundle;
 use shoal_ent::{Selection, Store};
 use shoal_ids::Entity;
 
-use crate::query::Whole;
+use crate::data::{ChunkData, QueryData, ReadOnlyQueryData};
+use crate::filter::{ChunkFilter, QueryFilter};
+use crate::query::{Query, Terms};
 use crate::term::{ChunkTerm, Term, View, lookup};
-use crate::walk::is_led;
-use crate::{ChunkData, ChunkFilter, Query, QueryData, QueryFilter, ReadOnlyQueryData};
+use crate::walk::is_sparse_chunk;
 
 /// Rows that were picked in a chunk loop, for a later bulk edit. Keep it to reuse its memory.
 ///
@@ -45,6 +46,22 @@ impl PickedRows {
 
 impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
     /// Walks the chunks, letting `pick` insert rows into a mask for each, and leaves them in `picked`.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// let [a, _, c] = [1, 2, 3].map(|n| world.spawn(Hp(n)));
+    /// let mut state = QueryState::<&mut Hp>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// let mut picked = PickedRows::new();
+    /// query.pick_rows(&mut picked, |hp, rows| {
+    ///     (0..hp.len()).filter(|&row| hp[row].0 != 2).for_each(|row| _ = rows.insert(row));
+    /// });
+    /// assert_eq!(picked.entities(), [a, c]);
+    /// ```
     pub fn pick_rows<'q>(
         &'q mut self,
         picked: &mut PickedRows,
@@ -58,10 +75,10 @@ impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
         store.start_selection(&mut picked.selection);
         picked.entities.clear();
         for (id, chunk) in query.chunks() {
-            if let Some((cursor, _)) = <Whole<D, F>>::enter(query.ids, query.view, chunk) {
+            if let Some((columns, _)) = <Terms<D, F>>::enter(query.ids, query.view, chunk) {
                 let mut rows = RowMask::EMPTY;
                 // SAFETY: each chunk comes up once, and the reborrow yields nothing else.
-                pick(D::slices(unsafe { D::Term::slices(cursor, query.view, chunk) }), &mut rows);
+                pick(D::slices(unsafe { D::Term::slices(columns, query.view, chunk) }), &mut rows);
                 store.select_rows(id, &rows, &mut picked.selection);
                 picked.entities.extend(rows.iter().map_while(|row| chunk.entities().get(row)));
             }
@@ -73,14 +90,14 @@ impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
         let (store, view) = (self.view.store, self.view);
         store.start_selection(selection);
         for (id, chunk) in self.chunks() {
-            if is_led::<Whole<D, F>>(chunk) {
+            if is_sparse_chunk::<Terms<D, F>>(chunk) {
                 let matches = chunk.entities().iter().filter(|&&entity| self.contains(entity));
                 matches.for_each(|&entity| store.select_more(&[entity], selection));
-            } else if let Some(cursor) = <Whole<D, F>>::enter(self.ids, view, chunk) {
+            } else if let Some(columns) = <Terms<D, F>>::enter(self.ids, view, chunk) {
                 let mut rows = RowMask::range(0..chunk.len());
-                if <Whole<D, F>>::BY_ROW {
+                if <Terms<D, F>>::BY_ROW {
                     rows.retain(|row| {
-                        <Whole<D, F>>::accepts(cursor, view, chunk.entities()[row], row)
+                        <Terms<D, F>>::accepts(columns, view, chunk.entities()[row], row)
                     });
                 }
                 store.select_rows(id, &rows, selection);
@@ -100,11 +117,11 @@ pub fn narrow<D: ReadOnlyQueryData>(
     selection.narrow(store, &mut |chunk, rows| match D::Term::enter(ids, view, chunk) {
         None => *rows = RowMask::EMPTY,
         Some(_) if keep.is_none() && !D::Term::BY_ROW => {}
-        Some(cursor) => rows.retain(|row| {
+        Some(columns) => rows.retain(|row| {
             let entity = chunk.entities()[row];
-            D::Term::accepts(cursor, view, entity, row)
+            D::Term::accepts(columns, view, entity, row)
                 // SAFETY: the row is in use and accepted, and the term only reads.
-                && keep.as_mut().is_none_or(|keep| keep(D::item(unsafe { D::Term::fetch(cursor, view, entity, row) })))
+                && keep.as_mut().is_none_or(|keep| keep(D::item(unsafe { D::Term::fetch(columns, view, entity, row) })))
         }),
     });
 }
@@ -120,10 +137,10 @@ pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
     let ids = lookup::<D::Term>(store);
     store.insert_selected_with(selection, |store, chunk, rows, filler| {
         let (view, chunk) = (View::of(store), &store.rows().arena()[chunk]);
-        let Some(cursor) = D::Term::enter(ids, view, chunk) else { return };
+        let Some(columns) = D::Term::enter(ids, view, chunk) else { return };
         let value = |row| {
             // SAFETY: the row is in use, `narrow` kept only accepted ones, and the term only reads.
-            make(D::item(unsafe { D::Term::fetch(cursor, view, chunk.entities()[row], row) }))
+            make(D::item(unsafe { D::Term::fetch(columns, view, chunk.entities()[row], row) }))
         };
         if rows.count() == chunk.len() {
             filler.fill(&mut (0..chunk.len()).map(value));

@@ -1,8 +1,5 @@
 //! Running a loop with the widest vector instructions that the processor has.
 
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
-mod trial;
-
 use crate::term::Term;
 
 /// The vector instructions that `for_each` and `for_each_chunk` are run with.
@@ -16,7 +13,8 @@ pub enum SimdLevel {
     Baseline,
     /// AVX2.
     Avx2,
-    /// AVX-512. A loop over components of more than 4 bytes keeps to AVX2 unless it proves quicker.
+    /// AVX-512. A loop over components of more than 4 bytes keeps to AVX2, unless its query has
+    /// the filter [`UseAvx512`](crate::UseAvx512).
     Avx512,
 }
 
@@ -35,40 +33,35 @@ impl SimdLevel {
     }
 }
 
-/// Runs `body` over `rows` of `T`, compiled again for the level that suits it.
+/// Runs `body`, a loop over the terms `T`, compiled again for the level that suits those terms.
 ///
-/// `body` must be the one caller of the user's closure, so that is inlined whatever its size.
-/// `closure` is a parameter of its own so that the compiler knows no row aliases its captures.
+/// `body` must be the one caller of the user's closure, so that the closure is inlined whatever its
+/// size. `closure` is a parameter of its own so that the compiler knows no row aliases its captures.
 #[inline(always)]
-pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(
-    rows: usize,
-    arguments: A,
-    closure: &mut C,
-    body: B,
-) {
+#[allow(clippy::collapsible_if)]
+pub(crate) fn dispatch<T: Term, A, C, B: Fn(A, &mut C)>(arguments: A, closure: &mut C, body: B) {
     #[cfg(all(feature = "std", target_arch = "x86_64"))]
     {
-        let (level, trial) = match SimdLevel::current() {
-            SimdLevel::Avx512 if !T::NARROW => {
-                trial::choose(x86::avx512::<A, C, B> as *const () as usize, rows)
-            }
-            best => (best, None),
-        };
-        // SAFETY: the best level comes from detecting its features, and no other is above it.
-        unsafe {
-            match level {
-                SimdLevel::Avx512 => x86::avx512(arguments, closure, body),
-                SimdLevel::Avx2 => x86::avx2(arguments, closure, body),
-                SimdLevel::Baseline => x86::baseline(arguments, closure, body),
+        let level = SimdLevel::current();
+        // On wider components the compiler may turn to gathers and scatters, which can be ten
+        // times slower than AVX2. The test is a constant, so such a loop is compiled only twice.
+        if const { T::NARROW || T::USE_AVX512 } {
+            if level == SimdLevel::Avx512 {
+                // SAFETY: the level comes from detecting its features.
+                return unsafe { x86::avx512(arguments, closure, body) };
             }
         }
-        if let Some(trial) = trial {
-            trial.finish();
+        // SAFETY: the level comes from detecting its features, which include those of AVX2.
+        unsafe {
+            match level {
+                SimdLevel::Avx2 | SimdLevel::Avx512 => x86::avx2(arguments, closure, body),
+                SimdLevel::Baseline => x86::baseline(arguments, closure, body),
+            }
         }
     }
     #[cfg(not(all(feature = "std", target_arch = "x86_64")))]
     {
-        let _ = (rows, T::NARROW);
+        let _ = (T::NARROW, T::USE_AVX512);
         body(arguments, closure);
     }
 }

@@ -3,56 +3,50 @@
 use core::fmt;
 
 use shoal_ent::Store;
-use shoal_ids::Tick;
+use shoal_ids::{ComponentId, Tick};
 
+use crate::data::{QueryData, ReadOnlyQueryData};
+use crate::filter::QueryFilter;
+use crate::host::Host;
 use crate::matches::Matches;
-use crate::query::{Ids, Tables, Whole};
-use crate::shape::Shape;
+use crate::query::{Ids, Query, Tables, Terms};
+use crate::signature::Signature;
 use crate::term::{Term, View, lookup, refuse_aliasing};
-use crate::{Query, QueryData, QueryFilter, ReadOnlyQueryData};
 
 /// A query's matches and its place in the history of changes.
 ///
 /// Its change filters pass what was written since it was last used: everything at first, and after
 /// a restore or load. It leaves no trace in the world. Used with another world, it starts afresh.
+///
+/// Each use looks only at the archetypes that are new since the last, and takes no lock.
+///
+/// ```
+/// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+/// #[derive(Component, Debug, PartialEq)]
+/// struct Hp(u32);
+///
+/// let mut world = World::new();
+/// let mut state = QueryState::<&Hp>::new(&mut world);
+/// assert!(state.query(&world).is_empty());
+/// world.spawn(Hp(7));
+/// assert_eq!(state.query(&world).single(), Ok(&Hp(7)));
+/// ```
 pub struct QueryState<D: QueryData, F: QueryFilter = ()> {
     ids: Ids<D, F>,
-    shape: Shape,
+    signature: Signature,
     matches: Matches,
     /// The store, and how many components it knew, when the ids were looked up.
     resolved: (u64, usize),
+    /// The change tick of the last use.
     since: Tick,
     /// The store and its epoch, which `since` belongs to.
-    history: (u64, u64),
-}
-
-/// What a [`QueryState`] can be used with: a [`Store`], or the world that holds one.
-///
-/// It is not for other types to implement.
-pub trait Host {
-    #[doc(hidden)]
-    fn host_store(&self) -> &Store;
-
-    #[doc(hidden)]
-    fn host_store_mut(&mut self) -> &mut Store;
-}
-
-impl Host for Store {
-    #[inline(always)]
-    fn host_store(&self) -> &Store {
-        self
-    }
-
-    #[inline(always)]
-    fn host_store_mut(&mut self) -> &mut Store {
-        self
-    }
+    since_epoch: (u64, u64),
 }
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// Whether the filter needs a cursor.
     #[doc(hidden)]
-    pub const READS_CHANGES: bool = <Whole<D, F>>::READS_CHANGES;
+    pub const READS_CHANGES: bool = <Terms<D, F>>::READS_CHANGES;
 
     /// Registers the query's components.
     ///
@@ -62,17 +56,17 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub fn new(world: &mut impl Host) -> Self {
         refuse_aliasing::<D::Term>();
         let store = world.host_store_mut();
-        let ids = <Whole<D, F>>::resolve(&mut |key| store.register_key(key));
-        let mut shape = Shape::default();
-        <Whole<D, F>>::describe(ids, &mut shape);
+        let ids = <Terms<D, F>>::resolve(&mut |key| store.register_key(key));
+        let mut signature = Signature::default();
+        <Terms<D, F>>::describe(ids, &mut signature);
         let resolved = (store.id(), usize::MAX);
         Self {
             ids,
-            shape,
+            signature,
             matches: Matches::default(),
             resolved,
             since: Tick::ZERO,
-            history: (0, 0),
+            since_epoch: (0, 0),
         }
     }
 
@@ -82,12 +76,12 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub fn unregistered() -> Self {
         refuse_aliasing::<D::Term>();
         Self {
-            ids: <Whole<D, F>>::resolve(&mut |_| shoal_ids::ComponentId::UNREGISTERED),
-            shape: Shape::default(),
+            ids: <Terms<D, F>>::resolve(&mut |_| ComponentId::UNREGISTERED),
+            signature: Signature::default(),
             matches: Matches::default(),
             resolved: (0, 0),
             since: Tick::ZERO,
-            history: (0, 0),
+            since_epoch: (0, 0),
         }
     }
 
@@ -98,20 +92,58 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         D: ReadOnlyQueryData,
     {
         // SAFETY: the data only reads, and the store is borrowed.
-        unsafe { self.query_since_last(world.host_store()) }
+        unsafe { self.query_shared(world.host_store()) }
     }
 
     /// The query, to read and write.
     #[inline]
     pub fn query_mut<'w>(&mut self, world: &'w mut impl Host) -> Query<'w, '_, D, F> {
         // SAFETY: the store is borrowed exclusively.
-        unsafe { self.query_since_last(world.host_store_mut()) }
+        unsafe { self.query_shared(world.host_store_mut()) }
     }
 
-    /// What the query accesses and demands, in the store that it was last used with.
+    /// The components whose values or change ticks the query reads. Like the three lists below, it
+    /// has the ids of the world that the state was last used with, and may repeat one.
+    pub fn reads(&self) -> impl Iterator<Item = ComponentId> {
+        let Signature { reads, watched_rows, watched_pages, .. } = &self.signature;
+        reads.iter().chain(watched_rows).chain(watched_pages).copied()
+    }
+
+    /// The components that the query writes.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// #[derive(Component)]
+    /// struct Hp(u32);
+    /// #[derive(Component)]
+    /// struct Boss;
+    ///
+    /// let mut world = World::new();
+    /// world.spawn(Hp(1));
+    /// world.spawn((Hp(50), Boss));
+    ///
+    /// let state = QueryState::<&mut Hp, Without<Boss>>::new(&mut world);
+    /// assert!(state.writes().eq([world.register::<Hp>()]));
+    /// assert!(state.excluded().eq([world.register::<Boss>()]));
+    /// ```
+    pub fn writes(&self) -> impl Iterator<Item = ComponentId> {
+        self.signature.writes.iter().copied()
+    }
+
+    /// The components that every match has, apart from those named within an `Or`.
+    pub fn required(&self) -> impl Iterator<Item = ComponentId> {
+        self.signature.required.iter().map(|requirement| requirement.component)
+    }
+
+    /// The components that no match has, apart from those named within an `Or`.
+    pub fn excluded(&self) -> impl Iterator<Item = ComponentId> {
+        self.signature.excluded.iter().map(|requirement| requirement.component)
+    }
+
+    /// What the query accesses and requires, in the store that it was last used with.
     #[doc(hidden)]
-    pub fn shape(&self) -> &Shape {
-        &self.shape
+    pub fn shape(&self) -> &Signature {
+        &self.signature
     }
 
     /// The query, passing changes later than `since`, and stamping its writes with `now`.
@@ -130,25 +162,26 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
             self.resolve(store);
         }
         if !self.matches.is_current(store) {
-            self.matches.update(store, &self.shape);
+            self.matches.update(store, &self.signature);
         }
-        // SAFETY: the ids are this store's, `new` refused aliasing, and the caller vouches for access.
+        // SAFETY: the ids are this store's, `new` refused aliasing, and the caller guarantees the access.
         unsafe {
-            Query::new(View { store, since, now }, self.ids, Tables::Kept(self.matches.tables()))
+            Query::new(View { store, since, now }, self.ids, Tables::Own(self.matches.tables()))
         }
     }
 
-    /// [`Self::query_unchecked`], with the state's own cursor.
+    /// The query, to read and write through a shared borrow. With [`reads`](Self::reads) and
+    /// [`writes`](Self::writes), this is what a scheduler needs to make `Query` a system parameter;
+    /// `examples/custom_engine` in the repository does so.
     ///
     /// # Safety
-    /// As for that.
-    #[doc(hidden)]
+    /// During `'w`, nothing else writes a value that the query reads, or uses one that it writes.
     #[inline]
-    pub unsafe fn query_since_last<'w>(&mut self, store: &'w Store) -> Query<'w, '_, D, F> {
+    pub unsafe fn query_shared<'w>(&mut self, store: &'w Store) -> Query<'w, '_, D, F> {
         let (mut since, mut now) = (Tick::ZERO, store.tick());
         if Self::READS_CHANGES {
-            let history = (store.id(), store.epoch());
-            if core::mem::replace(&mut self.history, history) == history {
+            let epoch = (store.id(), store.epoch());
+            if core::mem::replace(&mut self.since_epoch, epoch) == epoch {
                 since = self.since;
             }
             now = store.advance_tick();
@@ -160,15 +193,15 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
 
     #[cold]
     fn resolve(&mut self, store: &Store) {
-        self.ids = lookup::<Whole<D, F>>(store);
-        self.shape = Shape::default();
-        <Whole<D, F>>::describe(self.ids, &mut self.shape);
+        self.ids = lookup::<Terms<D, F>>(store);
+        self.signature = Signature::default();
+        <Terms<D, F>>::describe(self.ids, &mut self.signature);
         self.resolved = (store.id(), store.registry().iter().len());
     }
 }
 
 impl<D: QueryData, F: QueryFilter> fmt::Debug for QueryState<D, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("QueryState").field("shape", &self.shape).finish_non_exhaustive()
+        f.debug_struct("QueryState").field("signature", &self.signature).finish_non_exhaustive()
     }
 }

@@ -4,10 +4,6 @@ use shoal_comp::Component;
 use shoal_ent::{Store, WriteAccess};
 use shoal_ids::Entity;
 
-use crate::seek::seek;
-use crate::term::{View, lookup, refuse_aliasing};
-use crate::{QueryData, ReadOnlyQueryData};
-
 /// A component, or a struct that derives `Fields`. It is not implemented by hand.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
@@ -45,20 +41,4 @@ impl<T: Component> Stored for T {
     fn get_mut(store: &mut Store, entity: Entity) -> Option<WriteAccess<'_, T>> {
         store.get_mut::<T>(entity)
     }
-}
-
-/// One entity's item, with no query state.
-#[inline]
-pub fn fetch<D: ReadOnlyQueryData>(store: &Store, entity: Entity) -> Option<D::Item<'_>> {
-    // SAFETY: the ids are this store's, and the term only reads.
-    unsafe { seek::<D::Term>(lookup::<D::Term>(store), View::of(store), entity) }.map(D::item)
-}
-
-/// One entity's item, with no query state.
-#[inline]
-#[track_caller]
-pub fn fetch_mut<D: QueryData>(store: &mut Store, entity: Entity) -> Option<D::Item<'_>> {
-    refuse_aliasing::<D::Term>();
-    // SAFETY: the ids are this store's, the term does not alias, and the borrow is exclusive.
-    unsafe { seek::<D::Term>(lookup::<D::Term>(store), View::of(store), entity) }.map(D::item)
 }

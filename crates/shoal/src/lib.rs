@@ -18,6 +18,8 @@
 //! world.query_mut::<(&mut Pos, &Vel)>().for_each(|(pos, vel)| pos.0 += vel.0);
 //! assert_eq!(world.get::<Pos>(ball).unwrap().0, 2.0);
 //! ```
+//!
+//! The [manual] starts with [a small game](manual::getting_started).
 
 #![forbid(unsafe_code)]
 
@@ -53,7 +55,7 @@ pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
     InScene, Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState,
     ReadOnlyQueryData, ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter,
-    With, Without,
+    UseAvx512, With, Without,
 };
 #[cfg(feature = "persist")]
 pub use shoal_reg::BackgroundSave;
@@ -87,33 +89,5 @@ pub mod __private {
     pub use shoal_reg::__private::*;
 }
 
-/// Runs the code in the manual's pages as doctests. Links bring the pages into the package.
-#[cfg(doctest)]
-mod manual {
-    macro_rules! pages {
-        ($($name:ident: $path:literal,)*) => {$(
-            #[doc = include_str!(concat!("../", $path))]
-            mod $name {}
-        )*};
-    }
-
-    pages! {
-        readme: "README.md",
-        getting_started: "docs/getting-started.md",
-        coming_from: "docs/coming-from.md",
-        components: "docs/components.md",
-        queries: "docs/queries.md",
-        bulk_edits: "docs/bulk-edits.md",
-        systems: "docs/systems.md",
-        relations: "docs/relations.md",
-        app: "docs/app.md",
-        changes_and_events: "docs/changes-and-events.md",
-    }
-
-    #[cfg(feature = "persist")]
-    pages! {
-        inspection: "docs/inspection.md",
-        saves: "docs/saves.md",
-        rollback: "docs/rollback.md",
-    }
-}
+#[cfg(any(doc, doctest))]
+pub mod manual;

@@ -87,6 +87,11 @@ impl PublicPaths {
             if is_path && line.ends_with(char::is_alphanumeric) {
                 line += ": ";
             }
+            // The members of a hidden trait are hidden too.
+            if line.ends_with("::_>::") {
+                line += "_";
+                continue;
+            }
             line += &if is_path { self.public(&piece) } else { piece };
         }
         line

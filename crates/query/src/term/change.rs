@@ -7,11 +7,11 @@ use shoal_comp::storage::Storage;
 use shoal_comp::{Component, ComponentKey};
 use shoal_ids::{ComponentId, Entity};
 
-use super::component::{Source, no_slices, requires_component};
+use super::component::{Values, no_slices, requires_component};
 use super::sealed::Sealed;
-use super::{ChunkTerm, Condition, Lends, ReadOnlyTerm, Term, View};
-use crate::shape::{Need, Shape};
-use crate::walk::Lead;
+use super::{ChunkTerm, FilterTerm, Lends, ReadOnlyTerm, Term, View};
+use crate::driver::Driver;
+use crate::signature::{Requirement, Signature};
 
 /// `ChunkChanged<T>`.
 pub struct PageWritten<T>(PhantomData<T>);
@@ -22,7 +22,7 @@ pub struct RowStamped<T, const ADDED: bool>(PhantomData<T>);
 impl<T> Sealed for PageWritten<T> {}
 impl<T> Lends<'_, '_> for PageWritten<T> {}
 impl<T: Component> ReadOnlyTerm for PageWritten<T> {}
-impl<T: Component> Condition for PageWritten<T> {}
+impl<T: Component> FilterTerm for PageWritten<T> {}
 no_slices!(PageWritten);
 
 impl<T: Component> Term for PageWritten<T> {
@@ -32,21 +32,21 @@ impl<T: Component> Term for PageWritten<T> {
     requires_component!(watched_pages);
 
     #[inline(always)]
-    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
-        let source = Source::new(id, view, chunk)?;
-        source.page().is_none_or(|page| is_written(chunk, page, view)).then_some(source)
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Values<'w, T>> {
+        let values = Values::new(id, view, chunk)?;
+        values.page().is_none_or(|page| is_written(chunk, page, view)).then_some(values)
     }
 
     #[inline(always)]
-    fn accepts(source: Source<'_, T>, view: View<'_>, entity: Entity, _: usize) -> bool {
-        source.set().is_none_or(|set| {
+    fn accepts(values: Values<'_, T>, view: View<'_>, entity: Entity, _: usize) -> bool {
+        values.set().is_none_or(|set| {
             let chunk = set.locate(entity).map(|at| &view.store.rows().arena()[at.chunk()]);
             chunk.is_some_and(|chunk| is_written(chunk, &chunk.pages()[1], view))
         })
     }
 
     #[inline(always)]
-    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+    unsafe fn fetch<'a>(_: Values<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
 }
 
 /// A row that arrives may bring a changed value, so arrivals count as writes.
@@ -58,7 +58,7 @@ fn is_written(chunk: &Chunk, page: &Page, view: View<'_>) -> bool {
 impl<T, const ADDED: bool> Sealed for RowStamped<T, ADDED> {}
 impl<T, const ADDED: bool> Lends<'_, '_> for RowStamped<T, ADDED> {}
 impl<T: Component, const ADDED: bool> ReadOnlyTerm for RowStamped<T, ADDED> {}
-impl<T: Component, const ADDED: bool> Condition for RowStamped<T, ADDED> {}
+impl<T: Component, const ADDED: bool> FilterTerm for RowStamped<T, ADDED> {}
 
 impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     type Item<'a> = ();
@@ -67,34 +67,34 @@ impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     requires_component!(watched_rows, by_row: true);
 
     #[inline(always)]
-    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
-        let source = Source::new(id, view, chunk)?;
-        source.page().is_none_or(|page| page.written() > view.since).then_some(source)
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Values<'w, T>> {
+        let values = Values::new(id, view, chunk)?;
+        values.page().is_none_or(|page| page.written() > view.since).then_some(values)
     }
 
     #[inline(always)]
-    fn groups(source: Source<'_, T>, view: View<'_>) -> u64 {
-        let stamps = source.page().and_then(Page::stamps);
+    fn groups(values: Values<'_, T>, view: View<'_>) -> u64 {
+        let stamps = values.page().and_then(Page::stamps);
         stamps.map_or(u64::MAX, |stamps| stamps.groups_changed_since(view.since))
     }
 
     #[inline(always)]
-    fn candidates(source: Source<'_, T>, view: View<'_>, group: usize) -> u64 {
+    fn candidates(values: Values<'_, T>, view: View<'_>, group: usize) -> u64 {
         // An addition is also a change, so this serves both.
-        source
+        values
             .page()
             .and_then(Page::stamps)
             .map_or(u64::MAX, |stamps| stamps.changed_since(group, view.since))
     }
 
     #[inline(always)]
-    fn accepts(source: Source<'_, T>, view: View<'_>, entity: Entity, row: usize) -> bool {
-        let stamp = source.find(view, entity, row).and_then(|(page, row)| {
+    fn accepts(values: Values<'_, T>, view: View<'_>, entity: Entity, row: usize) -> bool {
+        let stamp = values.find(view, entity, row).and_then(|(page, row)| {
             page.stamps().map(|stamps| if ADDED { stamps.added(row) } else { stamps.changed(row) })
         });
         stamp.is_some_and(|stamp| stamp > view.since)
     }
 
     #[inline(always)]
-    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+    unsafe fn fetch<'a>(_: Values<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
 }

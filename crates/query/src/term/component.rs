@@ -15,41 +15,42 @@ use shoal_ent::WriteAccess;
 use shoal_ids::{ComponentId, Entity};
 
 use super::sealed::Sealed;
-use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
-use crate::shape::{Need, Shape};
-use crate::walk::Lead;
+use super::{Borrow, ChunkTerm, FilterTerm, Lends, ReadOnlyTerm, Structural, Term, View};
+use crate::driver::Driver;
+use crate::signature::{Requirement, Signature};
 
 /// Where the `T`s of one chunk's entities are: in its page, or in the sparse set.
 ///
 /// Which of the two is known at compile time, so it is not stored.
-pub struct Source<'w, T> {
+pub struct Values<'w, T> {
     /// The niche of an `Option` is here, so that testing one loads nothing extra.
-    values: NonNull<T>,
+    first: NonNull<T>,
+    /// The `Page` or the `SparseSet`.
     owner: *const (),
     borrow: PhantomData<&'w ()>,
 }
 
-impl<T> Clone for Source<'_, T> {
+impl<T> Clone for Values<'_, T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Source<'_, T> {}
+impl<T> Copy for Values<'_, T> {}
 
-impl<'w, T: Component> Source<'w, T> {
+impl<'w, T: Component> Values<'w, T> {
     pub(super) const SPARSE: bool = !T::Storage::KIND.is_table();
 
     #[inline(always)]
     pub(super) fn new(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self> {
-        let (values, owner) = if Self::SPARSE {
+        let (first, owner) = if Self::SPARSE {
             (NonNull::dangling(), core::ptr::from_ref(view.store.sparse_sets().get(id)?).cast())
         } else {
             let page = chunk.page(id)?;
             debug_assert!(page.kind().size() == size_of::<T>() && chunk.len() <= page.capacity());
             (NonNull::new(page.data())?.cast(), core::ptr::from_ref(page).cast())
         };
-        Some(Self { values, owner, borrow: PhantomData })
+        Some(Self { first, owner, borrow: PhantomData })
     }
 
     /// The chunk's page, unless `T` is sparse.
@@ -94,7 +95,7 @@ impl<'w, T: Component> Source<'w, T> {
         unsafe {
             // Spelled with few calls, since an unoptimised build makes each one for every row.
             if !Self::SPARSE {
-                return (self.values.as_ptr().add(row), &*(self.owner as *const Page), row);
+                return (self.first.as_ptr().add(row), &*(self.owner as *const Page), row);
             }
             let (page, row) = self.find(view, entity, row).unwrap_unchecked();
             debug_assert!(row < page.capacity() && page.kind().size() == size_of::<T>());
@@ -107,24 +108,24 @@ impl<'w, T: Component> Source<'w, T> {
 macro_rules! requires_component {
     ($($access:ident)? $(, by_row: $by_row:literal)?) => {
         type Ids = ComponentId;
-        type Cursor<'w> = Source<'w, T>;
+        type Columns<'w> = Values<'w, T>;
 
-        const BY_ROW: bool = $($by_row ||)? Source::<T>::SPARSE;
-        const LEADS: bool = Source::<T>::SPARSE;
+        const BY_ROW: bool = $($by_row ||)? Values::<T>::SPARSE;
+        const HAS_DRIVER: bool = Values::<T>::SPARSE;
 
         #[inline(always)]
         fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
             id_of(ComponentKey::of::<T>())
         }
 
-        fn describe(id: ComponentId, shape: &mut Shape) {
-            shape.required.push(Need { component: id, sparse: Source::<T>::SPARSE });
-            $(shape.$access.push(id);)?
+        fn describe(id: ComponentId, signature: &mut Signature) {
+            signature.required.push(Requirement { component: id, sparse: Values::<T>::SPARSE });
+            $(signature.$access.push(id);)?
         }
 
         #[inline]
-        fn lead(id: ComponentId, lead: &mut Lead<'_>) {
-            lead.require(id, T::Storage::KIND);
+        fn find_driver(id: ComponentId, driver: &mut Driver<'_>) {
+            driver.require(id, T::Storage::KIND);
         }
     };
 }
@@ -134,13 +135,13 @@ pub(super) use requires_component;
 macro_rules! accepts_any_value {
     () => {
         #[inline(always)]
-        fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Source<'w, T>> {
-            Source::new(id, view, chunk)
+        fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Values<'w, T>> {
+            Values::new(id, view, chunk)
         }
 
         #[inline(always)]
-        fn accepts(source: Source<'_, T>, _: View<'_>, entity: Entity, _: usize) -> bool {
-            source.has(entity)
+        fn accepts(values: Values<'_, T>, _: View<'_>, entity: Entity, _: usize) -> bool {
+            values.has(entity)
         }
     };
 }
@@ -158,15 +159,15 @@ macro_rules! yields_value {
         }
 
         #[inline(always)]
-        fn prefetch(source: Source<'_, T>, rows: Range<usize>) {
-            if !Source::<T>::SPARSE {
-                prefetch_values(source.values.as_ptr().wrapping_add(rows.start), rows.len());
+        fn prefetch(values: Values<'_, T>, rows: Range<usize>) {
+            if !Values::<T>::SPARSE {
+                prefetch_values(values.first.as_ptr().wrapping_add(rows.start), rows.len());
             }
         }
 
         #[inline(always)]
         fn prefetch_index(id: ComponentId, view: View<'_>, entity: Entity) {
-            if Source::<T>::SPARSE
+            if Values::<T>::SPARSE
                 && let Some(set) = view.store.sparse_sets().get(id)
             {
                 prefetch(set.entry(entity));
@@ -193,16 +194,16 @@ declare! {
     /// `Mut<T>`.
     Guard where ['q: 'a];
     /// `With<T>`.
-    Present where [];
+    HasComponent where [];
     /// `Without<T>`.
-    Absent where [];
+    LacksComponent where [];
 }
 
 impl<T: Component> ReadOnlyTerm for Read<T> {}
-impl<T: Component> ReadOnlyTerm for Present<T> {}
-impl<T: Component> ReadOnlyTerm for Absent<T> {}
-impl<T: Component> Condition for Present<T> {}
-impl<T: Component> Condition for Absent<T> {}
+impl<T: Component> ReadOnlyTerm for HasComponent<T> {}
+impl<T: Component> ReadOnlyTerm for LacksComponent<T> {}
+impl<T: Component> FilterTerm for HasComponent<T> {}
+impl<T: Component> FilterTerm for LacksComponent<T> {}
 
 impl<T: Component> Term for Read<T> {
     type Item<'a> = &'a T;
@@ -211,13 +212,13 @@ impl<T: Component> Term for Read<T> {
 
     #[inline(always)]
     unsafe fn fetch<'a>(
-        source: Source<'a, T>,
+        values: Values<'a, T>,
         view: View<'a>,
         entity: Entity,
         row: usize,
     ) -> &'a T {
         // SAFETY: the row is accepted, so it has a `T`, and the caller rules out writers.
-        unsafe { &*source.value(view, entity, row).0 }
+        unsafe { &*values.value(view, entity, row).0 }
     }
 }
 
@@ -227,25 +228,25 @@ impl<T: Component> Term for Write<T> {
     yields_value!(writes, writes: true);
 
     #[inline(always)]
-    fn touch(source: Source<'_, T>, view: View<'_>) {
-        if let Some(page) = source.page().filter(|_| !T::Tracking::TRACKED) {
+    fn touch(values: Values<'_, T>, view: View<'_>) {
+        if let Some(page) = values.page().filter(|_| !T::Tracking::TRACKED) {
             page.touch(view.now);
         }
     }
 
     #[inline(always)]
     unsafe fn fetch<'a>(
-        source: Source<'a, T>,
+        values: Values<'a, T>,
         view: View<'a>,
         entity: Entity,
         row: usize,
     ) -> WriteAccess<'a, T> {
         // SAFETY: the row is accepted, so it has a `T`.
-        let (value, page, row) = unsafe { source.value(view, entity, row) };
-        if Source::<T>::SPARSE && !T::Tracking::TRACKED {
+        let (value, page, row) = unsafe { values.value(view, entity, row) };
+        if Values::<T>::SPARSE && !T::Tracking::TRACKED {
             page.touch(view.now);
         }
-        // SAFETY: the caller vouches for sole access.
+        // SAFETY: the caller guarantees sole access.
         T::Tracking::access(unsafe { &mut *value }, |value| Mut::new(value, page, row, view.now))
     }
 }
@@ -257,59 +258,59 @@ impl<T: Component> Term for Guard<T> {
 
     #[inline(always)]
     unsafe fn fetch<'a>(
-        source: Source<'a, T>,
+        values: Values<'a, T>,
         view: View<'a>,
         entity: Entity,
         row: usize,
     ) -> Mut<'a, T> {
-        // SAFETY: the row is accepted, so it has a `T`, and the caller vouches for sole access.
+        // SAFETY: the row is accepted, so it has a `T`, and the caller guarantees sole access.
         unsafe {
-            let (value, page, row) = source.value(view, entity, row);
+            let (value, page, row) = values.value(view, entity, row);
             Mut::new(&mut *value, page, row, view.now)
         }
     }
 }
 
-impl<T: Component> Term for Present<T> {
+impl<T: Component> Term for HasComponent<T> {
     type Item<'a> = ();
     type ReadOnly = Self;
     requires_component!();
     accepts_any_value!();
 
     #[inline(always)]
-    unsafe fn fetch<'a>(_: Source<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+    unsafe fn fetch<'a>(_: Values<'a, T>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
 }
 
-impl<T: Component> Term for Absent<T> {
+impl<T: Component> Term for LacksComponent<T> {
     type Ids = ComponentId;
-    type Cursor<'w> = Option<Source<'w, T>>;
+    type Columns<'w> = Option<Values<'w, T>>;
     type Item<'a> = ();
     type ReadOnly = Self;
 
-    const BY_ROW: bool = Source::<T>::SPARSE;
+    const BY_ROW: bool = Values::<T>::SPARSE;
 
     #[inline(always)]
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
         id_of(ComponentKey::of::<T>())
     }
 
-    fn describe(id: ComponentId, shape: &mut Shape) {
-        shape.excluded.push(Need { component: id, sparse: Source::<T>::SPARSE });
+    fn describe(id: ComponentId, signature: &mut Signature) {
+        signature.excluded.push(Requirement { component: id, sparse: Values::<T>::SPARSE });
     }
 
     #[inline(always)]
-    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
-        let source = Source::new(id, view, chunk);
-        (Source::<T>::SPARSE || source.is_none()).then_some(source)
+    fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
+        let values = Values::new(id, view, chunk);
+        (Values::<T>::SPARSE || values.is_none()).then_some(values)
     }
 
     #[inline(always)]
-    fn accepts(source: Self::Cursor<'_>, _: View<'_>, entity: Entity, _: usize) -> bool {
-        !Source::<T>::SPARSE || source.is_none_or(|source| !source.has(entity))
+    fn accepts(values: Self::Columns<'_>, _: View<'_>, entity: Entity, _: usize) -> bool {
+        !Values::<T>::SPARSE || values.is_none_or(|values| !values.has(entity))
     }
 
     #[inline(always)]
-    unsafe fn fetch<'a>(_: Self::Cursor<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+    unsafe fn fetch<'a>(_: Self::Columns<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
 }
 
 /// Holds for table storage alone, and says what to do where it does not.
@@ -325,9 +326,9 @@ impl<T: Component<Storage: InTable>> ChunkTerm for Read<T> {
     type Slices<'a> = &'a [T];
 
     #[inline(always)]
-    unsafe fn slices<'a>(source: Source<'a, T>, _: View<'a>, chunk: &'a Chunk) -> &'a [T] {
+    unsafe fn slices<'a>(values: Values<'a, T>, _: View<'a>, chunk: &'a Chunk) -> &'a [T] {
         // SAFETY: the page holds a `T` for each of the chunk's rows, and has no writers.
-        unsafe { slice::from_raw_parts(source.values.as_ptr(), chunk.len()) }
+        unsafe { slice::from_raw_parts(values.first.as_ptr(), chunk.len()) }
     }
 }
 
@@ -337,15 +338,15 @@ macro_rules! written_slices {
             type Slices<'a> = &'a mut [T];
 
             #[inline(always)]
-            unsafe fn slices<'a>(source: Source<'a, T>, view: View<'a>, chunk: &'a Chunk) -> &'a mut [T] {
+            unsafe fn slices<'a>(values: Values<'a, T>, view: View<'a>, chunk: &'a Chunk) -> &'a mut [T] {
                 // A slice cannot tell which rows are written, so all count as changed.
-                match source.page() {
+                match values.page() {
                     Some(page) if T::Tracking::TRACKED => page.mark_all_changed(0..chunk.len(), view.now),
                     Some(page) => page.touch(view.now),
                     None => {}
                 }
                 // SAFETY: the page holds a `T` for each of the chunk's rows, and is the caller's alone.
-                unsafe { slice::from_raw_parts_mut(source.values.as_ptr(), chunk.len()) }
+                unsafe { slice::from_raw_parts_mut(values.first.as_ptr(), chunk.len()) }
             }
         }
     )*};
@@ -358,9 +359,9 @@ macro_rules! no_slices {
             type Slices<'a> = ();
 
             #[inline(always)]
-            unsafe fn slices<'a>(_: Self::Cursor<'a>, _: View<'a>, _: &'a Chunk) -> Self::Slices<'a> {}
+            unsafe fn slices<'a>(_: Self::Columns<'a>, _: View<'a>, _: &'a Chunk) -> Self::Slices<'a> {}
         }
     )*};
 }
 pub(super) use no_slices;
-no_slices!(Present Absent);
+no_slices!(HasComponent LacksComponent);

@@ -8,20 +8,20 @@ use shoal_comp::{ComponentKey, for_each_tuple};
 use shoal_ids::{ComponentId, Entity};
 
 use super::sealed::Sealed;
-use super::{Borrow, ChunkTerm, Condition, Lends, ReadOnlyTerm, Structural, Term, View};
-use crate::shape::Shape;
-use crate::walk::Lead;
+use super::{Borrow, ChunkTerm, FilterTerm, Lends, ReadOnlyTerm, Structural, Term, View};
+use crate::driver::Driver;
+use crate::signature::Signature;
 
 /// `Entity`.
-pub struct Id;
+pub struct EntityTerm;
 
-impl Sealed for Id {}
-impl Lends<'_, '_> for Id {}
-impl ReadOnlyTerm for Id {}
+impl Sealed for EntityTerm {}
+impl Lends<'_, '_> for EntityTerm {}
+impl ReadOnlyTerm for EntityTerm {}
 
-impl Term for Id {
+impl Term for EntityTerm {
     type Ids = ();
-    type Cursor<'w> = ();
+    type Columns<'w> = ();
     type Item<'a> = Entity;
     type ReadOnly = Self;
 
@@ -30,16 +30,16 @@ impl Term for Id {
     #[inline(always)]
     fn resolve(_: &mut impl FnMut(ComponentKey) -> ComponentId) {}
 
-    fn describe((): (), _: &mut Shape) {}
+    fn describe((): (), _: &mut Signature) {}
 
     #[inline(always)]
-    fn enter<'w>((): (), _: View<'w>, _: &'w Chunk) -> Option<Self::Cursor<'w>> {
+    fn enter<'w>((): (), _: View<'w>, _: &'w Chunk) -> Option<Self::Columns<'w>> {
         Some(())
     }
 
     #[inline(always)]
     unsafe fn fetch<'a>(
-        (): Self::Cursor<'a>,
+        (): Self::Columns<'a>,
         _: View<'a>,
         entity: Entity,
         _: usize,
@@ -48,27 +48,27 @@ impl Term for Id {
     }
 }
 
-impl ChunkTerm for Id {
+impl ChunkTerm for EntityTerm {
     type Slices<'a> = &'a [Entity];
 
     #[inline(always)]
-    unsafe fn slices<'a>((): Self::Cursor<'a>, _: View<'a>, chunk: &'a Chunk) -> &'a [Entity] {
+    unsafe fn slices<'a>((): Self::Columns<'a>, _: View<'a>, chunk: &'a Chunk) -> &'a [Entity] {
         chunk.entities()
     }
 }
 
 /// `Option<T>`.
-pub struct Maybe<T>(PhantomData<T>);
+pub struct Optional<T>(PhantomData<T>);
 
-impl<T> Sealed for Maybe<T> {}
-impl<'q, 'a, T: Lends<'q, 'a>> Lends<'q, 'a> for Maybe<T> {}
-impl<T: ReadOnlyTerm> ReadOnlyTerm for Maybe<T> {}
+impl<T> Sealed for Optional<T> {}
+impl<'q, 'a, T: Lends<'q, 'a>> Lends<'q, 'a> for Optional<T> {}
+impl<T: ReadOnlyTerm> ReadOnlyTerm for Optional<T> {}
 
-impl<T: Term> Term for Maybe<T> {
+impl<T: Term> Term for Optional<T> {
     type Ids = T::Ids;
-    type Cursor<'w> = Option<T::Cursor<'w>>;
+    type Columns<'w> = Option<T::Columns<'w>>;
     type Item<'a> = Option<T::Item<'a>>;
-    type ReadOnly = Maybe<T::ReadOnly>;
+    type ReadOnly = Optional<T::ReadOnly>;
 
     const BY_ROW: bool = false;
     const READS_CHANGES: bool = T::READS_CHANGES;
@@ -80,8 +80,8 @@ impl<T: Term> Term for Maybe<T> {
         T::resolve(id_of)
     }
 
-    fn describe(ids: T::Ids, shape: &mut Shape) {
-        shape.branch(&|branch| T::describe(ids, branch));
+    fn describe(ids: T::Ids, signature: &mut Signature) {
+        signature.branch(&|branch| T::describe(ids, branch));
     }
 
     fn borrows(report: &mut dyn FnMut(Borrow)) {
@@ -89,41 +89,41 @@ impl<T: Term> Term for Maybe<T> {
     }
 
     #[inline(always)]
-    fn enter<'w>(ids: T::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
+    fn enter<'w>(ids: T::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
         Some(T::enter(ids, view, chunk))
     }
 
     #[inline(always)]
-    fn touch(cursor: Self::Cursor<'_>, view: View<'_>) {
-        if let Some(cursor) = cursor {
-            T::touch(cursor, view);
+    fn touch(columns: Self::Columns<'_>, view: View<'_>) {
+        if let Some(columns) = columns {
+            T::touch(columns, view);
         }
     }
 
     #[inline(always)]
     unsafe fn fetch<'a>(
-        cursor: Self::Cursor<'a>,
+        columns: Self::Columns<'a>,
         view: View<'a>,
         entity: Entity,
         row: usize,
     ) -> Self::Item<'a> {
-        let cursor = cursor.filter(|&cursor| T::accepts(cursor, view, entity, row))?;
-        // SAFETY: the inner term accepts the row, and the caller vouches for the rest.
-        Some(unsafe { T::fetch(cursor, view, entity, row) })
+        let columns = columns.filter(|&columns| T::accepts(columns, view, entity, row))?;
+        // SAFETY: the inner term accepts the row, and the caller guarantees the access.
+        Some(unsafe { T::fetch(columns, view, entity, row) })
     }
 }
 
-impl<T: ChunkTerm> ChunkTerm for Maybe<T> {
+impl<T: ChunkTerm> ChunkTerm for Optional<T> {
     type Slices<'a> = Option<T::Slices<'a>>;
 
     #[inline(always)]
     unsafe fn slices<'a>(
-        cursor: Self::Cursor<'a>,
+        columns: Self::Columns<'a>,
         view: View<'a>,
         chunk: &'a Chunk,
     ) -> Self::Slices<'a> {
         // SAFETY: the caller makes the same promise.
-        Some(unsafe { T::slices(cursor?, view, chunk) })
+        Some(unsafe { T::slices(columns?, view, chunk) })
     }
 }
 
@@ -138,29 +138,30 @@ macro_rules! tuple_terms {
         impl<$($name),*> Sealed for ($($name,)*) {}
         impl<'q, 'a, $($name: Lends<'q, 'a>),*> Lends<'q, 'a> for ($($name,)*) {}
         impl<$($name: ReadOnlyTerm),*> ReadOnlyTerm for ($($name,)*) {}
-        impl<$($name: Condition),*> Condition for ($($name,)*) {}
+        impl<$($name: FilterTerm),*> FilterTerm for ($($name,)*) {}
         impl<$($name: Structural),*> Structural for ($($name,)*) {}
 
         #[allow(clippy::unused_unit, unused_variables, unused_unsafe)]
         impl<$($name: Term),*> Term for ($($name,)*) {
             type Ids = ($($name::Ids,)*);
-            type Cursor<'w> = ($($name::Cursor<'w>,)*);
+            type Columns<'w> = ($($name::Columns<'w>,)*);
             type Item<'a> = ($($name::Item<'a>,)*);
             type ReadOnly = ($($name::ReadOnly,)*);
 
             const BY_ROW: bool = false $(|| $name::BY_ROW)*;
-            const LEADS: bool = false $(|| $name::LEADS)*;
+            const HAS_DRIVER: bool = false $(|| $name::HAS_DRIVER)*;
             const READS_CHANGES: bool = false $(|| $name::READS_CHANGES)*;
             const WRITES: bool = false $(|| $name::WRITES)*;
             const NARROW: bool = true $(&& $name::NARROW)*;
+            const USE_AVX512: bool = false $(|| $name::USE_AVX512)*;
 
             #[inline(always)]
             fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> Self::Ids {
                 ($($name::resolve(id_of),)*)
             }
 
-            fn describe(ids: Self::Ids, shape: &mut Shape) {
-                $($name::describe(ids.$index, shape);)*
+            fn describe(ids: Self::Ids, signature: &mut Signature) {
+                $($name::describe(ids.$index, signature);)*
             }
 
             fn borrows(report: &mut dyn FnMut(Borrow)) {
@@ -168,23 +169,23 @@ macro_rules! tuple_terms {
             }
 
             #[inline]
-            fn lead(ids: Self::Ids, lead: &mut Lead<'_>) {
-                $($name::lead(ids.$index, lead);)*
+            fn find_driver(ids: Self::Ids, driver: &mut Driver<'_>) {
+                $($name::find_driver(ids.$index, driver);)*
             }
 
             #[inline(always)]
-            fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
+            fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
                 Some(($($name::enter(ids.$index, view, chunk)?,)*))
             }
 
             #[inline(always)]
-            fn touch(cursor: Self::Cursor<'_>, view: View<'_>) {
-                $($name::touch(cursor.$index, view);)*
+            fn touch(columns: Self::Columns<'_>, view: View<'_>) {
+                $($name::touch(columns.$index, view);)*
             }
 
             #[inline(always)]
-            fn prefetch(cursor: Self::Cursor<'_>, rows: Range<usize>) {
-                $($name::prefetch(cursor.$index, rows.clone());)*
+            fn prefetch(columns: Self::Columns<'_>, rows: Range<usize>) {
+                $($name::prefetch(columns.$index, rows.clone());)*
             }
 
             #[inline(always)]
@@ -193,24 +194,24 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
-            fn groups(cursor: Self::Cursor<'_>, view: View<'_>) -> u64 {
-                u64::MAX $(& $name::groups(cursor.$index, view))*
+            fn groups(columns: Self::Columns<'_>, view: View<'_>) -> u64 {
+                u64::MAX $(& $name::groups(columns.$index, view))*
             }
 
             #[inline(always)]
-            fn candidates(cursor: Self::Cursor<'_>, view: View<'_>, group: usize) -> u64 {
-                u64::MAX $(& $name::candidates(cursor.$index, view, group))*
+            fn candidates(columns: Self::Columns<'_>, view: View<'_>, group: usize) -> u64 {
+                u64::MAX $(& $name::candidates(columns.$index, view, group))*
             }
 
             #[inline(always)]
-            fn accepts(cursor: Self::Cursor<'_>, view: View<'_>, entity: Entity, row: usize) -> bool {
-                true $(&& $name::accepts(cursor.$index, view, entity, row))*
+            fn accepts(columns: Self::Columns<'_>, view: View<'_>, entity: Entity, row: usize) -> bool {
+                true $(&& $name::accepts(columns.$index, view, entity, row))*
             }
 
             #[inline(always)]
-            unsafe fn fetch<'a>(cursor: Self::Cursor<'a>, view: View<'a>, entity: Entity, row: usize) -> Self::Item<'a> {
-                // SAFETY: the tuple accepts a row only if each part does; the caller vouches for the rest.
-                unsafe { ($($name::fetch(cursor.$index, view, entity, row),)*) }
+            unsafe fn fetch<'a>(columns: Self::Columns<'a>, view: View<'a>, entity: Entity, row: usize) -> Self::Item<'a> {
+                // SAFETY: the tuple accepts a row only if each part does; the caller guarantees the access.
+                unsafe { ($($name::fetch(columns.$index, view, entity, row),)*) }
             }
         }
 
@@ -219,20 +220,20 @@ macro_rules! tuple_terms {
             type Slices<'a> = ($($name::Slices<'a>,)*);
 
             #[inline(always)]
-            unsafe fn slices<'a>(cursor: Self::Cursor<'a>, view: View<'a>, chunk: &'a Chunk) -> Self::Slices<'a> {
+            unsafe fn slices<'a>(columns: Self::Columns<'a>, view: View<'a>, chunk: &'a Chunk) -> Self::Slices<'a> {
                 // SAFETY: the caller's promise covers every part.
-                unsafe { ($($name::slices(cursor.$index, view, chunk),)*) }
+                unsafe { ($($name::slices(columns.$index, view, chunk),)*) }
             }
         }
 
         impl<$($name: Term),*> ReadOnlyTerm for AnyOf<($($name,)*)> {}
-        impl<$($name: Condition),*> Condition for AnyOf<($($name,)*)> {}
+        impl<$($name: FilterTerm),*> FilterTerm for AnyOf<($($name,)*)> {}
         impl<$($name: Structural),*> Structural for AnyOf<($($name,)*)> {}
 
         #[allow(clippy::unused_unit, unused_variables)]
         impl<$($name: Term),*> Term for AnyOf<($($name,)*)> {
             type Ids = ($($name::Ids,)*);
-            type Cursor<'w> = ($(Option<$name::Cursor<'w>>,)*);
+            type Columns<'w> = ($(Option<$name::Columns<'w>>,)*);
             type Item<'a> = ();
             type ReadOnly = Self;
 
@@ -244,45 +245,45 @@ macro_rules! tuple_terms {
                 ($($name::resolve(id_of),)*)
             }
 
-            fn describe(ids: Self::Ids, shape: &mut Shape) {
-                let branches = alloc::vec![$(shape.branch(&|branch| $name::describe(ids.$index, branch))),*];
-                shape.alternatives.push(branches);
+            fn describe(ids: Self::Ids, signature: &mut Signature) {
+                let branches = alloc::vec![$(signature.branch(&|branch| $name::describe(ids.$index, branch))),*];
+                signature.alternatives.push(branches);
             }
 
-            fn lead(_: Self::Ids, lead: &mut Lead<'_>) {
-                lead.require_other();
-            }
-
-            #[inline(always)]
-            fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>> {
-                let cursor = ($($name::enter(ids.$index, view, chunk),)*);
-                (false $(|| cursor.$index.is_some())*).then_some(cursor)
+            fn find_driver(_: Self::Ids, driver: &mut Driver<'_>) {
+                driver.require_other();
             }
 
             #[inline(always)]
-            fn groups(cursor: Self::Cursor<'_>, view: View<'_>) -> u64 {
-                0 $(| cursor.$index.map_or(0, |cursor| $name::groups(cursor, view)))*
+            fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
+                let columns = ($($name::enter(ids.$index, view, chunk),)*);
+                (false $(|| columns.$index.is_some())*).then_some(columns)
             }
 
             #[inline(always)]
-            fn candidates(cursor: Self::Cursor<'_>, view: View<'_>, group: usize) -> u64 {
-                0 $(| cursor.$index.map_or(0, |cursor| $name::candidates(cursor, view, group)))*
+            fn groups(columns: Self::Columns<'_>, view: View<'_>) -> u64 {
+                0 $(| columns.$index.map_or(0, |columns| $name::groups(columns, view)))*
             }
 
             #[inline(always)]
-            fn accepts(cursor: Self::Cursor<'_>, view: View<'_>, entity: Entity, row: usize) -> bool {
-                false $(|| cursor.$index.is_some_and(|cursor| $name::accepts(cursor, view, entity, row)))*
+            fn candidates(columns: Self::Columns<'_>, view: View<'_>, group: usize) -> u64 {
+                0 $(| columns.$index.map_or(0, |columns| $name::candidates(columns, view, group)))*
             }
 
             #[inline(always)]
-            unsafe fn fetch<'a>(_: Self::Cursor<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
+            fn accepts(columns: Self::Columns<'_>, view: View<'_>, entity: Entity, row: usize) -> bool {
+                false $(|| columns.$index.is_some_and(|columns| $name::accepts(columns, view, entity, row)))*
+            }
+
+            #[inline(always)]
+            unsafe fn fetch<'a>(_: Self::Columns<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {}
         }
 
         impl<$($name: ChunkTerm),*> ChunkTerm for AnyOf<($($name,)*)> {
             type Slices<'a> = ();
 
             #[inline(always)]
-            unsafe fn slices<'a>(_: Self::Cursor<'a>, _: View<'a>, _: &'a Chunk) -> Self::Slices<'a> {}
+            unsafe fn slices<'a>(_: Self::Columns<'a>, _: View<'a>, _: &'a Chunk) -> Self::Slices<'a> {}
         }
     };
 }

@@ -3,6 +3,7 @@
 mod change;
 mod component;
 mod logic;
+mod marker;
 
 use core::any::TypeId;
 use core::ops::Range;
@@ -14,10 +15,11 @@ use shoal_ids::{ComponentId, Entity, Tick};
 use smallvec::SmallVec;
 
 pub(crate) use self::change::{PageWritten, RowStamped};
-pub(crate) use self::component::{Absent, Guard, InTable, Present, Read, Write};
-pub(crate) use self::logic::{AnyOf, Id, Maybe};
-use crate::shape::Shape;
-use crate::walk::Lead;
+pub(crate) use self::component::{Guard, HasComponent, InTable, LacksComponent, Read, Write};
+pub(crate) use self::logic::{AnyOf, EntityTerm, Optional};
+pub(crate) use self::marker::{SceneTag, WideVectors};
+use crate::driver::Driver;
+use crate::signature::Signature;
 
 /// The store as one query sees it.
 #[derive(Clone, Copy, Debug)]
@@ -42,68 +44,70 @@ pub(crate) type Borrow = (TypeId, &'static str, bool);
 
 /// One part of a query, or a combination of parts.
 pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
-    /// The ids of its components in one store.
+    /// The ids of the term's components in one store.
     type Ids: Copy + Send + Sync + 'static;
-    /// What it needs to fetch from one chunk.
-    type Cursor<'w>: Copy;
-    /// What it yields for a row.
+    /// Pointers to the term's values in one chunk.
+    type Columns<'w>: Copy;
+    /// What the term yields for a row.
     type Item<'a>;
     /// The same term with no writes.
     type ReadOnly: ReadOnlyTerm<Ids = Self::Ids>;
 
     /// Whether some rows of a matching chunk may fail.
     const BY_ROW: bool;
-    /// Whether it requires a sparse component, whose set can lead the walk.
-    const LEADS: bool = false;
-    /// Whether it compares ticks, and so needs a cursor.
+    /// Whether the term requires a sparse component, whose set can drive the iteration.
+    const HAS_DRIVER: bool = false;
+    /// Whether the term compares ticks, and so needs a change cursor.
     const READS_CHANGES: bool = false;
-    /// Whether it yields write access.
+    /// Whether the term yields write access.
     const WRITES: bool = false;
-    /// Whether every value that it yields is no wider than a vector lane.
+    /// Whether every value that the term yields is no wider than a vector lane.
     const NARROW: bool = true;
+    /// Whether the query asks for AVX-512 even if it is not `NARROW`.
+    const USE_AVX512: bool = false;
 
     /// Looks up the ids.
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> Self::Ids;
 
-    /// Adds what it accesses and requires.
-    fn describe(ids: Self::Ids, shape: &mut Shape);
+    /// Adds what the term accesses and requires.
+    fn describe(ids: Self::Ids, signature: &mut Signature);
 
-    /// Reports each reference that it yields.
+    /// Reports each reference that the term yields.
     fn borrows(_report: &mut dyn FnMut(Borrow)) {}
 
-    /// Reports what it requires, so that a sparse set can be picked to lead.
-    fn lead(_ids: Self::Ids, _lead: &mut Lead<'_>) {}
+    /// Reports what the term requires, so that a sparse set can be picked to drive the iteration.
+    fn find_driver(_ids: Self::Ids, _driver: &mut Driver<'_>) {}
 
-    /// The cursor for an archetype's chunk, unless none of its rows can match.
-    fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Cursor<'w>>;
+    /// Finds the columns of an archetype's chunk, unless none of its rows can match.
+    fn enter<'w>(ids: Self::Ids, view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>>;
 
-    /// Marks the table pages that it writes without a guard.
+    /// Marks the table pages that the term writes without a guard.
     #[inline(always)]
-    fn touch(_cursor: Self::Cursor<'_>, _view: View<'_>) {}
+    fn touch(_columns: Self::Columns<'_>, _view: View<'_>) {}
 
-    /// Asks the processor to start loading the first of `rows` of the table pages that it yields.
+    /// Prefetches the first of `rows` of the table pages that the term yields.
     #[inline(always)]
-    fn prefetch(_cursor: Self::Cursor<'_>, _rows: Range<usize>) {}
+    fn prefetch(_columns: Self::Columns<'_>, _rows: Range<usize>) {}
 
-    /// The same for the entity's entries in the indexes of the sparse sets that it yields from.
+    /// Prefetches the entity's entries in the indexes of the sparse sets that the term yields from.
     #[inline(always)]
     fn prefetch_index(_ids: Self::Ids, _view: View<'_>, _entity: Entity) {}
 
     /// A bit for each 64-row group that may hold a match.
     #[inline(always)]
-    fn groups(_cursor: Self::Cursor<'_>, _view: View<'_>) -> u64 {
+    fn groups(_columns: Self::Columns<'_>, _view: View<'_>) -> u64 {
         u64::MAX
     }
 
     /// A bit for each row of the 64-row `group` that may match.
     #[inline(always)]
-    fn candidates(_cursor: Self::Cursor<'_>, _view: View<'_>, _group: usize) -> u64 {
+    fn candidates(_columns: Self::Columns<'_>, _view: View<'_>, _group: usize) -> u64 {
         u64::MAX
     }
 
-    /// Whether a row of the cursor's chunk matches.
+    /// Whether a row of the chunk of `columns` matches.
     #[inline(always)]
-    fn accepts(_cursor: Self::Cursor<'_>, _view: View<'_>, _entity: Entity, _row: usize) -> bool {
+    fn accepts(_columns: Self::Columns<'_>, _view: View<'_>, _entity: Entity, _row: usize) -> bool {
         true
     }
 
@@ -113,7 +117,7 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     /// The ids were resolved in the view's store. `row` is in use, holds `entity`, and is accepted.
     /// During `'a`, nothing else writes what the item reads, or uses what it writes.
     unsafe fn fetch<'a>(
-        cursor: Self::Cursor<'a>,
+        columns: Self::Columns<'a>,
         view: View<'a>,
         entity: Entity,
         row: usize,
@@ -129,7 +133,7 @@ pub trait ReadOnlyTerm: Term<ReadOnly = Self> {}
 
 /// A term that yields no reference. Only these can filter, as no filter is checked for aliasing.
 #[diagnostic::on_unimplemented(message = "a filter cannot fetch a component")]
-pub trait Condition: ReadOnlyTerm {}
+pub trait FilterTerm: ReadOnlyTerm {}
 
 /// A term that compares no ticks.
 #[diagnostic::on_unimplemented(
@@ -144,15 +148,15 @@ pub trait Structural: Term {}
     note = "loop per entity with `for_each`, or use `ChunkChanged` in place of `Changed`"
 )]
 pub trait ChunkTerm: Term {
-    /// What it yields for a chunk.
+    /// What the term yields for a chunk.
     type Slices<'a>;
 
     /// The chunk's rows.
     ///
     /// # Safety
-    /// As for [`Term::fetch`], for every row of `chunk`, which is the cursor's.
+    /// As for [`Term::fetch`], for every row of `chunk`, which `columns` came from.
     unsafe fn slices<'a>(
-        cursor: Self::Cursor<'a>,
+        columns: Self::Columns<'a>,
         view: View<'a>,
         chunk: &'a Chunk,
     ) -> Self::Slices<'a>;
@@ -160,7 +164,7 @@ pub trait ChunkTerm: Term {
 
 /// Holds if what a query reads through a borrow `'q` of itself may live for `'a`.
 ///
-/// It always may where the term writes nothing. Otherwise it must end before the next write.
+/// This always holds for a term that writes nothing. Otherwise the read must end before the next write.
 pub trait Lends<'q, 'a> {}
 
 pub(crate) mod sealed {

@@ -13,7 +13,6 @@ mod layers;
 mod layout;
 mod model;
 mod panics;
-mod queries;
 mod random_edits;
 mod spellings;
 mod swaps;

@@ -1,18 +1,19 @@
-//! Query data and filters with their spelling taken away.
+//! Query data and filters reduced to their terms, which have no lifetimes.
 
 use core::marker::PhantomData;
 
-use crate::term::{Condition, Term};
-use crate::{QueryData, QueryFilter};
+use crate::data::QueryData;
+use crate::filter::QueryFilter;
+use crate::term::{FilterTerm, Term};
 
 /// Stands for any data or filter whose term is `T`. Unlike `&'a Pos`, it is always `'static`, so a
 /// system can keep a state of it whatever lifetimes its signature names.
 #[derive(Debug)]
-pub struct Bare<T>(PhantomData<fn() -> T>);
+pub struct Erased<T>(PhantomData<fn() -> T>);
 
-impl<T: Term> QueryData for Bare<T> {
+impl<T: Term> QueryData for Erased<T> {
     type Item<'a> = T::Item<'a>;
-    type ReadOnly = Bare<T::ReadOnly>;
+    type ReadOnly = Erased<T::ReadOnly>;
     type Term = T;
 
     #[inline(always)]
@@ -21,6 +22,6 @@ impl<T: Term> QueryData for Bare<T> {
     }
 }
 
-impl<T: Condition> QueryFilter for Bare<T> {
+impl<T: FilterTerm> QueryFilter for Erased<T> {
     type Term = T;
 }

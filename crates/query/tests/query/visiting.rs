@@ -2,8 +2,15 @@
 
 use std::sync::Mutex;
 
-use shoal_ecs::prelude::*;
-use shoal_ecs::{QueryError, SingleError, StructuralFilter};
+use shoal_colstore::Mut;
+use shoal_ent::BundleBuilder;
+use shoal_ids::Entity;
+use shoal_macros::Component;
+use shoal_query::{
+    Has, Or, QueryData, QueryError, QueryState, SingleError, StructuralFilter, With, Without,
+};
+
+use crate::world::World;
 
 #[derive(Component, Clone, Debug, PartialEq)]
 struct A(u32);
@@ -40,7 +47,7 @@ fn bits(entity: Entity) -> [bool; 4] {
 
 /// Every way to walk or seek gives the entities for which `expected` holds, in one order.
 #[track_caller]
-fn check<D: shoal_ecs::QueryData, F: StructuralFilter>(expected: fn([bool; 4]) -> bool) {
+fn check<D: QueryData, F: StructuralFilter>(expected: fn([bool; 4]) -> bool) {
     let (mut world, ids) = every_combination(400);
     let wanted: Vec<_> = ids.iter().copied().filter(|&entity| expected(bits(entity))).collect();
     let mut kept = QueryState::<(Entity, D), F>::new(&mut world);

@@ -1,0 +1,32 @@
+//! The manual, one topic a page. Begin with [getting started](getting_started).
+
+/// Shows each page in the docs, and runs its code as doctests if the given features are on.
+/// Symbolic links bring the pages into the package.
+macro_rules! pages {
+    ($($name:ident: $path:tt $(if $feature:literal)?,)*) => {$(
+        #[cfg_attr(not(doctest), doc = shoal_macros::manual_page!($path))]
+        #[cfg_attr(all(doctest, $(feature = $feature)?), doc = include_str!(concat!("../", $path)))]
+        pub mod $name {}
+    )*};
+}
+
+pages! {
+    getting_started: "docs/getting-started.md",
+    coming_from: "docs/coming-from.md",
+    components: "docs/components.md",
+    queries: "docs/queries.md",
+    bulk_edits: "docs/bulk-edits.md",
+    systems: "docs/systems.md",
+    relations: "docs/relations.md",
+    app: "docs/app.md",
+    changes_and_events: "docs/changes-and-events.md",
+    inspection: "docs/inspection.md" if "persist",
+    saves: "docs/saves.md" if "persist",
+    save_format: "docs/save-format.md" if "persist",
+    rollback: "docs/rollback.md" if "persist",
+    performance: "docs/performance.md",
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
