@@ -8,7 +8,7 @@ use shoal_query::QueryData;
 use shoal_rel::__private::Outgoing;
 use shoal_rel::{LinkError, Neighbors, Relation};
 
-use crate::propagate::propagate;
+use crate::links::propagate;
 use crate::{CommandBuffer, Links, World};
 
 /// The link from a child to its parent: exclusive, acyclic, and despawned with its target.

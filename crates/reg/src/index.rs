@@ -10,12 +10,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hashbrown::HashMap;
 use shoal_comp::Component;
 use shoal_comp::tracking::Tracked;
-use shoal_ent::{EditKind, Store};
+use shoal_ent::{EditKind, SnapshotError, Store};
 use shoal_ids::{ComponentId, Entity};
 use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
 use shoal_query::{Changed, QueryState};
 
-use crate::deferred::{Chooser, chooser};
+use crate::command::{Chooser, chooser};
+use crate::history::TimeTravel;
 use crate::{CommandBuffer, DeferredSelect, Select, World};
 
 /// A way to find entities by a key. Implement it for the component, or for a type of its own.
@@ -62,12 +63,7 @@ impl<I: Index> Indexed<'_, I> {
 impl World {
     /// Starts keeping the index `I`, unless it is kept already.
     pub fn add_index<I: Index>(&mut self) {
-        if self.indexes.find::<I>().is_none() {
-            let component = self.store.register::<I::Component>();
-            self.store.watch(component, EditKind::Removed);
-            let state = State::<I> { table: Arc::default(), reader: None, epoch: 0 };
-            self.indexes.0.push((TypeId::of::<I>(), component, Box::new(Mutex::new(state))));
-        }
+        self.indexes.add::<I>(&mut self.store);
     }
 
     /// The index `I`, having caught up with every write since it was last asked for.
@@ -101,7 +97,7 @@ impl CommandBuffer {
     }
 }
 
-// SAFETY: it declares the read of the component, and the index itself is behind a lock.
+// SAFETY: the parameter declares the read of the component, and the index itself is behind a lock.
 unsafe impl<I: Index> SystemParam<World> for Indexed<'_, I> {
     #[doc(hidden)]
     type Cache = ();
@@ -127,9 +123,13 @@ impl Indexes {
         (&**index as &dyn Any).downcast_ref()
     }
 
-    /// Adds the same indexes to another world.
-    pub(crate) fn add_to(&self, world: &mut World) {
-        self.0.iter().for_each(|(.., index)| index.add_to(world));
+    fn add<I: Index>(&mut self, store: &mut Store) {
+        if self.find::<I>().is_none() {
+            let component = store.register::<I::Component>();
+            store.watch(component, EditKind::Removed);
+            let state = State::<I> { table: Arc::default(), reader: None, epoch: 0 };
+            self.0.push((TypeId::of::<I>(), component, Box::new(Mutex::new(state))));
+        }
     }
 
     /// Hears that `entity` lost `component`.
@@ -144,8 +144,36 @@ impl Indexes {
     }
 }
 
+/// An index is derived from its component, and catches up with the store when it is next asked.
+impl TimeTravel for Indexes {
+    type Captured = ();
+    type Incoming = ();
+
+    fn capture(&self) -> Result<(), SnapshotError> {
+        Ok(())
+    }
+
+    fn prepare_restore(&self, (): &()) -> Result<(), SnapshotError> {
+        Ok(())
+    }
+
+    fn commit(&mut self, (): &mut (), _: &mut Store) {}
+
+    fn fork(&self, store: &mut Store) -> Result<Self, SnapshotError> {
+        let mut fork = Self::default();
+        self.0.iter().for_each(|(.., index)| index.add_to(&mut fork, store));
+        Ok(fork)
+    }
+
+    #[cfg(feature = "persist")]
+    fn save<'a>(_: crate::history::Source<'a, Self>, _: &mut crate::history::StateView<'a>) {}
+
+    #[cfg(feature = "persist")]
+    fn prepare_load(&mut self, _: &mut crate::history::Loaded) {}
+}
+
 trait AnyIndex: Any + Send + Sync {
-    fn add_to(&self, world: &mut World);
+    fn add_to(&self, indexes: &mut Indexes, store: &mut Store);
     fn forget(&mut self, entity: Entity);
 }
 
@@ -175,8 +203,8 @@ impl<I: Index> State<I> {
 }
 
 impl<I: Index> AnyIndex for Mutex<State<I>> {
-    fn add_to(&self, world: &mut World) {
-        world.add_index::<I>();
+    fn add_to(&self, indexes: &mut Indexes, store: &mut Store) {
+        indexes.add::<I>(store);
     }
 
     fn forget(&mut self, entity: Entity) {

@@ -13,62 +13,36 @@
 //! assert_eq!(world.query::<&Heat>().count(), 1);
 //! ```
 
-mod assembly;
-mod batch;
-mod buffer;
-mod by_id;
-mod commands;
-mod cursors;
-mod deferred;
-mod entities;
-mod events;
+mod change;
+mod command;
+mod edit;
+mod event;
 mod hierarchy;
+mod history;
 mod index;
 mod inspect;
-mod join;
 mod links;
-mod observers;
-mod per_entity;
-mod pool;
-mod propagate;
-mod query_param;
-mod queue;
-mod reader;
 mod register;
-mod remote;
-mod res;
-mod resources;
-#[cfg(feature = "persist")]
-mod saves;
-mod scenes;
-mod select;
-mod snapshot;
-mod stage;
-mod systems;
+mod resource;
+mod scene;
+mod system;
 mod world;
 
-pub use batch::{Factory, Spawned};
-pub use buffer::CommandBuffer;
-pub use commands::CommandReport;
-pub use deferred::DeferredSelect;
-pub use events::{Event, EventReader, EventWriter, Removed};
+pub use command::{CommandBuffer, CommandReport, DeferredSelect, RemoteCommands, WorldDropped};
+pub use edit::{Factory, Select, Spawned};
+pub use event::{Event, EventReader, EventWriter, Pool, Removed};
 pub use hierarchy::{ChildOf, Hierarchy};
+#[cfg(feature = "persist")]
+pub use history::BackgroundSave;
+pub use history::Snapshot;
 pub use index::{Index, Indexed};
 pub use links::{Linked, Links, Unlinked};
-pub use per_entity::{PerEntity, per_entity};
-pub use pool::Pool;
-pub use query_param::Single;
 pub use register::{Register, Registrable};
-pub use remote::{RemoteCommands, WorldDropped};
-pub use res::{Res, ResMut, ResRef, resource_changed, resource_exists};
-pub use resources::{FromWorld, Resource};
-#[cfg(feature = "persist")]
-pub use saves::BackgroundSave;
-pub use scenes::{SceneError, SceneInfo, Scenes};
-pub use select::Select;
-pub use snapshot::Snapshot;
-pub use stage::SceneQuery;
-pub use systems::{Commands, ParamSet, Plan, Runner, Schedule, Spawner, Systems};
+pub use resource::{FromWorld, Res, ResMut, ResRef, Resource, resource_changed, resource_exists};
+pub use scene::{SceneError, SceneInfo, SceneQuery, Scenes};
+pub use system::{
+    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, Systems, per_entity,
+};
 pub use world::World;
 
 /// Plumbing for the derives. It is not on offer.
@@ -80,6 +54,6 @@ pub mod __private {
     pub use shoal_query::__private::*;
     pub use shoal_rel::__private::{Outgoing, Relation};
 
-    pub use crate::assembly::Assembly;
+    pub use crate::edit::Assembly;
     pub use crate::{Event, FromWorld, Resource, World};
 }

@@ -93,14 +93,14 @@ impl<T: DerivedBundle> sealed::Roles<sealed::AsBundle> for T {
 impl<T: Resource> sealed::Roles<sealed::AsResource> for T {
     fn register(world: &mut World) -> Option<String> {
         let slot = world.resources.register::<T>();
-        world.resources.slots[slot].descriptor.save_name().map(Into::into)
+        world.resources.descriptor(slot).save_name().map(Into::into)
     }
 }
 
 impl<T: Event> sealed::Roles<sealed::AsEvent> for T {
     fn register(world: &mut World) -> Option<String> {
-        let slot = world.event_slot::<T>();
-        world.queues.slots[slot].descriptor.save_name().map(Into::into)
+        let slot = world.queues.event_slot::<T>();
+        world.queues.descriptor(slot).save_name().map(Into::into)
     }
 }
 

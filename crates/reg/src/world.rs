@@ -1,23 +1,19 @@
 //! The world's fields, its queries and its upkeep.
 
 use std::fmt;
-use std::sync::Mutex;
 
-use shoal_ent::{Selection, Store};
-use shoal_ids::Entity;
+use shoal_ent::Store;
 use shoal_query::{Host, Query, QueryCache, QueryData, ReadOnlyQueryData};
 use shoal_rel::Relations;
 
-use crate::CommandReport;
-use crate::cursors::Cursors;
+use crate::change::Cursors;
+use crate::command::CommandState;
+use crate::edit::EditBuffers;
+use crate::event::{Observers, Queues};
+use crate::history::History;
 use crate::index::Indexes;
-use crate::observers::Observers;
-use crate::queue::Queues;
-use crate::remote::Inbox;
-use crate::resources::Resources;
-use crate::snapshot::Links;
-use crate::stage::Stage;
-use crate::systems::Enrolments;
+use crate::resource::Resources;
+use crate::scene::Membership;
 
 /// Entities, their components, and all else that a simulation consists of.
 pub struct World {
@@ -25,53 +21,38 @@ pub struct World {
     pub(crate) id: u64,
     pub(crate) store: Store,
     pub(crate) queries: QueryCache,
-    /// The rows of the bulk edit that is being put together.
-    pub(crate) selection: Selection,
-    /// The handles of the last batch.
-    pub(crate) spawned: Vec<Entity>,
+    pub(crate) history: History,
+    // Each field below is one subsystem. A new one does not compile until it implements
+    // `TimeTravel` and is listed in `history/subsystems.rs`.
+    pub(crate) relations: Relations,
     pub(crate) resources: Resources,
-    /// Events and removal logs.
     pub(crate) queues: Queues,
     pub(crate) cursors: Cursors,
     pub(crate) observers: Observers,
-    pub(crate) relations: Relations,
     pub(crate) indexes: Indexes,
-    pub(crate) stage: Stage,
-    /// The simulation schedules that have run here. It never rewinds.
-    pub(crate) schedules: Enrolments,
-    pub(crate) inbox: Option<Inbox>,
-    pub(crate) report: CommandReport,
-    pub(crate) links: Mutex<Links>,
-    #[cfg(feature = "persist")]
-    pub(crate) saves: crate::saves::Setup,
+    pub(crate) membership: Membership,
+    pub(crate) commands: CommandState,
+    pub(crate) edit_buffers: EditBuffers,
 }
 
 impl World {
     /// An empty world.
     pub fn new() -> Self {
-        Self::with_store(Store::new())
-    }
-
-    pub(crate) fn with_store(store: Store) -> Self {
+        let store = Store::new();
         Self {
             id: store.id(),
             queries: QueryCache::new(&store),
             store,
-            selection: Selection::new(),
-            spawned: Vec::new(),
+            history: History::default(),
+            relations: Relations::new(),
             resources: Resources::default(),
             queues: Queues::default(),
             cursors: Cursors::default(),
             observers: Observers::default(),
-            relations: Relations::new(),
             indexes: Indexes::default(),
-            stage: Stage::default(),
-            schedules: Enrolments::new(),
-            inbox: None,
-            report: CommandReport::default(),
-            links: Mutex::default(),
-            #[cfg(feature = "persist")]
-            saves: Default::default(),
+            membership: Membership::default(),
+            commands: CommandState::default(),
+            edit_buffers: EditBuffers::default(),
         }
     }
 
@@ -95,17 +76,7 @@ impl World {
     pub fn shrink(&mut self) {
         self.store.shrink();
         self.relations.shrink();
-        self.selection = Selection::new();
-        self.spawned = Vec::new();
-    }
-
-    /// Ends a structural edit. Every one passes its result through here.
-    #[inline(always)]
-    pub(crate) fn edited<R>(&mut self, result: R) -> R {
-        if self.store.has_edits() {
-            self.report_edits();
-        }
-        result
+        self.edit_buffers = EditBuffers::default();
     }
 }
 

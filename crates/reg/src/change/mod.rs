@@ -1,0 +1,38 @@
+//! Cursors: how far each reader of changes, events and removals has got.
+//!
+//! A simulation system's cursors are in the world, so that they rewind and are saved with it. Any
+//! other system keeps its own.
+
+mod cursor;
+mod history;
+mod key;
+mod schedules;
+mod table;
+
+pub(crate) use cursor::Cursor;
+#[cfg(feature = "persist")]
+pub(crate) use key::CursorKey;
+pub(crate) use key::Subject;
+pub(crate) use table::CursorTable;
+
+/// The cursors of a world's simulation systems.
+#[derive(Default)]
+pub(crate) struct Cursors {
+    /// The cursors that rewind, and then the cursors in transient queues, which do not. Whoever
+    /// replaces a table must raise the store's epoch, so that systems find their slots again.
+    tables: [CursorTable; 2],
+    schedules: schedules::ScheduleNumbers,
+}
+
+impl Cursors {
+    /// The cursors in transient queues, or else all the others.
+    #[inline]
+    pub(crate) fn table(&self, transient: bool) -> &CursorTable {
+        &self.tables[usize::from(transient)]
+    }
+
+    /// Forgets the readers of a scene that is gone.
+    pub(crate) fn forget_scope(&mut self, scope: u64) {
+        self.tables.iter_mut().for_each(|table| table.forget(|reader| reader.scope == Some(scope)));
+    }
+}

@@ -1,0 +1,134 @@
+//! How a world applies each kind of command.
+
+use std::error::Error;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use shoal_comp::__private::Parts;
+use shoal_comp::Bundle;
+
+use super::{Command, Target, Values};
+use crate::{CommandBuffer, CommandReport, Event, World};
+
+/// Fewer spawns in a row than this are not worth staging as a batch.
+const WORTH_A_BATCH: usize = 32;
+
+impl World {
+    /// Applies the buffer's commands in the order recorded, and empties it.
+    ///
+    /// Long runs of one kind of command are applied as bulk edits, with the same meaning.
+    ///
+    /// # Panics
+    /// If a command does. Those after it are dropped, and the buffer is left empty.
+    pub fn apply(&mut self, buffer: &mut CommandBuffer) -> CommandReport {
+        let mut report = CommandReport::default();
+        self.spawn_reserved();
+        if !buffer.is_empty() {
+            buffer.replay(self, &mut report);
+        }
+        report
+    }
+
+    /// What was skipped of the commands of systems, observers and outside threads since this was
+    /// last called.
+    pub fn take_command_report(&mut self) -> CommandReport {
+        std::mem::take(&mut self.commands.report)
+    }
+
+    /// Applies commands that have no caller to report to.
+    #[inline]
+    pub(crate) fn apply_for(&mut self, system: Option<&Arc<str>>, buffer: &mut CommandBuffer) {
+        let report = self.apply(buffer);
+        if report.skipped() > 0 {
+            self.commands.report.merge(report, system);
+        }
+    }
+}
+
+pub(super) struct Spawn<B>(PhantomData<B>);
+pub(super) struct Insert<B>(PhantomData<B>);
+pub(super) struct Remove<B>(PhantomData<B>);
+pub(super) struct Despawn;
+pub(super) struct Trigger<E>(PhantomData<E>);
+pub(super) struct Closure<F>(PhantomData<F>);
+pub(super) struct Attempt<F>(PhantomData<F>);
+
+// An observer could tell a bulk edit from single ones, so with observers runs go one by one. So do
+// inserts and removals of tracked types: the choice changes row order, and must not depend on
+// whether a presentation system happens to watch them.
+
+impl<B: Bundle> Command for Spawn<B> {
+    type Value = B;
+
+    fn apply(bundles: Values<'_, B>, Target { world, .. }: Target<'_>) {
+        if bundles.len() >= WORTH_A_BATCH && !world.observers.see_order() {
+            world.spawn_batch(bundles);
+        } else {
+            bundles.for_each(|bundle| _ = world.spawn(bundle));
+        }
+    }
+}
+
+impl<B: Bundle> Command for Insert<B> {
+    type Value = B;
+
+    fn apply(mut bundles: Values<'_, B>, Target { world, entities, report, .. }: Target<'_>) {
+        if !(B::Parts::PLAIN && world.store.insert_each(entities, &mut bundles)) {
+            for (&entity, bundle) in entities.iter().zip(bundles) {
+                report.note("insert", entity, world.insert(entity, bundle));
+            }
+        }
+    }
+}
+
+impl<B: Bundle> Command for Remove<B> {
+    type Value = ();
+
+    fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
+        if !(B::Parts::PLAIN && world.store.remove_each::<B>(entities)) {
+            entities.iter().for_each(|&e| report.note("remove", e, world.remove::<B>(e)));
+        }
+    }
+}
+
+impl Command for Despawn {
+    type Value = ();
+
+    fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
+        let plain = !world.observers.see_order() && world.relations.is_empty();
+        if plain && world.store.despawn_each(entities) {
+            return world.finish_edit(());
+        }
+        entities.iter().for_each(|&entity| report.note("despawn", entity, world.despawn(entity)));
+    }
+}
+
+impl<E: Event> Command for Trigger<E> {
+    type Value = E;
+
+    fn apply(events: Values<'_, E>, Target { world, entities, report, .. }: Target<'_>) {
+        for (&entity, event) in entities.iter().zip(events) {
+            report.note("trigger", entity, world.trigger(entity, event));
+        }
+    }
+}
+
+impl<F: FnOnce(&mut World) + Send + 'static> Command for Closure<F> {
+    type Value = F;
+
+    fn apply(closures: Values<'_, F>, on: Target<'_>) {
+        closures.for_each(|closure| closure(on.world));
+    }
+}
+
+impl<E: Error, F: FnOnce(&mut World) -> Result<(), E> + Send + 'static> Command for Attempt<F> {
+    type Value = (&'static str, F);
+
+    fn apply(closures: Values<'_, Self::Value>, on: Target<'_>) {
+        for (name, closure) in closures {
+            if let Err(error) = closure(on.world) {
+                on.report.refuse(name, None, &error);
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Editing many entities at once.
+
+use shoal_comp::Bundle;
+use shoal_ent::{ComponentError, Selection, Store};
+use shoal_ids::{ComponentId, Entity};
+use shoal_query::__private::{insert_with, narrow};
+use shoal_query::{DynamicQuery, PickedRows, ReadOnlyQueryData, StructuralFilter};
+
+use crate::World;
+
+impl World {
+    /// Selects the entities that pass `F`, for a bulk edit.
+    pub fn select<F: StructuralFilter>(&mut self) -> Select<'_> {
+        self.queries
+            .query::<()>(&self.store)
+            .filter::<F>()
+            .select_into(&mut self.edit_buffers.selection);
+        Select { world: self }
+    }
+
+    /// Selects the listed entities. Dead and repeated handles are ignored.
+    pub fn select_entities(&mut self, entities: &[Entity]) -> Select<'_> {
+        self.store.select_entities(entities, &mut self.edit_buffers.selection);
+        Select { world: self }
+    }
+
+    /// Selects the entities that a chunk loop picked, and that are still alive.
+    pub fn select_rows(&mut self, picked: &PickedRows) -> Select<'_> {
+        picked.select_into(&self.store, &mut self.edit_buffers.selection);
+        Select { world: self }
+    }
+
+    /// Selects the matches of a query by ids.
+    ///
+    /// # Panics
+    /// If the query was made for another world.
+    #[track_caller]
+    pub fn select_dynamic(&mut self, query: &mut DynamicQuery) -> Select<'_> {
+        query.select_into(&self.store, &mut self.edit_buffers.selection);
+        Select { world: self }
+    }
+
+    /// Selects the entities that carry any of these scene tags.
+    pub(crate) fn select_tagged(&mut self, tags: &[ComponentId]) -> Select<'_> {
+        let (catalog, registry) = (self.store.rows().catalog(), self.store.registry());
+        let mut tables: Vec<_> = tags.iter().flat_map(|&tag| catalog.tables_with(tag)).collect();
+        tables.sort_by(|&&a, &&b| catalog.compare(registry, a, b));
+        let selection = &mut self.edit_buffers.selection;
+        self.store.start_selection(selection);
+        tables.into_iter().for_each(|&table| self.store.select_table(table, selection));
+        Select { world: self }
+    }
+
+    /// Gives live entities a scene's tag. Nothing observes tags, so there is nothing to report.
+    #[inline(never)]
+    pub(crate) fn insert_scene_tag(&mut self, entities: &[Entity], tag: ComponentId) {
+        let selection = &mut self.edit_buffers.selection;
+        let tagged = if let [entity] = entities {
+            self.store.insert_by_id(*entity, tag, &[])
+        } else {
+            self.store.select_entities(entities, selection);
+            self.store.insert_selected_by_id(selection, tag, &[]).map(drop)
+        };
+        tagged.expect("the entities are alive, and a scene's tag has no bytes");
+    }
+}
+
+/// Entities that are chosen for one bulk edit.
+///
+/// An edit gives the number of entities selected, and leaves the same values as the steps done one
+/// by one. Chunks that are selected whole move with nothing copied. If making a value panics, or a
+/// bundle holds a type twice, no entity has changed.
+#[derive(Debug)]
+#[must_use = "a selection does nothing until it is edited"]
+pub struct Select<'w> {
+    world: &'w mut World,
+}
+
+impl Select<'_> {
+    /// Keeps the entities that have `D`, and for whose item `predicate` holds.
+    pub fn matching<D: ReadOnlyQueryData>(
+        self,
+        predicate: impl FnMut(D::Item<'_>) -> bool,
+    ) -> Self {
+        narrow::<D>(&self.world.store, &mut self.world.edit_buffers.selection, Some(predicate));
+        self
+    }
+
+    /// The selected entities.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.world.edit_buffers.selection.entities(&self.world.store)
+    }
+
+    /// Gives each a clone of `bundle`, overwriting what it has.
+    #[track_caller]
+    pub fn insert<B: Bundle + Clone>(self, bundle: B) -> usize {
+        self.edit(|store, selection| store.insert_selected(selection, bundle))
+    }
+
+    /// Gives each that has `D` a bundle made from its item.
+    #[track_caller]
+    pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
+        self,
+        make: impl FnMut(D::Item<'_>) -> B,
+    ) -> usize {
+        self.edit(|store, selection| insert_with::<D, B>(store, selection, make))
+    }
+
+    /// Drops whichever components of `B` each has.
+    #[track_caller]
+    pub fn remove<B: Bundle>(self) -> usize {
+        self.edit(Store::remove_selected::<B>)
+    }
+
+    /// Removes `R` from each and gives it a clone of `bundle`, in one move.
+    #[track_caller]
+    pub fn exchange<R: Bundle, B: Bundle + Clone>(self, bundle: B) -> usize {
+        self.edit(|store, selection| store.exchange_selected::<R, B>(selection, bundle))
+    }
+
+    /// Despawns them.
+    pub fn despawn(self) -> usize {
+        let World { relations, store, edit_buffers, .. } = self.world;
+        let count = relations.despawn_selected(store, &mut edit_buffers.selection);
+        self.world.finish_edit(count)
+    }
+
+    /// Gives each the run-time `component` with this value.
+    pub fn insert_by_id(
+        self,
+        component: ComponentId,
+        value: &[u8],
+    ) -> Result<usize, ComponentError> {
+        self.world.check_unmanaged(component)?;
+        self.edit(|store, selection| store.insert_selected_by_id(selection, component, value))
+    }
+
+    /// Drops `component` from each that has it.
+    pub fn remove_by_id(self, component: ComponentId) -> Result<usize, ComponentError> {
+        self.world.check_unmanaged(component)?;
+        self.edit(|store, selection| store.remove_selected_by_id(selection, component))
+    }
+
+    fn edit<R>(self, edit: impl FnOnce(&mut Store, &mut Selection) -> R) -> R {
+        let result = edit(&mut self.world.store, &mut self.world.edit_buffers.selection);
+        self.world.finish_edit(result)
+    }
+}

@@ -1,0 +1,194 @@
+//! Reacting to edits and to aimed events, once the operation behind them is complete.
+
+use std::any::{Any, TypeId};
+use std::mem;
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashMap;
+use shoal_comp::{Bundle, Component};
+use shoal_ent::{Edit, EditKind, Journal, NoSuchEntity};
+use shoal_ids::{ComponentId, Entity};
+
+use crate::history::OutsideHistory;
+use crate::{CommandBuffer, Event, World};
+
+/// The lock is never contended: it lets an observer be `FnMut` while it is lent the world.
+type EditObserver = Mutex<Box<dyn FnMut(&Edit<'_>, &World, &mut CommandBuffer) + Send>>;
+type EventObserver = Mutex<Box<dyn FnMut(Entity, &dyn Any, &World, &mut CommandBuffer) + Send>>;
+
+#[derive(Default)]
+pub(crate) struct Observers {
+    /// Indexed by component.
+    watchers: Vec<Watchers>,
+    of_events: HashMap<TypeId, Vec<EventObserver>>,
+    /// Whether anything that watches edits can tell the order of edits of different components.
+    ordered: bool,
+    /// What observers have recorded, and an empty buffer to take its place.
+    queued: CommandBuffer,
+    spare: CommandBuffer,
+    journal: Journal,
+    /// Whether an outer call is applying `queued`.
+    applying: bool,
+}
+
+impl OutsideHistory for Observers {}
+
+impl Observers {
+    /// Whether an observer could tell a bulk edit from the same edits made one by one.
+    pub(crate) fn see_order(&self) -> bool {
+        self.ordered
+    }
+}
+
+/// What follows an edit of one component, in this order.
+#[derive(Default)]
+pub(super) struct Watchers {
+    observers: Vec<(EditKind, EditObserver)>,
+    pub(super) recycle: Option<fn(&mut World, &mut Edit<'_>)>,
+}
+
+/// Observers of one thing run in the order added, when the whole operation is complete, and so see
+/// the world as it is after it. Their commands apply next, followed by the commands of the
+/// observers that those set off, and so on, all before the operation returns.
+impl World {
+    /// Calls `observer` for each entity that gains a `T`, by a spawn or an insert.
+    pub fn on_add<T: Component>(
+        &mut self,
+        mut observer: impl FnMut(Entity, &World, &mut CommandBuffer) + Send + 'static,
+    ) {
+        self.on_edit::<T>(EditKind::Added, move |edit, world, commands| {
+            observer(edit.entity(), world, commands);
+        });
+    }
+
+    /// Calls `observer` with the old value for each entity whose `T` an insert overwrites.
+    pub fn on_replace<T: Component>(
+        &mut self,
+        observer: impl FnMut(Entity, &T, &World, &mut CommandBuffer) + Send + 'static,
+    ) {
+        self.on_edit::<T>(EditKind::Replaced, with_old_value(observer));
+    }
+
+    /// Calls `observer` with the old value for each entity that loses its `T`. After a despawn the
+    /// entity is already dead.
+    pub fn on_remove<T: Component>(
+        &mut self,
+        observer: impl FnMut(Entity, &T, &World, &mut CommandBuffer) + Send + 'static,
+    ) {
+        self.on_edit::<T>(EditKind::Removed, with_old_value(observer));
+    }
+
+    /// Calls `observer` for each `E` that is [triggered](Self::trigger).
+    pub fn observe<E: Event>(
+        &mut self,
+        mut observer: impl FnMut(Entity, &E, &World, &mut CommandBuffer) + Send + 'static,
+    ) {
+        let observers = self.observers.of_events.entry(TypeId::of::<E>()).or_default();
+        observers.push(Mutex::new(Box::new(move |entity, event, world, commands| {
+            observer(entity, event.downcast_ref().expect("filed by type"), world, commands);
+        })));
+    }
+
+    /// Runs the observers of `E` now, with `event` aimed at `entity`. Readers do not see it.
+    pub fn trigger<E: Event>(&mut self, entity: Entity, event: E) -> Result<(), NoSuchEntity> {
+        if !self.contains(entity) {
+            return Err(NoSuchEntity::new(entity));
+        }
+        let mut commands = mem::take(&mut self.observers.queued);
+        for observer in self.observers.of_events.get(&TypeId::of::<E>()).into_iter().flatten() {
+            lock(observer)(entity, &event, self, &mut commands);
+        }
+        self.observers.queued = commands;
+        self.apply_queued();
+        Ok(())
+    }
+
+    fn on_edit<T: Component>(
+        &mut self,
+        kind: EditKind,
+        observer: impl FnMut(&Edit<'_>, &World, &mut CommandBuffer) + Send + 'static,
+    ) {
+        let component = self.store.register::<T>();
+        self.watch(component, kind).observers.push((kind, Mutex::new(Box::new(observer))));
+        self.observers.ordered = true;
+    }
+
+    /// Has the store record such edits, and gives the list of what is to follow them.
+    pub(super) fn watch(&mut self, component: ComponentId, kind: EditKind) -> &mut Watchers {
+        self.store.watch(component, kind);
+        let watchers = &mut self.observers.watchers;
+        watchers.resize_with(watchers.len().max(component.index() + 1), Watchers::default);
+        &mut watchers[component.index()]
+    }
+
+    /// Passes the journal's edits to whatever watches them.
+    #[inline(never)]
+    pub(crate) fn report_edits(&mut self) {
+        self.report_edits_with(());
+    }
+
+    /// As [`report_edits`](Self::report_edits) after a `take`, whose result stands in for the old values.
+    pub(crate) fn report_edits_with<B: Bundle>(&mut self, taken: B) -> B {
+        // The journal and the commands are held here, so that a panic in an observer drops both.
+        let mut journal = mem::take(&mut self.observers.journal);
+        let mut commands = mem::take(&mut self.observers.queued);
+        self.store.swap_journal(&mut journal);
+        let taken = journal.drain_taken(taken, |edit| self.report_edit(edit, &mut commands));
+        (self.observers.journal, self.observers.queued) = (journal, commands);
+        self.apply_queued();
+        taken
+    }
+
+    fn report_edit(&mut self, edit: &mut Edit<'_>, commands: &mut CommandBuffer) {
+        let removed = edit.kind() == EditKind::Removed;
+        if removed {
+            self.indexes.removed(&self.store, edit.entity(), edit.component());
+            self.queues.log_removal(edit.entity(), edit.component());
+        }
+        let Some(watchers) = self.observers.watchers.get(edit.component().index()) else { return };
+        for (_, observer) in watchers.observers.iter().filter(|(kind, _)| *kind == edit.kind()) {
+            lock(observer)(edit, self, commands);
+        }
+        if let Some(recycle) = watchers.recycle.filter(|_| removed) {
+            recycle(self, edit);
+        }
+    }
+
+    /// Applies observers' commands in rounds, so that a long chain of them needs no deep stack.
+    fn apply_queued(&mut self) {
+        struct Applying<'w>(&'w mut World);
+
+        impl Drop for Applying<'_> {
+            fn drop(&mut self) {
+                self.0.observers.applying = false;
+                self.0.observers.queued.clear();
+            }
+        }
+
+        if self.observers.queued.is_empty() || mem::replace(&mut self.observers.applying, true) {
+            return;
+        }
+        let Applying(world) = &mut Applying(self);
+        let mut round = mem::take(&mut world.observers.spare);
+        while !world.observers.queued.is_empty() {
+            mem::swap(&mut round, &mut world.observers.queued);
+            world.apply_for(None, &mut round);
+        }
+        world.observers.spare = round;
+    }
+}
+
+fn with_old_value<T: Component>(
+    mut observer: impl FnMut(Entity, &T, &World, &mut CommandBuffer),
+) -> impl FnMut(&Edit<'_>, &World, &mut CommandBuffer) {
+    move |edit, world, commands| {
+        // The value is missing only if a panic kept a `take` from reporting it in time.
+        if let Some(old) = edit.old() {
+            observer(edit.entity(), old, world, commands);
+        }
+    }
+}
+
+fn lock<T>(observer: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    observer.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,124 @@
+//! The parameters that send and read events, and that read removals.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use shoal_comp::Component;
+use shoal_comp::tracking::IsTracked;
+use shoal_ids::Entity;
+use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
+
+use super::queue::Queue;
+use super::reader::{Place, Reader, reader};
+use crate::{Event, World};
+
+/// Sends events, which later systems of the same run already see.
+pub struct EventWriter<'w, E: Event>(&'w mut Queue<E>);
+
+impl<E: Event> EventWriter<'_, E> {
+    /// Queues one event.
+    #[inline]
+    pub fn send(&mut self, event: E) {
+        self.0.push(event);
+    }
+
+    /// Queues each event in turn.
+    pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
+        events.into_iter().for_each(|event| self.send(event));
+    }
+}
+
+// SAFETY: the parameter declares the write, and touches only `E`'s queue.
+unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
+    #[doc(hidden)]
+    type Cache = usize;
+    type Item<'w> = EventWriter<'w, E>;
+
+    fn init(world: &mut World, setup: &mut Setup) -> usize {
+        setup.declare(Access::new().write(Key::of::<E>("event"), &Filter::any()));
+        world.queues.event_slot::<E>()
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(slot: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
+        // SAFETY: the write is declared.
+        EventWriter(unsafe { context.state().queues.slots[*slot].get_unchecked_mut() })
+    }
+}
+
+/// Reads each event once, in the order sent.
+///
+/// An event is kept for 8 runs of simulation schedules, and for up to 1,024 while a simulation
+/// reader has yet to read it. A queue holds at most 2²⁰ events.
+pub struct EventReader<'w, E: Event>(Reader<'w, E>, PhantomData<E>);
+
+impl<'w, E: Event> EventReader<'w, E> {
+    /// The unread events. Those that the iterator does not reach stay unread.
+    ///
+    /// `read().count()` counts them and marks them read, and [`len`](Self::len) only counts. The
+    /// iterator has no `len`, which would look like the first and do the second:
+    ///
+    /// ```compile_fail,E0599
+    /// # use shoal_reg::EventReader;
+    /// # #[derive(shoal_macros::Event)]
+    /// # struct Hit;
+    /// fn tally(mut hits: EventReader<Hit>) -> usize {
+    ///     hits.read().len()
+    /// }
+    /// ```
+    #[inline]
+    pub fn read(&mut self) -> impl Iterator<Item = &'w E> {
+        self.0.read()
+    }
+}
+
+impl<E: Event> EventReader<'_, E> {
+    fn place(world: &mut World, setup: &mut Setup) -> Place<E> {
+        setup.declare(Access::new().read(Key::of::<E>("event"), &Filter::any()));
+        let slot = world.queues.event_slot::<E>();
+        Place::new(world, setup, slot, false)
+    }
+}
+
+reader!(EventReader<E: Event> of E);
+
+/// Reads which entities lost their tracked `T`, by a removal or a despawn, each once and in order.
+///
+/// Removals are recorded from the reader's first run on, and are kept as [events](EventReader) are.
+pub struct Removed<'w, T: Component<Tracking: IsTracked>>(Reader<'w, Entity>, PhantomData<T>);
+
+impl<T: Component<Tracking: IsTracked>> Removed<'_, T> {
+    /// The unread removals. Those that the iterator does not reach stay unread.
+    #[inline]
+    pub fn read(&mut self) -> impl Iterator<Item = Entity> {
+        self.0.read().copied()
+    }
+
+    fn place(world: &mut World, setup: &mut Setup) -> Place<Entity> {
+        // The log is written only while the world is borrowed exclusively, so nothing is declared.
+        let component = world.store.register::<T>();
+        let slot = world.queues.removal_slot(&mut world.store, component);
+        // A presentation reader may have opened the log earlier, which must not show.
+        Place::new(world, setup, slot, !setup.is_presentation())
+    }
+}
+
+reader!(Removed<T: Component<Tracking: IsTracked>> of Entity);
+
+impl<E: Event> fmt::Debug for EventWriter<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventWriter").finish_non_exhaustive()
+    }
+}
+
+impl<E: Event> fmt::Debug for EventReader<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventReader").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl<T: Component<Tracking: IsTracked>> fmt::Debug for Removed<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Removed").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

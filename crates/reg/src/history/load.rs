@@ -1,0 +1,197 @@
+//! Loading and importing: all is decoded and checked before the world changes.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use hashbrown::HashMap;
+use shoal_ids::EntityMap;
+use shoal_persist::__private::{Archive, Entry, Loader, save_names};
+use shoal_persist::{LoadOptions, LoadReport, Readable, SaveError};
+use shoal_rel::Relations;
+
+use super::names;
+use super::progress::Progress;
+use crate::change::CursorTable;
+use crate::event::LoadedQueues;
+use crate::resource::{AnyValue, LoadedResources};
+use crate::scene::{SceneTable, TAG_PREFIX, check_members};
+use crate::{ChildOf, World};
+
+/// What a save holds besides its rows, decoded and checked. Each subsystem takes its own part.
+pub(crate) struct Loaded {
+    pub(crate) resources: LoadedResources,
+    pub(crate) queues: LoadedQueues,
+    pub(crate) cursors: CursorTable,
+}
+
+impl World {
+    /// As [`migrate`](crate::Register::migrate), by save name, which is how one field of a
+    /// `Fields` struct is migrated: `"particle.x"`.
+    pub fn migrate_named<Old: Readable, New: Send + Sync + 'static>(
+        &mut self,
+        name: &str,
+        from: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) {
+        self.history.migrations.add(name, from, convert);
+    }
+}
+
+/// A save's types must be [registered](crate::Register), or met already. The input is read to its
+/// end. On any error the world is as it was.
+impl World {
+    /// Replaces the world's contents with a save's. Call it between runs of schedules.
+    ///
+    /// Resources that do not opt in to saves stay, as do observers, which do not fire. Kept queries
+    /// and schedules go on working.
+    pub fn load(&mut self, input: impl Read) -> Result<LoadReport, SaveError> {
+        self.load_with(input, &LoadOptions::new())
+    }
+
+    /// [`load`](Self::load), from a file.
+    pub fn load_file(&mut self, path: impl AsRef<Path>) -> Result<LoadReport, SaveError> {
+        self.load(BufReader::new(File::open(path)?))
+    }
+
+    /// [`load`](Self::load), with options.
+    pub fn load_with(
+        &mut self,
+        mut input: impl Read,
+        options: &LoadOptions,
+    ) -> Result<LoadReport, SaveError> {
+        self.load_from(&mut input, options)
+    }
+
+    /// Adds a save's entities under new ids, and tells which. It counts as spawning them.
+    ///
+    /// An `#[entity]` field follows its entity, or becomes `Entity::PLACEHOLDER` if that is not in
+    /// the save. Resources, events and scenes are not imported, and nor are links that leave it.
+    pub fn import(&mut self, input: impl Read) -> Result<EntityMap, SaveError> {
+        self.import_with(input, &LoadOptions::new()).map(|(ids, _)| ids)
+    }
+
+    /// [`import`](Self::import), with options.
+    pub fn import_with(
+        &mut self,
+        mut input: impl Read,
+        options: &LoadOptions,
+    ) -> Result<(EntityMap, LoadReport), SaveError> {
+        self.import_from(&mut input, options)
+    }
+
+    fn load_from(
+        &mut self,
+        input: &mut dyn Read,
+        options: &LoadOptions,
+    ) -> Result<LoadReport, SaveError> {
+        self.register_built_in();
+        let mut loader = self.loader(options)?;
+        let mut archive = Archive::read(input, &mut loader)?;
+        Relations::check(self.store.registry(), archive.chunks_mut(), true)
+            .map_err(SaveError::damaged)?;
+        let (mut values, mut events, mut progress) =
+            (Vec::new(), HashMap::new(), Progress::default());
+        for (section, entry) in archive.sections().iter() {
+            let scene = names::scene_of_section(section);
+            match (section, entry.name()) {
+                _ if section == names::RESOURCES || scene.is_some() => {
+                    let read = self.read_resource(entry, &mut loader)?;
+                    values
+                        .extend(read.map(|(slot, value)| (slot, scene.map(str::to_owned), value)));
+                }
+                (names::EVENTS, name) => match self.queues.events_named(name) {
+                    Some(slot) => {
+                        _ = events.insert(slot, loader.values(entry, self.queues.descriptor(slot))?)
+                    }
+                    None => loader.unknown(name)?,
+                },
+                (names::READERS, names::PROGRESS) => progress = loader.value(entry)?,
+                _ => loader.unknown(section)?,
+            }
+        }
+        let in_root = values.iter().filter(|(_, scene, _)| scene.is_none());
+        let scenes = in_root
+            .filter_map(|(.., value)| value.downcast_ref())
+            .next_back()
+            .map_or(&[][..], SceneTable::scenes);
+        let new_tags = loader.new_tags().to_vec();
+        let scenes_in_use = values.iter().filter_map(|(_, scene, _)| scene.as_deref());
+        check_members(scenes, archive.chunks_mut(), &self.tag_paths(&new_tags), scenes_in_use)?;
+
+        let (runs, cursors, stamps, queues) = progress;
+        let cursors = self.read_cursors(cursors)?;
+        let queues = self.queues.check_saved(
+            (runs, queues),
+            events,
+            &cursors,
+            self.store.registry(),
+            &loader,
+        )?;
+        let report = loader.finish();
+
+        self.register_tags(&new_tags);
+        let resources = LoadedResources { values, stamps };
+        let incoming = self.prepare_load(&mut Loaded { resources, queues, cursors });
+        self.replace_state(incoming, |world| archive.load(&mut world.store))?;
+        Ok(report)
+    }
+
+    fn import_from(
+        &mut self,
+        input: &mut dyn Read,
+        options: &LoadOptions,
+    ) -> Result<(EntityMap, LoadReport), SaveError> {
+        self.register_built_in();
+        let mut loader = self.loader(options)?;
+        let mut archive = Archive::read(input, &mut loader)?;
+        Relations::check(self.store.registry(), archive.chunks_mut(), false)
+            .map_err(SaveError::damaged)?;
+        let tags = self.tag_paths(loader.new_tags());
+        for chunk in archive.chunks_mut() {
+            chunk.columns.retain(|values| !tags.contains_key(&values.component()));
+        }
+        let report = loader.finish();
+        let ids = archive.import(&mut self.store)?;
+        let arrivals = ids.iter().map(|(_, new)| new).collect::<Vec<_>>();
+        self.add_to_current_scene(&arrivals);
+        self.relations.adopt(&mut self.store, &arrivals);
+        Ok(self.finish_edit((ids, report)))
+    }
+
+    pub(crate) fn loader(&self, options: &LoadOptions) -> Result<Loader<'_>, SaveError> {
+        self.check_save_names()?;
+        Ok(Loader::new(self.store.registry(), &self.history.migrations, options)?
+            .with_tags(TAG_PREFIX))
+    }
+
+    /// A resource's slot and value, unless it is unknown and to be skipped.
+    pub(crate) fn read_resource(
+        &self,
+        entry: &Entry,
+        loader: &mut Loader<'_>,
+    ) -> Result<Option<(usize, AnyValue)>, SaveError> {
+        let Some(slot) = self.resource_named(entry.name()) else {
+            return loader.unknown(entry.name()).map(|()| None);
+        };
+        let values = loader.values(entry, self.resources.descriptor(slot))?;
+        let Ok([value]) = <[_; 1]>::try_from(values) else {
+            return Err(SaveError::damaged(format_args!("`{}` is not one value", entry.name())));
+        };
+        // Slots are read with no check of their type, so that must not rest on a migration's word.
+        let expected = self.resources.descriptor(slot).type_id();
+        assert_eq!(Some(std::any::Any::type_id(&*value)), expected, "`{}`", entry.name());
+        Ok(Some((slot, value)))
+    }
+
+    /// The root's slot of the resource that has, or once had, this save name.
+    pub(super) fn resource_named(&self, name: &str) -> Option<usize> {
+        self.resources.descriptors().position(|it| save_names(it).any(|known| known == name))
+    }
+
+    /// Registers the types that any save may hold.
+    pub(crate) fn register_built_in(&mut self) {
+        Relations::register::<ChildOf>(&mut self.store);
+        self.resources.register::<SceneTable>();
+    }
+}

@@ -1,0 +1,58 @@
+//! Time travel: snapshots, forks, saves, checksums and patches of a whole world.
+//!
+//! The store copies its own rows. All other state belongs to a subsystem, which implements
+//! [`TimeTravel`] and is listed in `subsystems`.
+
+#[cfg(feature = "persist")]
+mod compare;
+#[cfg(feature = "persist")]
+mod load;
+#[cfg(feature = "persist")]
+pub(crate) mod names;
+#[cfg(feature = "persist")]
+mod patch;
+#[cfg(feature = "persist")]
+mod progress;
+#[cfg(feature = "persist")]
+mod save;
+mod snapshot;
+mod subsystems;
+mod time_travel;
+#[cfg(feature = "persist")]
+mod view;
+
+use std::sync::Mutex;
+
+#[cfg(feature = "persist")]
+pub(crate) use load::Loaded;
+#[cfg(feature = "persist")]
+pub(crate) use progress::MAX_COUNT;
+#[cfg(feature = "persist")]
+pub use save::BackgroundSave;
+use shoal_ent::SnapshotLinks;
+pub use snapshot::Snapshot;
+#[cfg(feature = "persist")]
+pub(crate) use time_travel::Source;
+pub(crate) use time_travel::{OutsideHistory, TimeTravel};
+#[cfg(feature = "persist")]
+pub(crate) use view::StateView;
+
+/// What a world keeps for the sake of time travel itself.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The page copies that the next snapshot can share.
+    shared_pages: Mutex<SnapshotLinks>,
+    #[cfg(feature = "persist")]
+    migrations: shoal_persist::Migrations,
+}
+
+impl History {
+    /// A fork loads what its origin loads, and shares no snapshot with it.
+    fn fork(&self) -> Self {
+        Self {
+            shared_pages: Mutex::default(),
+            #[cfg(feature = "persist")]
+            migrations: self.migrations.clone(),
+        }
+    }
+}

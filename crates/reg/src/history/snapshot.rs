@@ -1,0 +1,112 @@
+//! Copies of a whole world in memory: snapshots to go back to, and forks.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, MutexGuard, PoisonError};
+use std::{fmt, mem};
+
+use shoal_ent::{Journal, SnapshotError, SnapshotLinks};
+
+use super::History;
+use super::subsystems::{Captured, Incoming};
+use crate::World;
+
+/// A world at one moment, which [`World::restore`] goes back to as often as needed.
+///
+/// It shares whatever was not written with the snapshot before it, and all with its own clones.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) store: shoal_ent::Snapshot,
+    pub(super) subsystems: Arc<Captured>,
+}
+
+impl Snapshot {
+    /// The bytes of the component pages that it holds and `other` does not share.
+    pub fn bytes_apart_from(&self, other: Option<&Snapshot>) -> usize {
+        self.store.bytes_apart_from(other.map(|other| &other.store))
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// Copies all that a replay needs: entities, the id pool, components, resources, pending
+    /// events, and how far each simulation system has read. Transient types are left out.
+    ///
+    /// It copies only the pages and resources written since the last snapshot or restore.
+    ///
+    /// # Errors
+    /// If a stored type is neither `Clone` nor `transient`.
+    pub fn snapshot(&self) -> Result<Snapshot, SnapshotError> {
+        // The next write must show as later than any that the snapshot holds.
+        self.store.advance_tick();
+        let subsystems = Arc::new(self.capture_subsystems()?);
+        // The list is taken out, since no lock may be held while users' `Clone`s run. A snapshot
+        // that is taken meanwhile finds an empty list, and only shares less.
+        let mut shared = mem::take(&mut *self.history.shared_pages());
+        let store = self.store.snapshot(&mut shared);
+        mem::swap(&mut *self.history.shared_pages(), &mut shared);
+        Ok(Snapshot { store: store?, subsystems })
+    }
+
+    /// Goes back to a snapshot, copying only what differs. Call it between runs of schedules.
+    ///
+    /// Transient resources stay, and so do transient components on entities that are alive both
+    /// before and after. No observer fires.
+    ///
+    /// # Errors
+    /// If the snapshot is of another world.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        if !snapshot.store.is_of(&self.store) {
+            return Err(SnapshotError::OtherWorld);
+        }
+        let incoming = self.prepare_restore(&snapshot.subsystems)?;
+        self.replace_state(incoming, |World { store, history, .. }| {
+            let shared = history.shared_pages.get_mut().unwrap_or_else(PoisonError::into_inner);
+            store.restore(&snapshot.store, shared)
+        })
+    }
+
+    /// An independent world that goes on as this one would, given the same schedules.
+    ///
+    /// Transient values and observers are not copied.
+    ///
+    /// # Errors
+    /// If a stored type is neither `Clone` nor `transient`.
+    pub fn fork(&self) -> Result<World, SnapshotError> {
+        self.fork_around(self.store.fork()?)
+    }
+
+    /// The second half of a restore or load: replaces the store's rows, and commits `incoming`.
+    ///
+    /// If an old value's destructor panics once the rows are replaced, the subsystems still follow
+    /// before the panic goes on.
+    pub(super) fn replace_state<E>(
+        &mut self,
+        mut incoming: Incoming,
+        replace_rows: impl FnOnce(&mut World) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let epoch = self.store.epoch();
+        let panic = match catch_unwind(AssertUnwindSafe(|| replace_rows(self))) {
+            Ok(result) => result.map(|()| None)?,
+            Err(panic) if self.store.epoch() == epoch => resume_unwind(panic),
+            Err(panic) => Some(panic),
+        };
+        // Edits that an earlier panic left unreported belong to the state that is gone.
+        let mut unreported = Journal::default();
+        self.store.swap_journal(&mut unreported);
+        self.commit_subsystems(&mut incoming);
+        self.register_scene_tags();
+        drop((incoming, unreported));
+        panic.map_or(Ok(()), |panic| resume_unwind(panic))
+    }
+}
+
+impl History {
+    fn shared_pages(&self) -> MutexGuard<'_, SnapshotLinks> {
+        self.shared_pages.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

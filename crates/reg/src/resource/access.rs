@@ -1,0 +1,108 @@
+//! Reading and writing resources through the world.
+
+use std::any::{TypeId, type_name};
+
+use crate::{FromWorld, Resource, SceneError, World};
+
+impl World {
+    /// Stores `value`, and returns the one that it replaces.
+    pub fn insert_resource<T: Resource>(&mut self, value: T) -> Option<T> {
+        let slot = self.resources.register::<T>();
+        if let Some(old) = self.get_resource_mut() {
+            return Some(std::mem::replace(old, value));
+        }
+        self.resources.replace(slot, Some(Box::new(value)), self.store.tick());
+        None
+    }
+
+    /// The resource, which is first built from the world if it is absent.
+    pub fn init_resource<T: Resource + FromWorld>(&mut self) -> &T {
+        if !self.has_resource::<T>() {
+            let value = T::from_world(self);
+            self.insert_resource(value);
+        }
+        self.resource()
+    }
+
+    /// Takes the resource out of the world.
+    pub fn remove_resource<T: Resource>(&mut self) -> Option<T> {
+        let slot = *self.resources.by_type.get(&TypeId::of::<T>())?;
+        let value = self.resources.slots[slot].value.get_mut().take()?;
+        value.downcast().ok().map(|value| *value)
+    }
+
+    /// Whether the world holds a `T`.
+    pub fn has_resource<T: Resource>(&self) -> bool {
+        self.get_resource::<T>().is_some()
+    }
+
+    /// The resource, if the world holds it.
+    #[inline]
+    pub fn get_resource<T: Resource>(&self) -> Option<&T> {
+        // SAFETY: the slot is `T`'s, and whoever holds `&World` runs beside no writer.
+        unsafe { self.resources.slot::<T>()?.get() }
+    }
+
+    /// The resource, if the world holds it. This counts as a change.
+    #[inline]
+    pub fn get_resource_mut<T: Resource>(&mut self) -> Option<&mut T> {
+        // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
+        unsafe { self.resources.slot::<T>()?.write(self.store.tick()) }
+    }
+
+    /// The resource.
+    ///
+    /// # Panics
+    /// If it is absent; [`get_resource`](Self::get_resource) does not.
+    #[inline]
+    #[track_caller]
+    pub fn resource<T: Resource>(&self) -> &T {
+        let Some(value) = self.get_resource() else { panic!("{}", absent(type_name::<T>())) };
+        value
+    }
+
+    /// The resource. This counts as a change.
+    ///
+    /// # Panics
+    /// If it is absent; [`get_resource_mut`](Self::get_resource_mut) does not.
+    #[inline]
+    #[track_caller]
+    pub fn resource_mut<T: Resource>(&mut self) -> &mut T {
+        let Some(value) = self.get_resource_mut() else { panic!("{}", absent(type_name::<T>())) };
+        value
+    }
+
+    /// Gives a scene its own `T`, which its systems, and those of scenes within it, get in place
+    /// of an outer one. Returns the scene's own value that it replaces.
+    pub fn insert_scene_resource<T: Resource>(
+        &mut self,
+        path: &str,
+        value: T,
+    ) -> Result<Option<T>, SceneError> {
+        self.scene(path)?;
+        let slot = self.resources.register_in::<T>(Some(path));
+        let old = self.resources.replace(slot, Some(Box::new(value)), self.store.tick());
+        Ok(old.and_then(|old| old.downcast().ok()).map(|old| *old))
+    }
+
+    /// The `T` that the scene's systems get: its own, or else the nearest outer one.
+    pub fn scene_resource<T: Resource>(&self, path: &str) -> Option<&T> {
+        self.scenes().get(path)?;
+        // SAFETY: the slot is `T`'s, and whoever holds `&World` runs beside no writer.
+        unsafe { self.resources.nearest(self.resources.find_in::<T>(path)?).get() }
+    }
+
+    /// As [`scene_resource`](Self::scene_resource), to write. This counts as a change.
+    pub fn scene_resource_mut<T: Resource>(&mut self, path: &str) -> Option<&mut T> {
+        self.scenes().get(path)?;
+        // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
+        unsafe {
+            self.resources.nearest(self.resources.find_in::<T>(path)?).write(self.store.tick())
+        }
+    }
+}
+
+#[cold]
+pub(super) fn absent(name: &str) -> String {
+    format!("the world has no resource `{name}`; add one with `insert_resource`")
+}

@@ -1,0 +1,47 @@
+//! Resources: values of which a world, or a scene, holds one each.
+
+mod access;
+mod history;
+mod param;
+mod storage;
+
+#[cfg(feature = "persist")]
+pub(crate) use history::{LoadedResources, ResourceView};
+pub use param::{Res, ResMut, ResRef, resource_changed, resource_exists};
+use shoal_comp::Describe;
+pub(crate) use storage::{AnyValue, Resources};
+
+use crate::World;
+
+/// A value of which a world holds at most one. Derive it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    note = "add `#[derive(Resource)]` to `{Self}`"
+)]
+pub trait Resource: Send + Sync + Sized + 'static {
+    /// Whether snapshots and saves leave it alone.
+    const TRANSIENT: bool = false;
+
+    /// Adds what else the type can do, such as being cloned or saved.
+    fn describe(describe: Describe<Self>) -> Describe<Self> {
+        describe
+    }
+
+    /// Builds the value when a system that asks for it is first run and it is absent.
+    /// `#[resource(init)]` makes this call [`FromWorld`].
+    fn on_first_use(_world: &mut World) -> Option<Self> {
+        None
+    }
+}
+
+/// A value that can be built from what a world holds. Every `Default` type is one.
+pub trait FromWorld {
+    /// Builds the value.
+    fn from_world(world: &mut World) -> Self;
+}
+
+impl<T: Default> FromWorld for T {
+    fn from_world(_: &mut World) -> Self {
+        Self::default()
+    }
+}

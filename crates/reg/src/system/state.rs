@@ -1,0 +1,70 @@
+//! What the executor asks of a world, and running one system on it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use shoal_orch::{IntoSystem, RunError, State};
+
+use crate::World;
+
+impl State for World {
+    #[inline]
+    fn id(&self) -> u64 {
+        self.id
+    }
+
+    #[inline]
+    fn epoch(&self) -> u64 {
+        self.store.epoch()
+    }
+
+    fn enrol(&mut self, name: &str, alive: &Arc<()>, named: bool) -> u32 {
+        self.cursors.schedule_number(name, alive, named)
+    }
+
+    fn begin_run(&mut self) {
+        // An edit that panicked part of the way through has yet to report what it did.
+        self.finish_edit(());
+        self.queues.begin_run(&self.cursors);
+        self.apply_remote();
+    }
+
+    fn scoped(&mut self, scope: u64, work: &mut dyn FnMut(&mut Self)) {
+        self.in_scope(scope, work);
+    }
+}
+
+impl World {
+    /// Runs one system now, applies its commands, and returns what it returned.
+    ///
+    /// It keeps nothing between calls: it sees everything as changed, and every buffered event.
+    ///
+    /// Nothing borrowed from the world can leave it:
+    ///
+    /// ```compile_fail
+    /// # use shoal_reg::World;
+    /// let mut world = World::new();
+    /// let escaped: &World = world.run_system(|world: &World| world).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    /// If a parameter, such as a resource, is not available.
+    ///
+    /// # Panics
+    /// If two of its parameters conflict.
+    pub fn run_system<M, F: IntoSystem<World, M, Output: 'static>>(
+        &mut self,
+        system: F,
+    ) -> Result<F::Output, RunError> {
+        self.run_system_with(&mut (), system)
+    }
+
+    /// As [`run_system`](Self::run_system), with an argument for `Arg` and `ArgMut` parameters.
+    pub fn run_system_with<M, F: IntoSystem<World, M, Output: 'static>>(
+        &mut self,
+        argument: &mut dyn Any,
+        system: F,
+    ) -> Result<F::Output, RunError> {
+        shoal_orch::run_system(self, argument, system)
+    }
+}
