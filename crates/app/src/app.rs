@@ -14,6 +14,16 @@ use crate::{AppError, Phase, PluginId, Plugins, SceneBuilder, Time};
 /// A world, its schedules and its clock.
 ///
 /// All of its state is in the world, so a snapshot or save of [that](Self::world) is one of the app.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let mut app = App::new();
+/// app.add_systems(Startup, |mut commands: Commands| commands.spawn(Hp(10)));
+/// app.step()?;
+/// assert_eq!(app.world().query::<&Hp>().single()?, &Hp(10));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct App {
     world: World,
     phases: Phases,
@@ -95,6 +105,18 @@ impl App {
     }
 
     /// Names a kind of scene. `define` is called for each instance, to make its systems.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut app = App::new();
+    /// app.define_scene("room", |scene| {
+    ///     scene.add_systems(Startup, |mut commands: Commands| commands.spawn(Hp(1)));
+    /// });
+    /// app.load_scene("cellar", "room")?;
+    /// assert_eq!(app.world().scene_query::<&Hp>("cellar")?.count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define_scene(
         &mut self,
         name: impl Into<String>,
@@ -156,6 +178,19 @@ impl App {
 
     /// Runs one frame that took `delta`: the fixed steps that are due, `Update` and `Render`.
     ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// use std::time::Duration;
+    ///
+    /// let mut app = App::new();
+    /// app.insert_resource(Score(0));
+    /// app.add_systems(FixedUpdate, |mut score: ResMut<Score>| score.0 += 1);
+    /// app.set_step(Duration::from_millis(10)).tick(Duration::from_millis(35))?;
+    /// assert_eq!(app.world().resource::<Score>().0, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If the app cannot be built, or a phase fails. The rest of the tick does not run.
     pub fn tick(&mut self, delta: Duration) -> Result<(), AppError> {
@@ -178,11 +213,33 @@ impl App {
     }
 
     /// Takes one fixed step, even while paused, and runs no other phase.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// let mut app = App::new();
+    /// app.insert_resource(Score(0));
+    /// app.add_systems(FixedUpdate, |mut score: ResMut<Score>| score.0 += 1);
+    /// app.pause();
+    /// app.step()?;
+    /// assert_eq!(app.world().resource::<Score>().0, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn step(&mut self) -> Result<(), AppError> {
         self.run_phase(Phase::FixedUpdate)
     }
 
     /// Runs one phase alone, after startup if that is still to come. Startup never runs again.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// let mut app = App::new();
+    /// app.add_systems(Named("join"), |mut commands: Commands| commands.spawn(()));
+    /// app.step()?;
+    /// app.run_phase(Named("join"))?;
+    /// assert_eq!(app.world().len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run_phase(&mut self, phase: Phase) -> Result<(), AppError> {
         self.run_phase_with(phase, &mut ())
     }
@@ -226,6 +283,19 @@ impl App {
 
     /// Starts over: unloads every scene, despawns every entity and zeroes the clock, so that
     /// startup runs again. The root's resources stay, for startup to replace.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut app = App::new();
+    /// app.add_systems(Startup, |mut commands: Commands| commands.spawn(Hp(10)));
+    /// app.step()?;
+    /// app.reset();
+    /// assert!(app.world().is_empty());
+    /// app.step()?;
+    /// assert_eq!((app.world().len(), app.world().resource::<Time>().steps()), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn reset(&mut self) {
         while let Some(path) = self.first_scene() {
             self.world.unload_scene(&path).expect("the scene is listed");

@@ -1,27 +1,4 @@
-//! What a whole game is built from: an [`App`] of [`Plugin`]s, [`Phase`]s and scenes, and
-//! [`Prefab`]s.
-//!
-//! ```
-//! use std::time::Duration;
-//!
-//! use shoal_app::{App, Phase, Time};
-//! use shoal_macros::Resource;
-//! use shoal_reg::{Res, ResMut};
-//!
-//! #[derive(Resource)]
-//! struct Fuel(f32);
-//!
-//! fn burn(mut fuel: ResMut<Fuel>, time: Res<Time>) {
-//!     fuel.0 -= time.delta_secs();
-//! }
-//!
-//! let mut app = App::new();
-//! app.set_step(Duration::from_millis(250)).insert_resource(Fuel(10.0));
-//! app.add_systems(Phase::FixedUpdate, burn).tick(Duration::from_millis(600))?;
-//! assert_eq!(app.world().resource::<Fuel>().0, 9.5);
-//! # Ok::<(), shoal_app::AppError>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod app;

@@ -7,6 +7,24 @@ use std::sync::Arc;
 use crate::{App, AppError};
 
 /// A part of an app, which adds its types, resources, systems and scenes as a unit.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// struct Scoring;
+///
+/// impl Plugin for Scoring {
+///     fn build(&self, app: &mut App) {
+///         app.insert_resource(Score(0));
+///         app.add_systems(FixedUpdate, |mut score: ResMut<Score>| score.0 += 1);
+///     }
+/// }
+///
+/// let mut app = App::new();
+/// app.add_plugins(Scoring).step()?;
+/// assert_eq!(app.world().resource::<Score>().0, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Plugin: Send + Sync + 'static {
     /// Adds the part. Every plugin that it needs has built by now. It must not run a phase.
     fn build(&self, app: &mut App);

@@ -17,6 +17,17 @@ use crate::{HasSlot, Instance, Slot, Slots};
 /// The components of an entity, and the children in its slots `S`.
 ///
 /// Each builder method returns a variant and leaves its base as it was. Cloning is cheap.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let rat = Prefab::of(Hp(2));
+/// let giant_rat = rat.with(Hp(20));
+///
+/// let mut world = World::new();
+/// let [small, giant] = [rat, giant_rat].map(|prefab| prefab.spawn(&mut world, ()).entity());
+/// assert_eq!([small, giant].map(|rat| world.get::<Hp>(rat).unwrap().0), [2, 20]);
+/// ```
 #[must_use = "a prefab never changes; this is a new one"]
 pub struct Prefab<S = ()> {
     /// Each parent before its children.
@@ -127,6 +138,17 @@ impl<S: Slots> Prefab<S> {
     }
 
     /// A variant with one more child, in a slot that is named by the type of `_name`.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// struct Weapon;
+    ///
+    /// let mut world = World::new();
+    /// let knight = Prefab::of(Hp(10)).child(Weapon, &Prefab::of(Burning)).spawn(&mut world, ());
+    /// assert_eq!(world.parent(knight.slot(Weapon).entity()), Some(knight.entity()));
+    /// ```
     pub fn child<Name: 'static, C: Slots>(
         &self,
         _name: Name,

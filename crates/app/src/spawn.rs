@@ -24,6 +24,15 @@ impl<S: Slots> Prefab<S> {
     }
 
     /// Makes an instance for each of `overrides`, filling whole columns at a time.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let rats = Prefab::of((Hp(2), Burning)).spawn_batch(&mut world, (0..100).map(Hp));
+    /// assert_eq!(world.get::<Hp>(rats[99].entity()), Some(&Hp(99)));
+    /// ```
     pub fn spawn_batch<B: Bundle>(
         &self,
         world: &mut World,

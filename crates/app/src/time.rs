@@ -6,6 +6,17 @@ use shoal_comp::Describe;
 use shoal_reg::Resource;
 
 /// The app's clock. It is a resource, so it rolls back and is saved with the world.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// use std::time::Duration;
+///
+/// let mut app = App::new();
+/// app.set_step(Duration::from_millis(100)).tick(Duration::from_millis(250))?;
+/// let time = app.world().resource::<Time>();
+/// assert_eq!((time.steps(), time.fraction()), (2, 0.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Time {
     /// Never zero.

@@ -59,6 +59,18 @@ impl<'w> Hierarchy<'w> {
 
 impl World {
     /// Makes `child` the last child of `parent`, unless it is one already. A cycle is an error.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// let mut world = World::new();
+    /// let [ship, turret] = [(); 2].map(|()| world.spawn(()));
+    /// world.set_parent(turret, ship)?;
+    /// assert!(world.children(ship).eq([turret]));
+    /// assert!(world.set_parent(ship, turret).is_err());
+    /// world.despawn(ship)?;
+    /// assert!(!world.contains(turret));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), LinkError> {
         self.link(child, parent, ChildOf)
@@ -93,6 +105,22 @@ impl World {
     }
 
     /// Visits the entities that have `D`, parents first, as [`Links::propagate`] does.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component)]
+    /// struct Place { local: f32, global: f32 }
+    ///
+    /// let mut world = World::new();
+    /// let [ship, turret] = [10.0, 1.0].map(|local| world.spawn(Place { local, global: 0.0 }));
+    /// world.set_parent(turret, ship)?;
+    /// world.propagate::<&mut Place, f32>(|parent, place| {
+    ///     place.global = parent.unwrap_or(&0.0) + place.local;
+    ///     place.global
+    /// });
+    /// assert_eq!(world.get::<Place>(turret).unwrap().global, 11.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Panics
     /// If `D` writes a component that it also names elsewhere.

@@ -20,6 +20,29 @@ use crate::history::TimeTravel;
 use crate::{CommandBuffer, DeferredSelect, Select, World};
 
 /// A way to find entities by a key. Implement it for the component, or for a type of its own.
+///
+/// Asking an index costs a key for each value written since it was last asked, and a hash lookup.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component)]
+/// #[component(tracked)]
+/// struct Team(u8);
+///
+/// impl Index for Team {
+///     type Component = Self;
+///     type Key = u8;
+///
+///     fn key(team: &Self) -> u8 {
+///         team.0
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_index::<Team>();
+/// let [_, blue] = [1, 2].map(|team| world.spawn(Team(team)));
+/// assert_eq!(world.index::<Team>().first(&2), Some(blue));
+/// ```
 pub trait Index: 'static {
     /// The component that holds the key. It must be `tracked`.
     type Component: Component<Tracking = Tracked>;

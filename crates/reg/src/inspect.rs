@@ -7,6 +7,15 @@ use crate::World;
 
 impl World {
     /// The entity's components, with their values where the type is `Debug`. Print it with `{}`.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// assert!(world.inspect(knight)?.to_string().contains("Hp(10)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn inspect(&self, entity: Entity) -> Result<EntityInfo<'_>, NoSuchEntity> {
         self.store.inspect(entity)
     }

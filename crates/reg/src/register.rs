@@ -9,6 +9,17 @@ use crate::{Event, Resource, World};
 /// Gives [`World`] the methods that take a component, a resource or an event alike.
 ///
 /// `Role` says which, and is inferred.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// # #[derive(Event, Clone)] struct Hit(u32);
+/// let mut world = World::new();
+/// world.register::<(Hp, Score, Hit)>();
+/// assert!(world.component_named(std::any::type_name::<Hp>()).is_some());
+/// assert!(!world.has_resource::<Score>());
+/// ```
 pub trait Register<Role>: sealed::Sealed {
     /// Makes `T` known, so that a save which holds it can be loaded. It adds no value.
     fn register<T: Registrable<Role>>(&mut self);

@@ -16,6 +16,19 @@ use crate::resource::Resources;
 use crate::scene::Membership;
 
 /// Entities, their components, and all else that a simulation consists of.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component)]
+/// struct Pos(f32);
+/// #[derive(Component)]
+/// struct Vel(f32);
+///
+/// let mut world = World::new();
+/// let ball = world.spawn((Pos(0.0), Vel(2.0)));
+/// world.query_mut::<(&mut Pos, &Vel)>().for_each(|(pos, vel)| pos.0 += vel.0);
+/// assert_eq!(world.get::<Pos>(ball).unwrap().0, 2.0);
+/// ```
 pub struct World {
     /// What systems' caches are tied to. It stays with the resources, even if the store is swapped.
     pub(crate) id: u64,
@@ -57,12 +70,30 @@ impl World {
     }
 
     /// The entities that have `D`, to read. The matching archetypes are cached.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// world.spawn_batch([Hp(3), Hp(4)]);
+    /// assert_eq!(world.query::<&Hp>().iter().map(|hp| hp.0).sum::<i32>(), 7);
+    /// ```
     #[inline]
     pub fn query<D: ReadOnlyQueryData>(&self) -> Query<'_, '_, D> {
         self.queries.query(&self.store)
     }
 
     /// The entities that have `D`, to read and write. The matching archetypes are cached.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn((Hp(3), Burning));
+    /// world.query_mut::<&mut Hp>().filter::<With<Burning>>().for_each(|hp| hp.0 -= 1);
+    /// assert_eq!(world.get::<Hp>(knight), Some(&Hp(2)));
+    /// ```
     ///
     /// # Panics
     /// If `D` writes a component that it also names elsewhere.

@@ -13,6 +13,18 @@ use crate::{CommandReport, World};
 /// Edits recorded now, for [`World::apply`] to make later. It allocates nothing once warm.
 ///
 /// Systems get one each through [`Commands`](crate::Commands).
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let (mut world, mut commands) = (World::new(), CommandBuffer::new());
+/// world.spawn_batch([Hp(0), Hp(5)]);
+/// for (entity, _) in world.query::<(Entity, &Hp)>().iter().filter(|(_, hp)| hp.0 == 0) {
+///     commands.despawn(entity);
+/// }
+/// world.apply(&mut commands);
+/// assert_eq!(world.len(), 1);
+/// ```
 #[derive(Default)]
 pub struct CommandBuffer {
     runs: Vec<Run>,

@@ -62,6 +62,17 @@ impl CommandBuffer {
     }
 
     /// Calls `command` with the world.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// let (mut world, mut commands) = (World::new(), CommandBuffer::new());
+    /// commands.spawn(Hp(1));
+    /// commands.queue(|world| _ = world.insert_resource(Score(world.len() as u32)));
+    /// world.apply(&mut commands);
+    /// assert_eq!(world.resource::<Score>().0, 1);
+    /// ```
     #[inline]
     pub fn queue<F: FnOnce(&mut World) + Send + 'static>(&mut self, command: F) {
         self.push::<Closure<F>>(command, &[]);

@@ -12,6 +12,17 @@ pub(super) type Inbox = (Sender<CommandBuffer>, Receiver<CommandBuffer>);
 /// next run of a simulation schedule or plan.
 ///
 /// When they arrive depends on timing, so for a replay they count as input.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let mut world = World::new();
+/// let remote = world.remote();
+/// std::thread::spawn(move || remote.queue(|world| _ = world.spawn(Hp(1)))).join().unwrap()?;
+/// world.apply_remote();
+/// assert_eq!(world.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RemoteCommands(Sender<CommandBuffer>);
 

@@ -8,6 +8,18 @@ use shoal_ids::Entity;
 
 /// The commands that were skipped because their entities were dead, or that were refused. Its
 /// `Display` names the first.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// # #[derive(Component, Clone)] struct Burning;
+/// let (mut world, mut commands) = (World::new(), CommandBuffer::new());
+/// let rat = world.spawn(Hp(1));
+/// commands.despawn(rat);
+/// commands.insert(rat, Burning);
+/// let report = world.apply(&mut commands);
+/// assert_eq!((report.skipped(), report.first_skipped()), (1, Some(rat)));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CommandReport {
     skipped: usize,

@@ -46,6 +46,20 @@ impl CommandBuffer {
 }
 
 /// Entities that will be chosen for one bulk edit. Its methods record those of [`Select`].
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// fn reap(mut commands: Commands) {
+///     commands.select::<()>().matching::<&Hp>(|hp| hp.0 <= 0).despawn();
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn_batch([Hp(0), Hp(5)]);
+/// world.run_system(reap)?;
+/// assert_eq!(world.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use = "a selection does nothing until it is edited"]
 pub struct DeferredSelect<'a, C> {
     buffer: &'a mut CommandBuffer,

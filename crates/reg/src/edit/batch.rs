@@ -13,6 +13,14 @@ use crate::World;
 impl World {
     /// Spawns an entity for each bundle, at once, and gives their handles in order.
     ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let rats: Vec<Entity> = world.spawn_batch((1..=3).map(Hp)).collect();
+    /// assert_eq!(world.get::<Hp>(rats[2]), Some(&Hp(3)));
+    /// ```
+    ///
     /// # Panics
     /// If the bundle holds a type twice.
     #[track_caller]
@@ -42,6 +50,18 @@ impl World {
 }
 
 /// Spawns entities with the components of `B`, a chunk at a time.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component, Default)]
+/// struct Seed(u32);
+///
+/// let mut world = World::new();
+/// world.factory::<Seed>().spawn(5_000, |entities, seeds| {
+///     seeds.iter_mut().zip(entities).for_each(|(seed, entity)| seed.0 = entity.index());
+/// });
+/// assert_eq!(world.query::<&Seed>().iter().map(|seed| seed.0).max(), Some(4_999));
+/// ```
 #[derive(Debug)]
 pub struct Factory<'w, B> {
     world: &'w mut World,

@@ -19,6 +19,18 @@ impl World {
     }
 
     /// Selects the listed entities. Dead and repeated handles are ignored.
+    ///
+    /// It costs a lookup for each handle.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let [first, second] = [Hp(1), Hp(2)].map(|hp| world.spawn(hp));
+    /// assert_eq!(world.select_entities(&[first, first]).insert(Burning), 1);
+    /// assert!(!world.has::<Burning>(second));
+    /// ```
     pub fn select_entities(&mut self, entities: &[Entity]) -> Select<'_> {
         self.store.select_entities(entities, &mut self.edit_buffers.selection);
         Select { world: self }
@@ -70,6 +82,17 @@ impl World {
 /// An edit gives the number of entities selected, and leaves the same values as the steps done one
 /// by one. Chunks that are selected whole move with nothing copied. If making a value panics, or a
 /// bundle holds a type twice, no entity has changed.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// # #[derive(Component, Clone)] struct Burning;
+/// let mut world = World::new();
+/// world.spawn_batch((0..10).map(Hp));
+/// let lit = world.select::<With<Hp>>().matching::<&Hp>(|hp| hp.0 < 3).insert(Burning);
+/// assert_eq!(lit, 3);
+/// assert_eq!(world.select::<With<Burning>>().despawn(), 3);
+/// ```
 #[derive(Debug)]
 #[must_use = "a selection does nothing until it is edited"]
 pub struct Select<'w> {
@@ -98,6 +121,18 @@ impl Select<'_> {
     }
 
     /// Gives each that has `D` a bundle made from its item.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// #[derive(Component)]
+    /// struct MaxHp(i32);
+    ///
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// world.select::<()>().insert_with::<&Hp, _>(|hp| MaxHp(hp.0));
+    /// assert_eq!(world.get::<MaxHp>(knight).unwrap().0, 10);
+    /// ```
     #[track_caller]
     pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
         self,
@@ -113,6 +148,18 @@ impl Select<'_> {
     }
 
     /// Removes `R` from each and gives it a clone of `bundle`, in one move.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// #[derive(Component, Clone)]
+    /// struct Ash;
+    ///
+    /// let mut world = World::new();
+    /// let log = world.spawn(Burning);
+    /// world.select::<With<Burning>>().exchange::<Burning, _>(Ash);
+    /// assert!(world.has::<Ash>(log) && !world.has::<Burning>(log));
+    /// ```
     #[track_caller]
     pub fn exchange<R: Bundle, B: Bundle + Clone>(self, bundle: B) -> usize {
         self.edit(|store, selection| store.exchange_selected::<R, B>(selection, bundle))

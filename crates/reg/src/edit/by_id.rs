@@ -12,6 +12,19 @@ use crate::scene::path_of_tag;
 /// and written as bytes.
 impl World {
     /// Registers a component that is defined at run time, as by [`Descriptor::dynamic`].
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// use std::alloc::Layout;
+    /// # use shoal_comp::{Descriptor, StorageKind};
+    ///
+    /// let mut world = World::new();
+    /// let mana = Descriptor::dynamic("mana", Layout::new::<u16>(), StorageKind::Table);
+    /// let (mana, wizard) = (world.define_component(mana)?, world.spawn(()));
+    /// world.insert_by_id(wizard, mana, &[40, 0])?;
+    /// assert_eq!(world.get_by_id(wizard, mana)?, [40, 0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
         // The names of scenes' tags are reserved, so register that tag and let the name clash.
         if let Some(path) = path_of_tag(descriptor.name()) {

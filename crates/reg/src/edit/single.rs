@@ -10,6 +10,17 @@ use crate::World;
 /// Whatever takes a bundle panics, before anything changes, if it holds a type twice.
 impl World {
     /// Makes an entity with the components of `bundle`.
+    ///
+    /// It takes constant time. For many entities, [`spawn_batch`](Self::spawn_batch) is quicker.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn((Hp(10), Burning));
+    /// assert!(world.has::<Burning>(knight));
+    /// ```
     #[inline]
     #[track_caller]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
@@ -19,6 +30,20 @@ impl World {
     }
 
     /// Gives `entity` the components of `bundle` in one move, overwriting those that it has.
+    ///
+    /// Adding a table component copies the entity's other table components to another archetype.
+    /// Overwriting one, or adding a sparse one, moves nothing.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// world.insert(knight, (Hp(9), Burning))?;
+    /// assert_eq!(world.get::<Hp>(knight), Some(&Hp(9)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     #[track_caller]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), NoSuchEntity> {
@@ -27,6 +52,18 @@ impl World {
     }
 
     /// Makes an entity with the builder's components, and empties the builder.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let mut builder = shoal_ent::BundleBuilder::new();
+    /// builder.add(Hp(10)).add(Burning);
+    /// let knight = world.spawn_built(&mut builder)?;
+    /// assert!(world.has::<Hp>(knight) && world.has::<Burning>(knight));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[track_caller]
     pub fn spawn_built(&mut self, builder: &mut BundleBuilder) -> Result<Entity, ComponentError> {
         builder.added_by_id().try_for_each(|id| self.check_unmanaged(id))?;
@@ -48,6 +85,19 @@ impl World {
     }
 
     /// Drops whichever components of `B` the entity has.
+    ///
+    /// It costs what an [`insert`](Self::insert) does.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn((Hp(10), Burning));
+    /// world.remove::<Burning>(knight)?;
+    /// assert!(world.has::<Hp>(knight) && !world.has::<Burning>(knight));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     #[track_caller]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
@@ -56,6 +106,17 @@ impl World {
     }
 
     /// Removes the components of `B` and returns them. If any is missing, nothing changes.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// assert!(world.take::<(Hp, Burning)>(knight).is_err());
+    /// assert_eq!(world.take::<Hp>(knight)?, Hp(10));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[track_caller]
     pub fn take<B: Bundle>(&mut self, entity: Entity) -> Result<B, ComponentError> {
         let taken = self.store.take(entity)?;
@@ -64,6 +125,18 @@ impl World {
 
     /// Removes `entity` with its descendants and links, and drops its components.
     /// Its handle stays dead.
+    ///
+    /// The archetype's last row fills the gap, so the visiting order changes.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// world.despawn(knight)?;
+    /// assert!(!world.contains(knight) && world.despawn(knight).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
         let result = self.relations.despawn(&mut self.store, entity);
@@ -101,12 +174,35 @@ impl World {
     }
 
     /// The entity's `T`.
+    ///
+    /// It takes constant time, and is `None` if the entity is dead.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// assert_eq!(world.get::<Hp>(knight), Some(&Hp(10)));
+    /// assert!(world.get::<Burning>(knight).is_none());
+    /// ```
     #[inline]
     pub fn get<T: Stored>(&self, entity: Entity) -> Option<T::Ref<'_>> {
         T::get(&self.store, entity)
     }
 
     /// The entity's `T`, to write: a `&mut T`, or a `Mut<T>` if `T` is tracked.
+    ///
+    /// A write makes the next snapshot copy the value's page.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// world.get_mut::<Hp>(knight).unwrap().0 -= 3;
+    /// assert_eq!(world.get::<Hp>(knight), Some(&Hp(7)));
+    /// ```
     #[inline]
     pub fn get_mut<T: Stored>(&mut self, entity: Entity) -> Option<T::Mut<'_>> {
         T::get_mut(&mut self.store, entity)

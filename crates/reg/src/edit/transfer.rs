@@ -14,6 +14,17 @@ impl World {
     /// among those that move follow them; other links are cut, and other handles go dead. Dead and
     /// repeated handles are ignored. The entities leave their scenes, and no `on_remove` runs.
     ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let (mut lobby, mut arena) = (World::new(), World::new());
+    /// let knight = lobby.spawn(Hp(10));
+    /// let moved = lobby.move_entities(&[knight], &mut arena)?;
+    /// assert_eq!(arena.get::<Hp>(moved.get(knight).unwrap()), Some(&Hp(10)));
+    /// assert!(lobby.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If the worlds define one run-time component in different ways. Nothing has then changed.
     pub fn move_entities(

@@ -52,6 +52,16 @@ pub(super) struct Watchers {
 /// observers that those set off, and so on, all before the operation returns.
 impl World {
     /// Calls `observer` for each entity that gains a `T`, by a spawn or an insert.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Component, Clone)] struct Burning;
+    /// let mut world = World::new();
+    /// world.on_add::<Burning>(|entity, _, commands| commands.insert(entity, Hp(1)));
+    /// let log = world.spawn(Burning);
+    /// assert_eq!(world.get::<Hp>(log), Some(&Hp(1)));
+    /// ```
     pub fn on_add<T: Component>(
         &mut self,
         mut observer: impl FnMut(Entity, &World, &mut CommandBuffer) + Send + 'static,
@@ -71,6 +81,18 @@ impl World {
 
     /// Calls `observer` with the old value for each entity that loses its `T`. After a despawn the
     /// entity is already dead.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// let mut world = World::new();
+    /// world.on_remove::<Hp>(|_, hp, _, commands| commands.insert_resource(Score(hp.0 as u32)));
+    /// let knight = world.spawn(Hp(7));
+    /// world.despawn(knight)?;
+    /// assert_eq!(world.resource::<Score>().0, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_remove<T: Component>(
         &mut self,
         observer: impl FnMut(Entity, &T, &World, &mut CommandBuffer) + Send + 'static,
@@ -79,6 +101,17 @@ impl World {
     }
 
     /// Calls `observer` for each `E` that is [triggered](Self::trigger).
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Event, Clone)] struct Hit(u32);
+    /// let mut world = World::new();
+    /// world.observe::<Hit>(|target, _, _, commands| commands.despawn(target));
+    /// let vase = world.spawn(());
+    /// world.trigger(vase, Hit(1))?;
+    /// assert!(!world.contains(vase));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn observe<E: Event>(
         &mut self,
         mut observer: impl FnMut(Entity, &E, &World, &mut CommandBuffer) + Send + 'static,

@@ -13,6 +13,19 @@ use super::reader::{Place, Reader, reader};
 use crate::{Event, World};
 
 /// Sends events, which later systems of the same run already see.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Event, Clone)] struct Hit(u32);
+/// fn strike(mut hits: EventWriter<Hit>) {
+///     hits.send_batch([Hit(2), Hit(3)]);
+/// }
+///
+/// let mut world = World::new();
+/// world.run_system(strike)?;
+/// assert_eq!(world.run_system(|hits: EventReader<Hit>| hits.len())?, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct EventWriter<'w, E: Event>(&'w mut Queue<E>);
 
 impl<E: Event> EventWriter<'_, E> {
@@ -50,6 +63,23 @@ unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
 ///
 /// An event is kept for 8 runs of simulation schedules, and for up to 1,024 while a simulation
 /// reader has yet to read it. A queue holds at most 2²⁰ events.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// # #[derive(Event, Clone)] struct Hit(u32);
+/// fn tally(mut hits: EventReader<Hit>, mut score: ResMut<Score>) {
+///     score.0 += hits.read().map(|hit| hit.0).sum::<u32>();
+/// }
+///
+/// let (mut world, mut schedule) = (World::new(), Schedule::new());
+/// world.insert_resource(Score(0));
+/// world.send(Hit(5));
+/// schedule.add_systems(tally).run(&mut world)?;
+/// schedule.run(&mut world)?;
+/// assert_eq!(world.resource::<Score>().0, 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct EventReader<'w, E: Event>(Reader<'w, E>, PhantomData<E>);
 
 impl<'w, E: Event> EventReader<'w, E> {
@@ -85,6 +115,27 @@ reader!(EventReader<E: Event> of E);
 /// Reads which entities lost their tracked `T`, by a removal or a despawn, each once and in order.
 ///
 /// Removals are recorded from the reader's first run on, and are kept as [events](EventReader) are.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// #[derive(Component)]
+/// #[component(tracked)]
+/// struct Shield;
+///
+/// fn count(mut broken: Removed<Shield>, mut score: ResMut<Score>) {
+///     score.0 += broken.read().count() as u32;
+/// }
+///
+/// let (mut world, mut schedule) = (World::new(), Schedule::new());
+/// world.insert_resource(Score(0));
+/// schedule.add_systems(count).run(&mut world)?;
+/// let knight = world.spawn(Shield);
+/// world.remove::<Shield>(knight)?;
+/// schedule.run(&mut world)?;
+/// assert_eq!(world.resource::<Score>().0, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Removed<'w, T: Component<Tracking: IsTracked>>(Reader<'w, Entity>, PhantomData<T>);
 
 impl<T: Component<Tracking: IsTracked>> Removed<'_, T> {

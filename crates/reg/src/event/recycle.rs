@@ -47,6 +47,20 @@ impl<T> Pool<T> {
 impl World {
     /// Adds a [`Pool<T>`], which from now on gets up to `limit` of the `T`s that would be dropped
     /// by removals and despawns, after observers have seen them.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component)]
+    /// struct Path(Vec<u32>);
+    ///
+    /// let mut world = World::new();
+    /// world.recycle::<Path>(64, |path| path.0.clear());
+    /// let walker = world.spawn(Path(vec![1, 2, 3]));
+    /// world.despawn(walker)?;
+    /// let path = world.resource_mut::<Pool<Path>>().take().unwrap();
+    /// assert!(path.0.is_empty() && path.0.capacity() >= 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn recycle<T: Component>(&mut self, limit: usize, reset: fn(&mut T)) {
         self.insert_resource(Pool { values: Vec::new(), limit, reset });
         let component = self.store.register::<T>();

@@ -13,6 +13,20 @@ impl World {
     ///
     /// It encodes every value. All NaNs count as equal, and so do maps in any order. It is no
     /// defence against deliberate collisions.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[component(save)]
+    /// struct Gold(u32);
+    ///
+    /// let mut world = World::new();
+    /// let chest = world.spawn(Gold(7));
+    /// let before = world.checksum()?;
+    /// world.get_mut::<Gold>(chest).unwrap().0 += 1;
+    /// assert_ne!(world.checksum()?, before);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn checksum(&self) -> Result<u64, SaveError> {
         let (view, sections) = comparable(StateView::of_world(self)?)?;
         hash_values(&view.contents, &sections)
@@ -28,6 +42,21 @@ impl World {
     /// What has changed since `base`, for a replica that is in that state.
     ///
     /// It costs a checksum of `base`, and a comparison of the pages written since.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[component(save)]
+    /// struct Gold(u32);
+    ///
+    /// let mut server = World::new();
+    /// let chest = server.spawn(Gold(7));
+    /// let (mut replica, base) = (server.fork()?, server.snapshot()?);
+    /// server.get_mut::<Gold>(chest).unwrap().0 = 8;
+    /// replica.apply_patch(&server.patch_since(&base)?)?;
+    /// assert_eq!(replica.get::<Gold>(chest).unwrap().0, 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn patch_since(&self, base: &Snapshot) -> Result<Patch, SaveError> {
         let now = comparable(StateView::of_world(self)?)?;
         let base = comparable(StateView::of_snapshot(base))?;

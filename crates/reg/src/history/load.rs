@@ -67,6 +67,20 @@ impl World {
     ///
     /// An `#[entity]` field follows its entity, or becomes `Entity::PLACEHOLDER` if that is not in
     /// the save. Resources, events and scenes are not imported, and nor are links that leave it.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[component(save)]
+    /// struct Gold(u32);
+    ///
+    /// let (mut world, mut file) = (World::new(), Vec::new());
+    /// let chest = world.spawn(Gold(7));
+    /// world.save(&mut file)?;
+    /// let copy = world.import(&file[..])?.get(chest).unwrap();
+    /// assert_eq!((world.len(), world.get::<Gold>(copy).unwrap().0), (2, 7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn import(&mut self, input: impl Read) -> Result<EntityMap, SaveError> {
         self.import_with(input, &LoadOptions::new()).map(|(ids, _)| ids)
     }

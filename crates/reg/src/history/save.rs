@@ -16,6 +16,23 @@ use crate::World;
 /// would not read back, if two types share a name, or if the writer fails.
 impl World {
     /// Writes the world, with the default options.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[component(save)]
+    /// struct Gold(u32);
+    ///
+    /// let (mut world, mut file) = (World::new(), Vec::new());
+    /// let chest = world.spawn(Gold(7));
+    /// world.save(&mut file)?;
+    ///
+    /// let mut later = World::new();
+    /// later.register::<Gold>();
+    /// later.load(&file[..])?;
+    /// assert_eq!(later.get::<Gold>(chest).unwrap().0, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save(&self, output: impl Write) -> Result<SaveReport, SaveError> {
         self.save_with(output, &SaveOptions::new())
     }

@@ -38,6 +38,18 @@ impl World {
     ///
     /// It copies only the pages and resources written since the last snapshot or restore.
     ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// let before = world.snapshot()?;
+    /// world.despawn(knight)?;
+    /// world.restore(&before)?;
+    /// assert_eq!(world.get::<Hp>(knight), Some(&Hp(10)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If a stored type is neither `Clone` nor `transient`.
     pub fn snapshot(&self) -> Result<Snapshot, SnapshotError> {
@@ -73,6 +85,19 @@ impl World {
     /// An independent world that goes on as this one would, given the same schedules.
     ///
     /// Transient values and observers are not copied.
+    ///
+    /// It clones every value.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(10));
+    /// let mut guess = world.fork()?;
+    /// guess.despawn(knight)?;
+    /// assert!(world.contains(knight));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If a stored type is neither `Clone` nor `transient`.

@@ -16,6 +16,27 @@ impl<R: Relation> Links<'_, R> {
     /// order of `sources`. In a large world it is quicker than a `get` for each.
     ///
     /// It does not build unless `R` is exclusive.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// #[derive(Component)]
+    /// struct Damage(i32);
+    /// #[derive(Relation, Clone)]
+    /// #[relation(exclusive)]
+    /// struct Aims;
+    ///
+    /// fn fit(aims: Links<Aims>, mut guns: Query<&mut Damage>, targets: Query<&Hp>) {
+    ///     aims.join(&mut guns, &targets, |damage, hp| damage.0 = hp.0);
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let (gun, ogre) = (world.spawn(Damage(0)), world.spawn(Hp(40)));
+    /// world.link(gun, ogre, Aims)?;
+    /// world.run_system(fit)?;
+    /// assert_eq!(world.get::<Damage>(gun).unwrap().0, 40);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn join<D: QueryData, F: QueryFilter, E: QueryData, G: QueryFilter>(
         &self,

@@ -20,6 +20,19 @@ use crate::{CommandBuffer, World};
 impl World {
     /// Links `source` to `target`, last in the order of both. If they are linked already, only
     /// the data is replaced. No row moves.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// #[derive(Relation, Clone)]
+    /// struct Owes(u32);
+    ///
+    /// let mut world = World::new();
+    /// let [debtor, bank] = [(); 2].map(|()| world.spawn(()));
+    /// world.link(debtor, bank, Owes(30))?;
+    /// assert!(world.links::<Owes>().sources(bank).eq([debtor]));
+    /// assert_eq!(world.unlink::<Owes>(debtor, bank).unwrap().0, 30);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn link<R: Relation>(
         &mut self,

@@ -6,6 +6,14 @@ use crate::{FromWorld, Resource, SceneError, World};
 
 impl World {
     /// Stores `value`, and returns the one that it replaces.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// let mut world = World::new();
+    /// assert!(world.insert_resource(Score(1)).is_none());
+    /// assert_eq!(world.insert_resource(Score(2)).unwrap().0, 1);
+    /// ```
     pub fn insert_resource<T: Resource>(&mut self, value: T) -> Option<T> {
         let slot = self.resources.register::<T>();
         if let Some(old) = self.get_resource_mut() {
@@ -74,6 +82,18 @@ impl World {
 
     /// Gives a scene its own `T`, which its systems, and those of scenes within it, get in place
     /// of an outer one. Returns the scene's own value that it replaces.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
+    /// let mut world = World::new();
+    /// world.insert_resource(Score(1));
+    /// world.load_scene("bonus", "room")?;
+    /// world.insert_scene_resource("bonus", Score(50))?;
+    /// assert_eq!(world.scene_resource::<Score>("bonus").unwrap().0, 50);
+    /// assert_eq!(world.resource::<Score>().0, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn insert_scene_resource<T: Resource>(
         &mut self,
         path: &str,

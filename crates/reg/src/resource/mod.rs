@@ -9,7 +9,9 @@ mod storage;
 pub(crate) use history::{LoadedResources, ResourceView};
 pub use param::{Res, ResMut, ResRef, resource_changed, resource_exists};
 use shoal_comp::Describe;
-pub(crate) use storage::{AnyValue, Resources};
+#[cfg(feature = "persist")]
+pub(crate) use storage::AnyValue;
+pub(crate) use storage::Resources;
 
 use crate::World;
 
@@ -18,6 +20,19 @@ use crate::World;
     message = "`{Self}` is not a resource",
     note = "add `#[derive(Resource)]` to `{Self}`"
 )]
+///
+/// The world finds a resource by one hash lookup, and a system by none.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Resource)]
+/// struct Gravity(f32);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Gravity(9.8));
+/// world.resource_mut::<Gravity>().0 = 1.6;
+/// assert_eq!(world.resource::<Gravity>().0, 1.6);
+/// ```
 pub trait Resource: Send + Sync + Sized + 'static {
     /// Whether snapshots and saves leave it alone.
     const TRANSIENT: bool = false;
@@ -35,6 +50,22 @@ pub trait Resource: Send + Sync + Sized + 'static {
 }
 
 /// A value that can be built from what a world holds. Every `Default` type is one.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Resource)]
+/// struct Population(usize);
+///
+/// impl FromWorld for Population {
+///     fn from_world(world: &mut World) -> Self {
+///         Self(world.len())
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn(());
+/// assert_eq!(world.init_resource::<Population>().0, 1);
+/// ```
 pub trait FromWorld {
     /// Builds the value.
     fn from_world(world: &mut World) -> Self;

@@ -13,9 +13,29 @@ use crate::{Resource, World};
 
 /// Reads a resource. If it is absent the system does not run and the caller gets an error, unless
 /// the parameter is an `Option`.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// let mut world = World::new();
+/// assert!(world.run_system(|score: Res<Score>| score.0).is_err());
+/// world.insert_resource(Score(3));
+/// assert_eq!(world.run_system(|score: Res<Score>| score.0)?, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Res<'w, T: Resource>(&'w T);
 
 /// Writes a resource, which counts as changed once it has been dereferenced mutably.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// let mut world = World::new();
+/// world.insert_resource(Score(3));
+/// world.run_system(|mut score: ResMut<Score>| score.0 += 1)?;
+/// assert_eq!(world.resource::<Score>().0, 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct ResMut<'w, T: Resource> {
     value: &'w mut T,
     slot: &'w ResourceSlot,
@@ -42,6 +62,19 @@ pub fn resource_exists<T: Resource>(resource: Option<Res<T>>) -> bool {
 }
 
 /// A run condition: the world's `T` was inserted or written since this was last asked.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Resource, Clone, Default)] struct Score(u32);
+/// let (mut world, mut schedule) = (World::new(), Schedule::new());
+/// let celebrate = |mut commands: Commands| commands.spawn(());
+/// schedule.add_systems(celebrate.run_if(resource_changed::<Score>));
+/// world.insert_resource(Score(1));
+/// schedule.run(&mut world)?;
+/// schedule.run(&mut world)?;
+/// assert_eq!(world.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn resource_changed<T: Resource>(resource: Option<ResRef<T>>) -> bool {
     resource.is_some_and(|resource| resource.changed)
 }

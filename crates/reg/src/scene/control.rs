@@ -39,6 +39,20 @@ impl World {
     }
 
     /// Removes a scene and those nested in it, with their entities and resources.
+    ///
+    /// It costs one bulk despawn.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// world.load_scene("cellar", "room")?;
+    /// let rat = world.in_scene("cellar", |world| world.spawn(Hp(1)))?;
+    /// assert_eq!(world.scene_of(rat), Some("cellar"));
+    /// world.unload_scene("cellar")?;
+    /// assert!(!world.contains(rat));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn unload_scene(&mut self, path: &str) -> Result<(), SceneError> {
         self.scene(path)?;
         let scenes = &mut self.resource_mut::<SceneTable>().scenes;

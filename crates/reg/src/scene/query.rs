@@ -12,6 +12,17 @@ use crate::{SceneError, World};
 
 impl World {
     /// [`query`](Self::query), of one scene's own entities.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// world.load_scene("cellar", "room")?;
+    /// world.spawn(Hp(10));
+    /// world.in_scene("cellar", |world| world.spawn(Hp(1)))?;
+    /// assert_eq!(world.scene_query::<&Hp>("cellar")?.single()?, &Hp(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn scene_query<D: ReadOnlyQueryData>(
         &self,
         path: &str,

@@ -64,6 +64,16 @@ impl SceneInfo {
 }
 
 /// Reads which scenes are loaded. It is a system parameter.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// let mut world = World::new();
+/// world.load_scene("level", "room")?;
+/// world.load_scene("level/cellar", "room")?;
+/// world.pause_scene("level")?;
+/// assert!(world.scenes().is_paused("level/cellar"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Scenes<'w> {
     pub(super) all: &'w [SceneInfo],

@@ -15,6 +15,23 @@ pub use query::Single;
 use crate::World;
 
 /// Systems ordered by constraints. See [`shoal_orch::Schedule`] for its methods.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// fn hatch(mut commands: Commands) {
+///     commands.spawn(Hp(1));
+/// }
+///
+/// fn grow(mut all: Query<&mut Hp>) {
+///     all.for_each(|hp| hp.0 += 1);
+/// }
+///
+/// let (mut world, mut schedule) = (World::new(), Schedule::new());
+/// schedule.add_systems((hatch, grow).chain()).run(&mut world)?;
+/// assert_eq!(world.query::<&Hp>().single()?, &Hp(2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type Schedule = shoal_orch::Schedule<World>;
 /// Systems ordered by your own function. See [`shoal_orch::Plan`] for its methods.
 pub type Plan = shoal_orch::Plan<World>;

@@ -31,6 +31,15 @@ unsafe impl SystemParam<World> for &World {
 /// A system's own [`CommandBuffer`], which is applied at the next sync point.
 ///
 /// [`World::take_command_report`] tells what was skipped.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let mut world = World::new();
+/// world.run_system(|mut commands: Commands| commands.spawn(Hp(10)))?;
+/// assert_eq!(world.query::<&Hp>().single()?, &Hp(10));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Commands<'w>(&'w mut CommandBuffer);
 
@@ -88,6 +97,21 @@ unsafe impl SystemParam<World> for Commands<'_> {
 }
 
 /// Gives out entity handles at once. Systems that have one run in turn, so the ids are repeatable.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// fn launch(mut spawner: Spawner, mut commands: Commands) -> Entity {
+///     let rocket = spawner.reserve();
+///     commands.insert(rocket, Hp(1));
+///     rocket
+/// }
+///
+/// let mut world = World::new();
+/// let rocket = world.run_system(launch)?;
+/// assert!(world.has::<Hp>(rocket));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Spawner<'w> {
     store: &'w Store,

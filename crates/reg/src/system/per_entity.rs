@@ -14,6 +14,21 @@ use crate::{ParamSet, World};
 ///
 /// They are query terms, up to 12: `Entity`, `&T`, `&mut T` (`Mut<T>` if `T` is tracked) and
 /// `Option`s of them.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// # #[derive(Component, Clone)] struct Burning;
+/// fn burn(hp: &mut Hp) {
+///     hp.0 -= 1;
+/// }
+///
+/// let mut world = World::new();
+/// let log = world.spawn((Hp(3), Burning));
+/// world.run_system(per_entity(burn).filter::<With<Burning>>())?;
+/// assert_eq!(world.get::<Hp>(log), Some(&Hp(2)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn per_entity<D: QueryData, G: EntityFn<D>>(function: G) -> PerEntity<G, D> {
     PerEntity { function, predicate: (), query: PhantomData }
 }

@@ -104,6 +104,17 @@ fn filter(shape: &Shape, registry: &Registry, sparse: bool) -> Filter {
 ///
 /// If none or several do, the system does not run and the caller gets an error; as an `Option` it
 /// is then `None`.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+/// let mut world = World::new();
+/// world.spawn(Hp(10));
+/// assert_eq!(world.run_system(|hp: Single<&Hp>| hp.0)?, 10);
+/// world.spawn(Hp(20));
+/// assert!(world.run_system(|hp: Single<&Hp>| hp.0).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Single<'w, D: QueryData, F: QueryFilter = ()>(D::Item<'w>, PhantomData<F>);
 
 impl<'w, D: QueryData, F: QueryFilter> Single<'w, D, F> {
