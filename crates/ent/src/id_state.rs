@@ -9,22 +9,24 @@ use shoal_ids::{CHUNK_ROWS, Entity, IdPool};
 
 use crate::Store;
 use crate::id_copy::IdCopy;
+use crate::timeline::Timelines;
 
 /// The id pool, with an identity for each full page of its free list.
 ///
 /// The list is a stack, so a page can only change after the list has become shorter than the
 /// page's end. Snapshots and hashes use the identities to skip the pages that they have seen.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct IdState {
     pool: IdPool,
     identities: Vec<u64>,
     /// Issued, but with no row yet.
     pub(crate) reserved: Vec<Entity>,
+    pub(crate) timelines: Timelines,
 }
 
 impl IdState {
     pub(crate) fn new(pool: IdPool, reserved: Vec<Entity>) -> Self {
-        let mut ids = Self { pool, identities: Vec::new(), reserved };
+        let mut ids = Self { pool, reserved, ..Self::default() };
         ids.identify_pages();
         ids
     }
@@ -41,12 +43,14 @@ impl IdState {
     #[inline(always)]
     pub(crate) fn allocate(&mut self) -> Entity {
         let entity = self.pool.allocate();
+        self.timelines.note_issued(&[entity]);
         self.identify_pages();
         entity
     }
 
     pub(crate) fn allocate_many(&mut self, out: &mut [Entity]) {
         self.pool.allocate_many(out);
+        self.timelines.note_issued(out);
         self.identify_pages();
     }
 

@@ -36,13 +36,21 @@ impl PlannedPage {
     }
 }
 
+/// What becomes of the transient values that the store has.
+#[derive(Clone, Copy)]
+pub(crate) enum Transients<'a> {
+    Drop,
+    /// They stay on the entities that are still alive, but for these.
+    KeepExcept(&'a [Entity]),
+}
+
 impl Store {
-    /// Makes `plan` the contents. Transient values stay on surviving entities if `keep_transient`.
+    /// Makes `plan` the contents.
     ///
     /// # Safety
     /// The plan and the id pool, which the caller has just set, are consistent, as [`Store::load`] checks, and of this store's registry.
     /// No chunk is kept twice, and each keeps its ids page.
-    pub(crate) unsafe fn install(&mut self, plan: Vec<PlannedChunk>, keep_transient: bool) {
+    pub(crate) unsafe fn install(&mut self, plan: Vec<PlannedChunk>, transients: Transients<'_>) {
         let now = self.begin_change();
         self.epoch += 1;
 
@@ -51,12 +59,17 @@ impl Store {
         let mut kept = alloc::vec![false; self.rows.arena().chunks().len()];
         plan.iter().filter_map(|planned| planned.kept).for_each(|id| kept[id.index()] = true);
 
-        let mut detached = Vec::new();
+        let keep_transient = matches!(transients, Transients::KeepExcept(_));
+        let has_transients = keep_transient && self.transient_sets().next().is_some();
+        let (mut detached, mut maybe_dead) = (Vec::new(), Vec::new());
         for id in self.take_all_chunks(keep_transient).into_iter().filter(|id| !kept[id.index()]) {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
             if arena[id].table() != SparseSet::TABLE {
                 book.remove_many(arena[id].entities());
+                if has_transients {
+                    maybe_dead.extend_from_slice(arena[id].entities());
+                }
             }
             // SAFETY: the ids page stays, and the others' rows are written and now in no table.
             unsafe {
@@ -70,7 +83,9 @@ impl Store {
             unsafe { self.install_chunk(planned, &mut detached, &mut to_drop) };
         }
         self.len = self.rows.catalog().tables().iter().map(|table| table.len()).sum();
-        self.drop_orphaned_transients(now);
+        if let Transients::KeepExcept(replaced) = transients {
+            self.remove_transients(replaced, &maybe_dead, now);
+        }
         self.recorder.to_drop.drop_all();
     }
 
@@ -172,23 +187,32 @@ impl Store {
         }
     }
 
-    fn drop_orphaned_transients(&mut self, now: Tick) {
-        for component in self.sparse.components().to_vec() {
-            if !self.is_transient(component) {
-                continue;
-            }
+    /// The transient components that have values.
+    fn transient_sets(&self) -> impl Iterator<Item = ComponentId> {
+        let occupied = self.sparse.iter().filter(|set| !set.table().is_empty());
+        occupied.map(|set| set.column().component()).filter(|&id| self.is_transient(id))
+    }
+
+    /// Sets aside the transient values of `replaced`, and of those of `maybe_dead` that are dead.
+    fn remove_transients(&mut self, replaced: &[Entity], maybe_dead: &[Entity], now: Tick) {
+        for component in self.transient_sets().collect::<Vec<_>>() {
             let set = self.sparse.open(&self.registry, component);
-            let owners =
-                set.table().chunks().iter().flat_map(|&id| self.rows.arena()[id].entities());
-            let orphans: Vec<Entity> =
-                owners.copied().filter(|&owner| self.rows.book().get(owner).is_none()).collect();
-            for orphan in orphans {
-                let Some(at) = set.locate(orphan) else { continue };
+            let is_dead = |&entity: &Entity| self.rows.book().get(entity).is_none();
+            // Either list has every dead owner, so the shorter one is searched.
+            let dead: Vec<Entity> = if set.table().len() < maybe_dead.len() {
+                let owners =
+                    set.table().chunks().iter().flat_map(|&id| self.rows.arena()[id].entities());
+                owners.copied().filter(is_dead).collect()
+            } else {
+                maybe_dead.iter().copied().filter(is_dead).collect()
+            };
+            for &owner in replaced.iter().chain(&dead) {
+                let Some(at) = set.locate(owner) else { continue };
                 let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row()).cast_const();
                 // SAFETY: the set's index names a written row, which is removed next.
                 unsafe {
                     self.recorder.to_drop.take(set.column(), 1, core::iter::once(value));
-                    set.remove(self.rows.arena_mut(), orphan, at, now);
+                    set.remove(self.rows.arena_mut(), owner, at, now);
                 }
             }
         }

@@ -23,6 +23,7 @@ mod recorder;
 mod select;
 mod snapshot;
 mod store;
+mod timeline;
 mod transfer;
 mod unwritten_row;
 mod usage;

@@ -8,7 +8,7 @@ use shoal_comp::StorageKind;
 use shoal_ids::{ComponentId, Entity, IdPool};
 
 use crate::id_state::IdState;
-use crate::install::{PlannedChunk, PlannedPage};
+use crate::install::{PlannedChunk, PlannedPage, Transients};
 use crate::{ColumnView, ContentsError, OwnedChunk, Store, Values};
 
 impl Store {
@@ -33,7 +33,7 @@ impl Store {
         let plan = plan.collect();
         *self.ids.get_mut() = IdState::new(id_pool, reserved);
         // SAFETY: the chunks and the ids were checked above, and no chunk is kept.
-        unsafe { self.install(plan, false) };
+        unsafe { self.install(plan, Transients::Drop) };
         Ok(())
     }
 
@@ -61,7 +61,12 @@ impl Store {
             }
         }
         let now = self.begin_change();
-        *self.ids.get_mut() = IdState::new(id_pool, reserved);
+        let ids = self.ids.get_mut();
+        let mut timelines = core::mem::take(&mut ids.timelines);
+        timelines.note_issued(spawned);
+        timelines.note_issued(&reserved);
+        *ids = IdState::new(id_pool, reserved);
+        ids.timelines = timelines;
         for &entity in spawned {
             // SAFETY: the slot has no row, and the root table has no columns to write.
             unsafe { self.rows.push_row(Catalog::ROOT, entity, now) };

@@ -7,10 +7,12 @@ use hashbrown::HashMap;
 use shoal_chunk::{Chunk, PageKind, PagePool};
 use shoal_colstore::Table;
 use shoal_comp::Registry;
-use shoal_ids::{ChunkId, Tick};
+use shoal_ids::{ChunkId, Entity, Tick};
 
 use crate::id_copy::IdCopy;
-use crate::install::{PlannedChunk, PlannedPage};
+use crate::id_state::IdState;
+use crate::install::{PlannedChunk, PlannedPage, Transients};
+use crate::timeline::TimelinesCopy;
 use crate::{
     ChunkView, ColumnView, Contents, PagedContents, SnapshotError, Store, TableView, Values,
 };
@@ -21,6 +23,7 @@ pub struct Snapshot {
     store: u64,
     registry: Arc<Registry>,
     ids: Arc<IdCopy>,
+    timelines: Arc<TimelinesCopy>,
     /// The archetypes, then the sparse sets.
     tables: Arc<[Vec<ChunkCopy>]>,
     archetypes: usize,
@@ -131,6 +134,7 @@ impl Store {
             store: self.id(),
             registry: links.registry.insert(known).1.clone(),
             ids: IdCopy::of(self.ids.get(), links.ids.upgrade()),
+            timelines: Arc::new(self.ids.get().timelines.copy()),
             tables,
             archetypes: archetypes.len(),
         };
@@ -140,8 +144,19 @@ impl Store {
 
     /// Goes back to a snapshot of this store, copying only the pages that differ.
     ///
-    /// Transient values stay on the entities that are alive before and after. Nothing goes in the
-    /// journal. If a `Clone` panics, nothing has changed.
+    /// Transient values stay on the entities that are alive before and after, unless the handle
+    /// was issued separately in the two timelines. Nothing goes in the journal. If a `Clone`
+    /// panics, nothing has changed.
+    ///
+    /// ```
+    /// # use shoal_ent::{SnapshotLinks, Store};
+    /// let (mut store, mut links) = (Store::new(), SnapshotLinks::new());
+    /// let entity = store.spawn(());
+    /// let before = store.snapshot(&mut links).unwrap();
+    /// store.despawn(entity).unwrap();
+    /// store.restore(&before, &mut links).unwrap();
+    /// assert!(store.contains(entity));
+    /// ```
     pub fn restore(
         &mut self,
         snapshot: &Snapshot,
@@ -168,11 +183,23 @@ impl Store {
             plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
         }
         links.remember(snapshot);
+        let replaced = self.spawned_in_other_timelines(snapshot);
         self.ids.get_mut().restore(&snapshot.ids);
+        self.ids.get_mut().timelines.restore(&snapshot.timelines);
         // SAFETY: the plan is of a past state of this store. A chunk is kept once, and only with
         // an ids page that is unchanged since.
-        unsafe { self.install(plan, true) };
+        unsafe { self.install(plan, Transients::KeepExcept(&replaced)) };
         Ok(())
+    }
+
+    /// The live entities whose slots were last allocated in another timeline than in `snapshot`. If
+    /// such a handle is alive there too, it names another entity.
+    #[doc(hidden)]
+    pub fn spawned_in_other_timelines(&self, snapshot: &Snapshot) -> Vec<Entity> {
+        let (mut entities, slots) = (Vec::new(), self.id_pool().slots());
+        let report = |slot| entities.extend(self.rows.book().occupant(slot));
+        self.ids.get().timelines.differing(&snapshot.timelines, slots, report);
+        entities
     }
 
     /// An independent store with the same entities, ids, order and stamps, but for transient
@@ -184,9 +211,9 @@ impl Store {
         let chunks =
             contents.tables.iter().chain(&contents.sparse_sets).flat_map(|table| &table.chunks);
         let plan = chunks.map(|chunk| fork.plan_chunk(chunk, None)).collect::<Result<_, _>>()?;
-        fork.ids.get_mut().clone_from(self.ids.get());
+        *fork.ids.get_mut() = IdState::new(self.id_pool().clone(), self.reserved().to_vec());
         // SAFETY: the plan is of a whole store with the same registry, and keeps nothing.
-        unsafe { fork.install(plan, false) };
+        unsafe { fork.install(plan, Transients::Drop) };
         Ok(fork)
     }
 

@@ -162,3 +162,49 @@ fn a_long_free_list_comes_back_whatever_was_issued_or_released_since() {
         );
     }
 }
+
+#[test]
+fn a_transient_value_never_lands_on_another_timelines_entity() {
+    let ways: [fn(&mut Store) -> Entity; 3] = [
+        |store| store.spawn(()),
+        |store| {
+            let mut spawned = Vec::new();
+            store.spawn_batch([(); 3_000], &mut spawned);
+            spawned[2_999]
+        },
+        |store| (store.reserve_entity(), store.spawn_reserved()).0,
+    ];
+    for spawn in ways {
+        let (token, mut store, mut links) = (Arc::new(()), Store::new(), SnapshotLinks::new());
+        let old = store.spawn(Sprite(token.clone()));
+        let start = store.snapshot(&mut links).unwrap();
+        // Each round is a timeline in which the same handle is another entity.
+        let timelines = [(); 3].map(|()| {
+            let entity = spawn(&mut store);
+            let snapshot = store.snapshot(&mut links).unwrap();
+            store.restore(&start, &mut links).unwrap();
+            (entity, snapshot)
+        });
+        for (from, to) in [(0, 1), (1, 0), (1, 2), (2, 2), (0, 0)] {
+            let entity = timelines[from].0;
+            store.restore(&timelines[from].1, &mut links).unwrap();
+            store.insert(entity, Sprite(token.clone())).unwrap();
+            store.restore(&timelines[to].1, &mut links).unwrap();
+            assert!(store.contains(entity) && store.has::<Sprite>(old));
+            assert_eq!(store.has::<Sprite>(entity), from == to);
+        }
+    }
+}
+
+#[test]
+fn a_loaded_entity_is_not_the_one_that_had_its_handle_before() {
+    let (source, ids) = populated(&Arc::new(()));
+    let (mut store, mut links) =
+        (Store::with_registry(source.registry().clone()), SnapshotLinks::new());
+    assert_eq!(store.spawn(()), ids[0]);
+    let before = store.snapshot(&mut links).unwrap();
+    store.load(source.id_pool().clone(), Vec::new(), owned_chunks(&source)).unwrap();
+    store.insert(ids[0], Sprite(Arc::new(()))).unwrap();
+    store.restore(&before, &mut links).unwrap();
+    assert!(store.contains(ids[0]) && !store.has::<Sprite>(ids[0]));
+}

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
 use shoal_ecs::{LinkError, SaveOptions};
 
-use crate::{Aim, Cell, Likes, Needs, reloaded, saved, spawn, world};
+use crate::{Aim, Cell, Likes, reloaded, saved, spawn, world};
 
 #[test]
 fn a_cycle_is_refused_by_call_and_by_command() {
