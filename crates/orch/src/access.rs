@@ -4,6 +4,15 @@ use std::any::{TypeId, type_name};
 use std::hash::{Hash, Hasher};
 
 /// The things that a system reads and writes.
+///
+/// ```
+/// use shoal_orch::{Access, Filter, Key};
+///
+/// let (hp, boss) = (Key::of::<u32>("component"), Key::of::<bool>("component"));
+/// let bosses = Access::new().write(hp, &Filter::with(boss));
+/// assert_eq!(bosses.conflict(&Access::new().read(hp, &Filter::any())), Some(hp));
+/// assert_eq!(bosses.conflict(&Access::new().read(hp, &Filter::without(boss))), None);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Access {
     pub(crate) uses: Vec<Use>,
@@ -94,7 +103,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// The key of `T` in a role such as `"component"`. Keys in different roles never conflict.
+    /// The key of `T` in a role such as `"component"`. KeySource in different roles never conflict.
     pub fn of<T: ?Sized + 'static>(role: &'static str) -> Self {
         Self::new(TypeId::of::<T>(), role, type_name::<T>())
     }

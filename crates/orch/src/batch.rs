@@ -2,14 +2,14 @@
 
 use std::sync::atomic::AtomicU32;
 
-use crate::cost::{Sampler, Stopwatch};
+use crate::cost::{LapTimer, Sampler};
 use crate::node::Node;
 use crate::{Context, RunError};
 
 /// Overlap must save this many nanoseconds to pay for waking the pool.
 const WORTH_THE_POOL: u64 = 100_000;
 
-/// Tasks in their fixed order, with links wherever that order can be observed.
+/// Tasks in their fixed order, with edges wherever that order can be observed.
 #[derive(Default)]
 pub(crate) struct Batch {
     pub(crate) tasks: Vec<Task>,
@@ -21,7 +21,7 @@ pub(crate) struct Batch {
 }
 
 pub(crate) struct Task {
-    /// `None` for the edge of a set, which only passes order on.
+    /// `None` for the start or end of a set, which only passes order on.
     pub(crate) node: Option<usize>,
     pub(crate) successors: Vec<usize>,
     pub(crate) predecessors: u32,
@@ -29,7 +29,7 @@ pub(crate) struct Task {
     #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
     pub(crate) waiting: AtomicU32,
     pub(crate) cost: u64,
-    /// When it could start, given unlimited threads.
+    /// When the task could start, given unlimited threads.
     start: u64,
 }
 
@@ -63,7 +63,7 @@ impl Batch {
     ///
     /// # Safety
     /// The nodes are initialised on this state, and nothing else uses either. No node is listed
-    /// twice or is exclusive, conflicting ones are linked, and the argument is live. A pinned node
+    /// twice or is exclusive, conflicting ones have an edge between them, and the argument is live. A pinned node
     /// is alone in its batch, and this is then the calling thread.
     pub(crate) unsafe fn run<S: Sync>(
         &mut self,
@@ -74,22 +74,22 @@ impl Batch {
         #[cfg(feature = "parallel")]
         if self.wants_pool() {
             // SAFETY: passed on from the caller; a batch of one node never gains from the pool.
-            unsafe { crate::pool::run(&mut self.tasks, nodes, context, errors) };
+            unsafe { crate::parallel::run(&mut self.tasks, nodes, context, errors) };
             return self.estimate(nodes);
         }
-        let mut watch = self.sampler.due().then(Stopwatch::start);
+        let mut timer = self.sampler.due().then(LapTimer::start);
         for &index in &self.order {
             // SAFETY: passed on from the caller, and the nodes run one at a time.
             if let Err(error) = unsafe { nodes[index].run(nodes, context) } {
                 errors.push(error);
             }
-            if let Some(watch) = &mut watch
-                && nodes[index].cost.record(watch.lap())
+            if let Some(timer) = &mut timer
+                && nodes[index].cost.record(timer.lap())
             {
-                self.sampler.hurry();
+                self.sampler.sample_next_run();
             }
         }
-        if watch.is_some() {
+        if timer.is_some() {
             self.estimate(nodes);
         }
     }

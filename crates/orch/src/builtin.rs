@@ -10,10 +10,28 @@ use crate::{Access, Context, Filter, Key, ParamError, Setup, SystemParam};
 /// A value that one system keeps between its runs, starting from its default.
 ///
 /// It lives outside the state, so saves and snapshots do not hold it.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// fn count_runs(mut runs: Local<u32>, mut seen: ArgMut<u32>) {
+///     *runs += 1;
+///     *seen = *runs;
+/// }
+///
+/// let (mut schedule, mut seen) = (Schedule::new(), 0_u32);
+/// schedule.add_systems(count_runs);
+/// for _ in 0..3 {
+///     schedule.run_with(&mut world, &mut seen).unwrap();
+/// }
+/// assert_eq!(seen, 3);
+/// ```
 #[derive(Debug)]
 pub struct Local<'a, T>(&'a mut T);
 
-// SAFETY: it touches nothing but its cache.
+// SAFETY: the parameter touches nothing but its cache.
 unsafe impl<S: 'static, T: Default + Send + 'static> SystemParam<S> for Local<'_, T> {
     #[doc(hidden)]
     type Cache = T;
@@ -30,11 +48,34 @@ unsafe impl<S: 'static, T: Default + Send + 'static> SystemParam<S> for Local<'_
 }
 
 /// The argument that the caller gave to `run_with`: a time step, say, or a frame of input.
+///
+/// If the argument has another type, the system does not run and the caller gets an error.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// let steps_a_second = |step: Arg<f32>| 1.0 / *step;
+/// assert_eq!(run_system(&mut world, &mut 0.25_f32, steps_a_second).unwrap(), 4.0);
+/// assert!(run_system(&mut world, &mut (), steps_a_second).is_err());
+/// ```
 #[derive(Debug)]
 pub struct Arg<'a, T>(&'a T);
 
 /// The caller's argument, mutably. It pins the system to the calling thread, so `T` need be
 /// neither `Send` nor `Sync`.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// let mut screen = std::rc::Rc::new(String::new());
+/// let draw = |mut screen: ArgMut<std::rc::Rc<String>>| *screen = String::from("*").into();
+/// Schedule::new().add_systems(draw).run_with(&mut world, &mut screen).unwrap();
+/// assert_eq!(*screen, "*");
+/// ```
 #[derive(Debug)]
 pub struct ArgMut<'a, T>(&'a mut T);
 
@@ -45,7 +86,7 @@ fn check_argument<S, T: 'static>(context: Context<'_, S>) -> Result<(), ParamErr
     })
 }
 
-// SAFETY: it declares the read, and `T: Sync` lets any thread make it.
+// SAFETY: `init` declares the read, and `T: Sync` lets any thread make it.
 unsafe impl<S: 'static, T: Sync + 'static> SystemParam<S> for Arg<'_, T> {
     #[doc(hidden)]
     type Cache = ();
@@ -65,7 +106,7 @@ unsafe impl<S: 'static, T: Sync + 'static> SystemParam<S> for Arg<'_, T> {
     }
 }
 
-// SAFETY: it declares the write, and pins the system to the thread that owns the argument.
+// SAFETY: `init` declares the write, and pins the system to the thread that owns the argument.
 unsafe impl<S: 'static, T: 'static> SystemParam<S> for ArgMut<'_, T> {
     #[doc(hidden)]
     type Cache = ();
@@ -130,7 +171,7 @@ macro_rules! param_set {
         param_set!([$($done)* $P $i $method] $($rest)*);
     };
     (@impl $($P:ident $i:tt $method:ident)*) => {
-        // SAFETY: it declares the union of its members' access, and lends one member at a time.
+        // SAFETY: `init` declares the union of its members' access, and lends one member at a time.
         unsafe impl<S: 'static, $($P: SystemParam<S>),*> SystemParam<S>
             for ParamSet<'_, ($($P,)*), S>
         {

@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
-use crate::node::Unit;
+use crate::node::BoxedSystem;
 use crate::{IntoSystem, Outcome, State};
 
 /// A name for a group of systems that share constraints and conditions.
@@ -57,13 +57,13 @@ impl<S, M, F: IntoSystem<S, M>> IntoLabel<S, IsSystem<M>> for F {
 pub struct Systems<S> {
     pub(crate) content: Content<S>,
     pub(crate) rules: Vec<Rule>,
-    pub(crate) conditions: Vec<Unit<S, bool>>,
+    pub(crate) conditions: Vec<BoxedSystem<S, bool>>,
     pub(crate) pinned: bool,
     pub(crate) scope: Option<u64>,
 }
 
 pub(crate) enum Content<S> {
-    System(Unit<S, ()>, Label),
+    System(BoxedSystem<S, ()>, Label),
     Set(Label),
     Group { members: Vec<Systems<S>>, chained: bool },
 }
@@ -109,12 +109,35 @@ pub trait IntoSystems<S: State, Marker>: Sized {
     /// Erases the type, so that different systems fit in one list.
     fn into_systems(self) -> Systems<S>;
 
-    /// Runs before `other`, which sees the commands recorded here. An absent `other` binds nothing.
+    /// Runs before `other`, which sees the commands recorded here. `other` may be absent, as for
+    /// [`after`](Self::after).
     fn before<M>(self, other: impl IntoLabel<S, M>) -> Systems<S> {
         self.into_systems().edit(|this| this.rules.push(Rule::Before(other.label())))
     }
 
-    /// Runs after `other`, and sees its commands. An absent `other` binds nothing.
+    /// Runs after `other`, and sees its commands.
+    ///
+    /// `other` need not be in the schedule. It then acts as an empty set, so what is ordered before
+    /// it still runs before what is ordered after it.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// type Log = Vec<&'static str>;
+    /// fn aim(mut log: ArgMut<Log>) {
+    ///     log.push("aim");
+    /// }
+    /// fn fire(mut log: ArgMut<Log>) {
+    ///     log.push("fire");
+    /// }
+    ///
+    /// let (mut schedule, mut log) = (Schedule::new(), Log::new());
+    /// schedule.add_systems((fire.after(aim), aim));
+    /// schedule.run_with(&mut world, &mut log).unwrap();
+    /// assert_eq!(log, ["aim", "fire"]);
+    /// ```
     fn after<M>(self, other: impl IntoLabel<S, M>) -> Systems<S> {
         self.into_systems().edit(|this| this.rules.push(Rule::After(other.label())))
     }
@@ -126,6 +149,27 @@ pub trait IntoSystems<S: State, Marker>: Sized {
     }
 
     /// Runs each member of a tuple after the one before it.
+    ///
+    /// Each member sees the commands of those before it.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// type Log = Vec<&'static str>;
+    /// fn aim(mut log: ArgMut<Log>) {
+    ///     log.push("aim");
+    /// }
+    /// fn fire(mut log: ArgMut<Log>) {
+    ///     log.push("fire");
+    /// }
+    ///
+    /// let (mut schedule, mut log) = (Schedule::new(), Log::new());
+    /// schedule.add_systems((aim, fire, fire).chain());
+    /// schedule.run_with(&mut world, &mut log).unwrap();
+    /// assert_eq!(log, ["aim", "fire", "fire"]);
+    /// ```
     fn chain(self) -> Systems<S> {
         self.into_systems().edit(|this| {
             if let Content::Group { chained, .. } = &mut this.content {
@@ -136,10 +180,29 @@ pub trait IntoSystems<S: State, Marker>: Sized {
 
     /// Runs only if `condition` returns true. For a tuple or set it is asked once a run.
     /// Several conditions are asked in turn, up to the first that fails.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// type Log = Vec<&'static str>;
+    /// fn aim(mut log: ArgMut<Log>) {
+    ///     log.push("aim");
+    /// }
+    /// fn fire(mut log: ArgMut<Log>) {
+    ///     log.push("fire");
+    /// }
+    ///
+    /// let (mut schedule, mut log) = (Schedule::new(), Log::new());
+    /// schedule.add_systems((aim, fire.run_if(|log: Arg<Log>| log.len() > 5)));
+    /// schedule.run_with(&mut world, &mut log).unwrap();
+    /// assert_eq!(log, ["aim"]);
+    /// ```
     fn run_if<M, C: IntoSystem<S, M, Output = bool>>(self, condition: C) -> Systems<S> {
         const { assert!(!C::EXCLUSIVE, "a condition cannot take `&mut World`; take `&World`") };
-        let unit = Unit::new(C::name(), condition.into_body(Ok), false);
-        self.into_systems().edit(|this| this.conditions.push(unit))
+        let boxed = BoxedSystem::new(C::name(), condition.into_body(Ok), false);
+        self.into_systems().edit(|this| this.conditions.push(boxed))
     }
 
     /// Keeps these systems on the thread that runs the schedule, with nothing running beside them.
@@ -155,10 +218,10 @@ pub trait IntoSystems<S: State, Marker>: Sized {
     #[track_caller]
     fn named(self, name: impl Into<String>) -> Systems<S> {
         let mut this = self.into_systems();
-        let Content::System(unit, _) = &mut this.content else {
+        let Content::System(boxed, _) = &mut this.content else {
             panic!("`{}` can name only a single system; name each one", name.into());
         };
-        unit.name = name.into();
+        boxed.name = name.into();
         this
     }
 
@@ -184,8 +247,8 @@ impl<S: State> IntoSystems<S, ()> for Vec<Systems<S>> {
 
 impl<S: State, M, F: IntoSystem<S, M, Output: Outcome>> IntoSystems<S, IsSystem<M>> for F {
     fn into_systems(self) -> Systems<S> {
-        let unit = Unit::new(F::name(), self.into_body(Outcome::into_result), F::EXCLUSIVE);
-        Systems::new(Content::System(unit, Label::of::<F>("")))
+        let boxed = BoxedSystem::new(F::name(), self.into_body(Outcome::into_result), F::EXCLUSIVE);
+        Systems::new(Content::System(boxed, Label::of::<F>("")))
     }
 }
 

@@ -15,7 +15,7 @@ const NOISE: u64 = 10_000;
 pub(crate) struct Cost([AtomicU64; 2]);
 
 impl Cost {
-    /// Takes in a sample, and says whether it is odd enough to call for another soon.
+    /// Takes in a sample, and says whether it differs enough from the last to call for another soon.
     pub(crate) fn record(&self, sample: u64) -> bool {
         let previous = self.0[0].load(Relaxed);
         self.0[0].store(sample.max(1), Relaxed);
@@ -43,15 +43,15 @@ impl Sampler {
         due && HAS_CLOCK
     }
 
-    pub(crate) fn hurry(&mut self) {
+    pub(crate) fn sample_next_run(&mut self) {
         self.wait = 0;
     }
 }
 
 /// Times consecutive pieces of work with one reading of the clock each.
-pub(crate) struct Stopwatch(Instant);
+pub(crate) struct LapTimer(Instant);
 
-impl Stopwatch {
+impl LapTimer {
     pub(crate) fn start() -> Self {
         Self(Instant::now())
     }

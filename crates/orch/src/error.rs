@@ -6,6 +6,18 @@ use std::fmt;
 pub(crate) type Cause = Box<dyn Error + Send + Sync>;
 
 /// A schedule, plan or system could not run, or a system returned an error.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// let mut schedule = Schedule::new();
+/// schedule.add_systems((|| Err("no map")).named("load"));
+/// let error = schedule.run(&mut world).unwrap_err();
+/// assert_eq!((error.kind(), error.system()), (RunErrorKind::System, Some("load")));
+/// assert_eq!(error.to_string(), "system `load` failed: no map");
+/// ```
 #[derive(Debug)]
 pub struct RunError(Box<Details>);
 

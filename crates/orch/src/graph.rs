@@ -27,7 +27,8 @@ pub(crate) struct Graph {
     ranks: Vec<Option<Rank>>,
 }
 
-/// The system that it is or first guards; whether it is that system; the node.
+/// A node's default place in the order: the index of its system (for a set with conditions, of its
+/// first member), whether the node is that system, and the node's own index.
 type Rank = (usize, bool, usize);
 
 impl Graph {
@@ -48,8 +49,8 @@ impl Graph {
         }
         let mut graph = Self { predecessors, successors, parents, ranks: vec![None; nodes.len()] };
         for system in (0..nodes.len()).filter(|&node| nodes[node].is_system) {
-            for gate in graph.gates(nodes, system) {
-                graph.ranks[gate].get_or_insert((system, false, gate));
+            for guard in graph.guards(nodes, system) {
+                graph.ranks[guard].get_or_insert((system, false, guard));
             }
             graph.ranks[system] = Some((system, true, system));
         }
@@ -57,7 +58,7 @@ impl Graph {
     }
 
     /// The sets around `node`, at any depth, that have conditions.
-    pub(crate) fn gates<S>(&self, nodes: &[Node<S>], node: usize) -> Vec<usize> {
+    pub(crate) fn guards<S>(&self, nodes: &[Node<S>], node: usize) -> Vec<usize> {
         self.sets_around(node).filter(|&set| nodes[set].has_conditions).collect()
     }
 
@@ -103,7 +104,8 @@ impl Graph {
                     }
                     blocker.is_none()
                 };
-                // If every choice jumps a queue, the constraints force some pair to swap.
+                // If every ready node would overtake an earlier one that it conflicts with, then the
+                // constraints force some pair to swap.
                 let Some(&rank) = ready.iter().find(&mut is_free).or(ready.first()) else { break };
                 ready.remove(&rank);
                 unplaced.remove(&rank);
@@ -166,15 +168,15 @@ impl Graph {
             path.push(vertex);
             vertex = self.predecessors[vertex].iter().copied().find(stuck).expect("it waits");
         }
-        let ring = path.iter().skip_while(|&&v| v != vertex).map(|v| &nodes[v / 2].name);
-        let mut names: Vec<_> = ring.filter(|n| !n.is_empty()).map(|n| format!("`{n}`")).collect();
+        let cycle = path.iter().skip_while(|&&v| v != vertex).map(|v| &nodes[v / 2].name);
+        let mut names: Vec<_> = cycle.filter(|n| !n.is_empty()).map(|n| format!("`{n}`")).collect();
         names.reverse();
         names.dedup();
         if names.len() == 1 || names.first() != names.last() {
             names.push(names[0].clone());
         }
-        let ring = names.join(" -> ");
-        let message = format!("the order has a cycle: {ring}; remove one of these constraints");
+        let cycle = names.join(" -> ");
+        let message = format!("the order has a cycle: {cycle}; remove one of these constraints");
         RunError::new(RunErrorKind::Cycle, message)
     }
 }

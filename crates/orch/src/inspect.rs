@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::batch::Batch;
 use crate::node::Node;
-use crate::stages::Stage;
+use crate::segments::Segment;
 use crate::{Access, Key};
 
 /// What is known about one system. It displays as one line.
@@ -24,17 +24,17 @@ impl<'a> SystemInfo<'a> {
         is_system.then_some(Self { name, access, exclusive: *exclusive, time })
     }
 
-    /// Its name.
+    /// The system's name.
     pub fn name(&self) -> &'a str {
         self.name
     }
 
-    /// What it and its conditions declare.
+    /// What the system and its conditions declare.
     pub fn access(&self) -> &'a Access {
         self.access
     }
 
-    /// Whether it takes the whole state, in which case its access says nothing.
+    /// Whether the system takes the whole state, in which case its access says nothing.
     pub fn is_exclusive(&self) -> bool {
         self.exclusive
     }
@@ -76,20 +76,20 @@ fn list(f: &mut fmt::Formatter<'_>, verb: &str, keys: impl Iterator<Item = Key>)
     Ok(())
 }
 
-/// One box for each stage, top to bottom.
-pub(crate) fn dot<S>(nodes: &[Node<S>], stages: &[Stage]) -> String {
+/// One box for each segment, top to bottom.
+pub(crate) fn dot<S>(nodes: &[Node<S>], segments: &[Segment]) -> String {
     let mut out = String::from("digraph schedule {\n  compound=true;\n  node [shape=box];\n");
     let mut previous = None;
-    for (at, stage) in stages.iter().enumerate() {
+    for (at, segment) in segments.iter().enumerate() {
         out += &format!("  subgraph cluster_{at} {{\n");
         let (mut first, mut last) = (0, 0);
-        match stage {
-            Stage::Sync(_) => out += &format!("    s{at}_0 [label=\"sync\", shape=octagon];\n"),
-            Stage::Alone(node, _) => {
+        match segment {
+            Segment::Sync(_) => out += &format!("    s{at}_0 [label=\"sync\", shape=octagon];\n"),
+            Segment::Alone(node, _) => {
                 let why = if nodes[*node].exclusive { "exclusive" } else { "pinned" };
-                out += &format!("    label={why};\n    s{at}_0 [{}];\n", look(&nodes[*node]));
+                out += &format!("    label={why};\n    s{at}_0 [{}];\n", attributes(&nodes[*node]));
             }
-            Stage::Batch(batch) => {
+            Segment::Batch(batch) => {
                 out += &draw_batch(nodes, batch, at);
                 let runs = |task: &crate::batch::Task| task.node.is_some();
                 first = batch.tasks.iter().position(runs).unwrap_or(0);
@@ -109,8 +109,8 @@ fn draw_batch<S>(nodes: &[Node<S>], batch: &Batch, at: usize) -> String {
     let mut out = String::new();
     for (index, task) in batch.tasks.iter().enumerate() {
         let Some(node) = task.node.map(|node| &nodes[node]) else { continue };
-        out += &format!("    s{at}_{index} [{}];\n", look(node));
-        // Links are followed through the edges of sets, which are not drawn.
+        out += &format!("    s{at}_{index} [{}];\n", attributes(node));
+        // Edges are followed through the starts and ends of sets, which are not drawn.
         let mut seen = vec![false; batch.tasks.len()];
         let mut stack = task.successors.clone();
         while let Some(next) = stack.pop() {
@@ -128,7 +128,7 @@ fn draw_batch<S>(nodes: &[Node<S>], batch: &Batch, at: usize) -> String {
     out
 }
 
-fn look<S>(node: &Node<S>) -> String {
+fn attributes<S>(node: &Node<S>) -> String {
     if node.is_system {
         format!("label={}", quote(&node.name))
     } else {

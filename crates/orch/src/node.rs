@@ -9,23 +9,23 @@ use crate::system::Body;
 use crate::{Access, Context, ReaderKey, Role, RunError, Setup, State};
 
 /// A system or a condition, with its name.
-pub(crate) struct Unit<S, T> {
+pub(crate) struct BoxedSystem<S, T> {
     pub(crate) name: String,
     body: Box<dyn Body<S, T>>,
     exclusive: bool,
-    /// Its number among units of its name and scope. It is given once, so that later additions and
-    /// removals leave its cursor keys alone.
+    /// Tells systems of one name and scope apart. It is given once, so that later additions and
+    /// removals change no cursor key.
     occurrence: Option<u32>,
-    /// What its parameters declared, once they are initialised.
+    /// What the parameters declared, once they are initialised.
     setup: Option<Box<Setup>>,
 }
 
-impl<S, T> Unit<S, T> {
+impl<S, T> BoxedSystem<S, T> {
     pub(crate) fn new(name: &str, body: Box<dyn Body<S, T>>, exclusive: bool) -> Self {
         Self { name: name.to_owned(), body, exclusive, occurrence: None, setup: None }
     }
 
-    fn init(&mut self, state: &mut S, scope: Option<u64>, keys: &mut Keys<'_>) -> &Setup {
+    fn init(&mut self, state: &mut S, scope: Option<u64>, keys: &mut KeySource<'_>) -> &Setup {
         self.setup.get_or_insert_with(|| {
             let occurrence =
                 *self.occurrence.get_or_insert_with(|| (keys.issue)(&self.name, scope));
@@ -40,8 +40,8 @@ impl<S, T> Unit<S, T> {
     }
 }
 
-/// Where systems get their stable names.
-pub(crate) struct Keys<'a> {
+/// Gives each system the stable name that its cursors are kept under.
+pub(crate) struct KeySource<'a> {
     pub(crate) role: Role,
     /// The schedule's name and number, if its role has keys.
     pub(crate) schedule: Option<(&'a str, u32)>,
@@ -50,19 +50,19 @@ pub(crate) struct Keys<'a> {
 }
 
 /// The parts of a node that running it changes.
-struct Work<S> {
+struct Bodies<S> {
     /// `None` for a set.
-    system: Option<Unit<S, ()>>,
-    conditions: Vec<Unit<S, bool>>,
+    system: Option<BoxedSystem<S, ()>>,
+    conditions: Vec<BoxedSystem<S, bool>>,
 }
 
 pub(crate) struct Node<S> {
-    work: UnsafeCell<Work<S>>,
+    bodies: UnsafeCell<Bodies<S>>,
     pub(crate) cost: Cost,
-    /// The sets around it that have conditions.
-    pub(crate) gates: Vec<usize>,
+    /// The sets around this node that have conditions.
+    pub(crate) guards: Vec<usize>,
     /// For a set: whether its conditions held in this run.
-    open: AtomicBool,
+    conditions_held: AtomicBool,
     pub(crate) name: String,
     pub(crate) scope: Option<u64>,
     pub(crate) access: Access,
@@ -74,19 +74,19 @@ pub(crate) struct Node<S> {
     pub(crate) pins_members: bool,
 }
 
-// SAFETY: `Work` is `Send`, and through `&self` only the unsafe methods reach it, whose callers
+// SAFETY: `Bodies` is `Send`, and through `&self` only the unsafe methods reach it, whose callers
 // give each node to one thread at a time.
 unsafe impl<S> Sync for Node<S> {}
 
 impl<S> Node<S> {
-    pub(crate) fn new(name: String, system: Option<Unit<S, ()>>) -> Self {
+    pub(crate) fn new(name: String, system: Option<BoxedSystem<S, ()>>) -> Self {
         Self {
             is_system: system.is_some(),
-            exclusive: system.as_ref().is_some_and(|unit| unit.exclusive),
-            work: UnsafeCell::new(Work { system, conditions: Vec::new() }),
+            exclusive: system.as_ref().is_some_and(|boxed| boxed.exclusive),
+            bodies: UnsafeCell::new(Bodies { system, conditions: Vec::new() }),
             cost: Cost::default(),
-            gates: Vec::new(),
-            open: AtomicBool::new(false),
+            guards: Vec::new(),
+            conditions_held: AtomicBool::new(false),
             name,
             scope: None,
             access: Access::new(),
@@ -97,23 +97,23 @@ impl<S> Node<S> {
         }
     }
 
-    fn work(&mut self) -> &mut Work<S> {
-        self.work.get_mut()
+    fn bodies(&mut self) -> &mut Bodies<S> {
+        self.bodies.get_mut()
     }
 
-    pub(crate) fn add_conditions(&mut self, conditions: Vec<Unit<S, bool>>) {
+    pub(crate) fn add_conditions(&mut self, conditions: Vec<BoxedSystem<S, bool>>) {
         self.has_conditions |= !conditions.is_empty();
-        self.work().conditions.extend(conditions);
+        self.bodies().conditions.extend(conditions);
     }
 
-    /// Initialises whatever is not yet, and gathers what it declares.
+    /// Initialises the system and conditions that are not yet, and gathers what they declare.
     ///
-    /// It gives `false` as soon as one part swaps the state, since the next could swap it back.
-    pub(crate) fn init(&mut self, state: &mut S, keys: &mut Keys<'_>) -> bool
+    /// Returns `false` as soon as one of them swaps the state, since the next could swap it back.
+    pub(crate) fn init(&mut self, state: &mut S, keys: &mut KeySource<'_>) -> bool
     where
         S: State,
     {
-        let (work, id) = (self.work.get_mut(), state.id());
+        let (bodies, id) = (self.bodies.get_mut(), state.id());
         self.access = Access::new();
         let mut gather = |setup: &Setup, state: &S| {
             self.access.merge(setup.access.clone());
@@ -122,31 +122,34 @@ impl<S> Node<S> {
             self.pinned |= setup.pinned;
             state.id() == id
         };
-        work.conditions.iter_mut().all(|unit| gather(unit.init(state, self.scope, keys), state))
-            && work.system.iter_mut().all(|unit| gather(unit.init(state, self.scope, keys), state))
+        bodies.conditions.iter_mut().all(|boxed| gather(boxed.init(state, self.scope, keys), state))
+            && bodies
+                .system
+                .iter_mut()
+                .all(|boxed| gather(boxed.init(state, self.scope, keys), state))
     }
 
     /// Makes the next `init` start afresh.
-    pub(crate) fn forget(&mut self) {
-        let work = self.work();
-        work.conditions.iter_mut().for_each(|unit| unit.setup = None);
-        work.system.iter_mut().for_each(|unit| unit.setup = None);
+    pub(crate) fn reset(&mut self) {
+        let bodies = self.bodies();
+        bodies.conditions.iter_mut().for_each(|boxed| boxed.setup = None);
+        bodies.system.iter_mut().for_each(|boxed| boxed.setup = None);
     }
 
     pub(crate) fn refresh(&mut self, state: &mut S) {
-        let work = self.work();
-        work.conditions.iter_mut().for_each(|unit| unit.body.refresh(state));
-        work.system.iter_mut().for_each(|unit| unit.body.refresh(state));
+        let bodies = self.bodies();
+        bodies.conditions.iter_mut().for_each(|boxed| boxed.body.refresh(state));
+        bodies.system.iter_mut().for_each(|boxed| boxed.body.refresh(state));
     }
 
     pub(crate) fn apply(&mut self, state: &mut S)
     where
         S: State,
     {
-        let (scope, work) = (self.scope, self.work());
+        let (scope, bodies) = (self.scope, self.bodies());
         let mut apply = |state: &mut S| {
-            work.conditions.iter_mut().for_each(|unit| unit.body.apply(state));
-            work.system.iter_mut().for_each(|unit| unit.body.apply(state));
+            bodies.conditions.iter_mut().for_each(|boxed| boxed.body.apply(state));
+            bodies.system.iter_mut().for_each(|boxed| boxed.body.apply(state));
         };
         match scope {
             Some(scope) => state.scoped(scope, &mut apply),
@@ -155,18 +158,18 @@ impl<S> Node<S> {
     }
 
     pub(crate) fn discard(&mut self) {
-        let work = self.work();
-        work.conditions.iter_mut().for_each(|unit| unit.body.discard());
-        work.system.iter_mut().for_each(|unit| unit.body.discard());
+        let bodies = self.bodies();
+        bodies.conditions.iter_mut().for_each(|boxed| boxed.body.discard());
+        bodies.system.iter_mut().for_each(|boxed| boxed.body.discard());
     }
 
     /// # Safety
     /// No other thread is using this node, and no other result of this method is alive.
     #[allow(clippy::mut_from_ref)]
     #[inline]
-    unsafe fn work_unchecked(&self) -> &mut Work<S> {
+    unsafe fn bodies_unchecked(&self) -> &mut Bodies<S> {
         // SAFETY: the caller has sole use of the node.
-        unsafe { &mut *self.work.get() }
+        unsafe { &mut *self.bodies.get() }
     }
 
     /// Asks the conditions and, if they hold, runs the system.
@@ -181,8 +184,8 @@ impl<S> Node<S> {
     ) -> Result<(), RunError> {
         // SAFETY: passed on from the caller.
         unsafe {
-            let guarded = self.has_conditions || !self.gates.is_empty();
-            if guarded && !self.admit(nodes, context)? {
+            let guarded = self.has_conditions || !self.guards.is_empty();
+            if guarded && !self.check_conditions(nodes, context)? {
                 return Ok(());
             }
             self.call(|body| body.run(context))
@@ -204,7 +207,7 @@ impl<S> Node<S> {
     {
         // SAFETY: passed on from the caller.
         unsafe {
-            if !self.admit(nodes, Context { state, argument })? {
+            if !self.check_conditions(nodes, Context { state, argument })? {
                 return Ok(());
             }
             let run = |state: &mut S| self.call(|body| body.run_alone(state, argument));
@@ -223,29 +226,35 @@ impl<S> Node<S> {
     #[inline]
     unsafe fn call(
         &self,
-        run: impl FnOnce(&mut dyn Body<S, ()>) -> Result<(), crate::system::Fault>,
+        run: impl FnOnce(&mut dyn Body<S, ()>) -> Result<(), crate::system::Failure>,
     ) -> Result<(), RunError> {
         // SAFETY: the caller has sole use of the node.
-        let Some(unit) = &mut unsafe { self.work_unchecked() }.system else { return Ok(()) };
+        let Some(boxed) = &mut unsafe { self.bodies_unchecked() }.system else { return Ok(()) };
         #[cfg(feature = "tracing")]
-        let _span = tracing::info_span!("system", name = unit.name.as_str()).entered();
-        run(&mut *unit.body).map_err(|fault| fault.of(&unit.name))
+        let _span = tracing::info_span!("system", name = boxed.name.as_str()).entered();
+        run(&mut *boxed.body).map_err(|failure| failure.into_error(&boxed.name))
     }
 
-    unsafe fn admit(&self, nodes: &[Self], context: Context<'_, S>) -> Result<bool, RunError> {
-        // A gate runs before its members, and that ordering publishes the flag.
-        self.open.store(false, Relaxed);
-        if !self.gates.iter().all(|&gate| nodes[gate].open.load(Relaxed)) {
+    unsafe fn check_conditions(
+        &self,
+        nodes: &[Self],
+        context: Context<'_, S>,
+    ) -> Result<bool, RunError> {
+        // A guarding set runs before its members, and that ordering publishes the flag.
+        self.conditions_held.store(false, Relaxed);
+        if !self.guards.iter().all(|&guard| nodes[guard].conditions_held.load(Relaxed)) {
             return Ok(false);
         }
         // SAFETY: the caller has sole use of the node.
-        for unit in &mut unsafe { self.work_unchecked() }.conditions {
+        for boxed in &mut unsafe { self.bodies_unchecked() }.conditions {
             // SAFETY: the node's access, for which the caller vouches, includes its conditions'.
-            if !unsafe { unit.body.run(context) }.map_err(|fault| fault.of(&unit.name))? {
+            if !unsafe { boxed.body.run(context) }
+                .map_err(|failure| failure.into_error(&boxed.name))?
+            {
                 return Ok(false);
             }
         }
-        self.open.store(true, Relaxed);
+        self.conditions_held.store(true, Relaxed);
         Ok(true)
     }
 }

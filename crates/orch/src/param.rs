@@ -92,11 +92,11 @@ impl Setup {
         if let Some(key) = self.access.conflict(&access) {
             let both_write = [&self.access, &access].iter().all(|a| a.writes().any(|k| k == key));
             let (system, role, name) = (&self.name, key.role(), key.name());
-            let fault = if both_write { "twice writes" } else { "both reads and writes" };
+            let problem = if both_write { "twice writes" } else { "both reads and writes" };
             let mut uses = self.access.uses.iter().chain(&access.uses);
             let filtered = uses.all(|used| used.key != key || !used.filter.is_any());
             let fix = if filtered { "add `Without<..>` to one query" } else { "ask for it once" };
-            panic!("system `{system}` {fault} {role} `{name}`; {fix}, or use a `ParamSet`");
+            panic!("system `{system}` {problem} {role} `{name}`; {fix}, or use a `ParamSet`");
         }
         self.access.merge(access);
     }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::batch::Batch;
 use crate::config::Content;
 use crate::cost::Sampler;
-use crate::engine::Engine;
+use crate::executor::Executor;
 use crate::node::Node;
 use crate::param::Argument;
 use crate::{Context, IntoSystems, RunError, RunErrorKind, State, SystemInfo};
@@ -36,13 +36,13 @@ use crate::{Context, IntoSystems, RunError, RunErrorKind, State, SystemInfo};
 /// # Ok::<(), shoal_orch::RunError>(())
 /// ```
 pub struct Plan<S> {
-    core: Core<S>,
+    registered: Registered<S>,
     modules: Vec<RefCell<Box<dyn AnyModule<S>>>>,
 }
 
-struct Core<S> {
+struct Registered<S> {
     id: u64,
-    engine: Engine<S>,
+    executor: Executor<S>,
     samplers: Vec<Sampler>,
     /// The parallel groups that have been checked.
     groups: HashMap<Box<[SystemId]>, Batch>,
@@ -60,6 +60,31 @@ pub struct SystemId(u64, usize);
 pub struct ModuleId(u64, usize);
 
 /// Systems bundled with the piece of plan that runs them, and their one-time set-up.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// struct Substeps(u32);
+///
+/// impl Module<World> for Substeps {
+///     type Ids = SystemId;
+///
+///     fn register(&mut self, plan: &mut Plan<World>) -> SystemId {
+///         plan.add_system(|mut solved: ArgMut<u32>| *solved += 1)
+///     }
+///
+///     fn run(&mut self, &solve: &SystemId, runner: &mut Runner<World>) -> Result<(), RunError> {
+///         (0..self.0).try_for_each(|_| runner.run(solve))
+///     }
+/// }
+///
+/// let (mut plan, mut solved) = (Plan::new(), 0_u32);
+/// let physics = plan.add_module(Substeps(4));
+/// plan.run_with(&mut world, &mut solved, |runner| runner.run_module(physics)).unwrap();
+/// assert_eq!(solved, 4);
+/// ```
 pub trait Module<S>: Send + 'static {
     /// The ids that [`run`](Self::run) needs.
     type Ids: Send + 'static;
@@ -97,28 +122,28 @@ impl<S: State> Plan<S> {
     /// An empty plan. It takes its name from its first system.
     pub fn new() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let core = Core {
+        let registered = Registered {
             id: NEXT_ID.fetch_add(1, Relaxed),
-            engine: Engine::new(None),
+            executor: Executor::new(None),
             samplers: Vec::new(),
             groups: HashMap::new(),
             pending: Vec::new(),
             is_pending: Vec::new(),
         };
-        Self { core, modules: Vec::new() }
+        Self { registered, modules: Vec::new() }
     }
 
     /// As [`Schedule::named`](crate::Schedule::named).
     pub fn named(name: impl Into<String>) -> Self {
         let mut plan = Self::new();
-        plan.core.engine = Engine::new(Some(name.into()));
+        plan.registered.executor = Executor::new(Some(name.into()));
         plan
     }
 
     /// As [`Schedule::presentation`](crate::Schedule::presentation).
     pub fn presentation() -> Self {
         let mut plan = Self::new();
-        plan.core.engine.role = crate::Role::Presentation;
+        plan.registered.executor.role = crate::Role::Presentation;
         plan
     }
 
@@ -129,23 +154,23 @@ impl<S: State> Plan<S> {
     #[track_caller]
     pub fn add_system<M>(&mut self, system: impl IntoSystems<S, M>) -> SystemId {
         let system = system.into_systems();
-        let (Content::System(unit, _), []) = (system.content, &system.rules[..]) else {
+        let (Content::System(boxed, _), []) = (system.content, &system.rules[..]) else {
             panic!("a plan takes single systems with no constraints; order them in its function");
         };
-        let mut node = Node::new(unit.name.clone(), Some(unit));
+        let mut node = Node::new(boxed.name.clone(), Some(boxed));
         node.add_conditions(system.conditions);
         (node.pinned, node.scope) = (system.pinned, system.scope);
-        self.core.samplers.push(Sampler::default());
-        self.core.is_pending.push(false);
-        SystemId(self.core.id, self.core.engine.push(node))
+        self.registered.samplers.push(Sampler::default());
+        self.registered.is_pending.push(false);
+        SystemId(self.registered.id, self.registered.executor.push(node))
     }
 
     /// Registers a module and its systems.
     pub fn add_module(&mut self, mut module: impl Module<S>) -> ModuleId {
         let ids = module.register(self);
-        self.core.engine.stale = true;
+        self.registered.executor.stale = true;
         self.modules.push(RefCell::new(Box::new((module, ids, None))));
-        ModuleId(self.core.id, self.modules.len() - 1)
+        ModuleId(self.registered.id, self.modules.len() - 1)
     }
 
     /// Calls `steps`, then applies whatever deferred work is left, even if `steps` failed.
@@ -167,25 +192,25 @@ impl<S: State> Plan<S> {
         argument: &mut dyn Any,
         steps: impl FnOnce(&mut Runner<'_, S>) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
-        let core = &mut self.core;
-        if core.engine.needs_init(state) {
+        let registered = &mut self.registered;
+        if registered.executor.needs_init(state) {
             self.modules.iter_mut().for_each(|module| module.get_mut().init(state));
-            core.groups.clear();
-            core.engine.init(state)?;
+            registered.groups.clear();
+            registered.executor.init(state)?;
         }
-        core.pending.drain(..).for_each(|node| core.is_pending[node] = false);
-        core.engine.begin(state)?;
+        registered.pending.drain(..).for_each(|node| registered.is_pending[node] = false);
+        registered.executor.begin(state)?;
         let (modules, argument) = (&self.modules[..], Argument::new(argument));
-        let mut runner = Runner { core, modules, state, argument, thread: PhantomData };
+        let mut runner = Runner { registered, modules, state, argument, thread: PhantomData };
         let result = steps(&mut runner);
         runner.sync()?;
-        runner.core.engine.end();
+        runner.registered.executor.end();
         result
     }
 
     /// The systems, as they were added. Their access is empty until the first run.
     pub fn systems(&self) -> impl Iterator<Item = SystemInfo<'_>> {
-        self.core.engine.nodes.iter().filter_map(SystemInfo::of)
+        self.registered.executor.nodes.iter().filter_map(SystemInfo::of)
     }
 }
 
@@ -197,7 +222,7 @@ impl<S: State> Default for Plan<S> {
 
 /// Runs a [`Plan`]'s systems, during one run of it.
 pub struct Runner<'a, S> {
-    core: &'a mut Core<S>,
+    registered: &'a mut Registered<S>,
     modules: &'a [RefCell<Box<dyn AnyModule<S>>>],
     state: &'a mut S,
     argument: Argument,
@@ -213,16 +238,16 @@ impl<S: State> Runner<'_, S> {
 
     /// Runs one system on this thread. An exclusive one has a [`sync`](Self::sync) before it.
     pub fn run(&mut self, system: SystemId) -> Result<(), RunError> {
-        let index = self.own(system.0, system.1)?;
-        if self.core.engine.nodes[index].exclusive {
+        let index = self.index_of(system.0, system.1)?;
+        if self.registered.executor.nodes[index].exclusive {
             self.sync()?;
         }
-        self.core.engine.revalidate(self.state)?;
-        self.core.note(index);
-        let sampler = &mut self.core.samplers[index];
-        // SAFETY: the engine was just validated, `run_with` borrows the argument for as long as
+        self.registered.executor.revalidate(self.state)?;
+        self.registered.mark_pending(index);
+        let sampler = &mut self.registered.samplers[index];
+        // SAFETY: the executor was just validated, `run_with` borrows the argument for as long as
         // the runner lives, and the runner cannot leave the calling thread.
-        unsafe { self.core.engine.run_alone(index, sampler, self.state, self.argument) }
+        unsafe { self.registered.executor.run_alone(index, sampler, self.state, self.argument) }
     }
 
     /// Runs systems side by side, if they are heavy enough to gain and none is pinned.
@@ -230,22 +255,22 @@ impl<S: State> Runner<'_, S> {
     /// # Errors
     /// If two of them conflict, none runs. If one fails, the others still run.
     pub fn run_parallel(&mut self, systems: &[SystemId]) -> Result<(), RunError> {
-        if !self.core.groups.contains_key(systems) {
+        if !self.registered.groups.contains_key(systems) {
             let batch = self.check_group(systems)?;
-            self.core.groups.insert(systems.into(), batch);
+            self.registered.groups.insert(systems.into(), batch);
         }
         let mut errors = Vec::new();
-        let nodes = &self.core.engine.nodes;
+        let nodes = &self.registered.executor.nodes;
         if systems.iter().any(|system| nodes[system.1].pinned || nodes[system.1].exclusive) {
             errors.extend(systems.iter().filter_map(|&system| self.run(system).err()));
         } else {
-            self.core.engine.revalidate(self.state)?;
-            systems.iter().for_each(|system| self.core.note(system.1));
-            let batch = self.core.groups.get_mut(systems).expect("the group was checked");
+            self.registered.executor.revalidate(self.state)?;
+            systems.iter().for_each(|system| self.registered.mark_pending(system.1));
+            let batch = self.registered.groups.get_mut(systems).expect("the group was checked");
             let context = Context { state: &*self.state, argument: self.argument };
-            // SAFETY: the engine was just validated; the nodes are distinct, free of conflicts,
+            // SAFETY: the executor was just validated; the nodes are distinct, free of conflicts,
             // and neither pinned nor exclusive; the argument is live, as in `run`.
-            unsafe { batch.run(&mut self.core.engine.nodes, context, &mut errors) };
+            unsafe { batch.run(&mut self.registered.executor.nodes, context, &mut errors) };
         }
         RunError::first_of(errors)
     }
@@ -253,7 +278,7 @@ impl<S: State> Runner<'_, S> {
     /// Runs a module's piece of the plan.
     pub fn run_module(&mut self, module: ModuleId) -> Result<(), RunError> {
         let modules = self.modules;
-        match modules[self.own(module.0, module.1)?].try_borrow_mut() {
+        match modules[self.index_of(module.0, module.1)?].try_borrow_mut() {
             Ok(mut module) => module.run(self),
             Err(_) => Err(invalid_id("a module ran itself; move the shared part to another one")),
         }
@@ -261,23 +286,23 @@ impl<S: State> Runner<'_, S> {
 
     /// Applies deferred work, in the order in which its systems first ran since the last sync.
     pub fn sync(&mut self) -> Result<(), RunError> {
-        let core = &mut *self.core;
-        core.engine.revalidate(self.state)?;
-        core.engine.sync(&core.pending, self.state)?;
-        core.pending.drain(..).for_each(|node| core.is_pending[node] = false);
+        let registered = &mut *self.registered;
+        registered.executor.revalidate(self.state)?;
+        registered.executor.sync(&registered.pending, self.state)?;
+        registered.pending.drain(..).for_each(|node| registered.is_pending[node] = false);
         Ok(())
     }
 
-    fn own(&self, plan: u64, index: usize) -> Result<usize, RunError> {
+    fn index_of(&self, plan: u64, index: usize) -> Result<usize, RunError> {
         let foreign = || invalid_id("this id is from another plan; use the plan that issued it");
-        (plan == self.core.id).then_some(index).ok_or_else(foreign)
+        (plan == self.registered.id).then_some(index).ok_or_else(foreign)
     }
 
     fn check_group(&self, systems: &[SystemId]) -> Result<Batch, RunError> {
-        let nodes = &self.core.engine.nodes;
+        let nodes = &self.registered.executor.nodes;
         let mut batch = Batch::default();
         for system in systems {
-            let index = self.own(system.0, system.1)?;
+            let index = self.index_of(system.0, system.1)?;
             for &earlier in &batch.order {
                 let (a, b) = (&nodes[earlier], &nodes[index]);
                 let reason = match a.access.conflict(&b.access) {
@@ -298,10 +323,10 @@ impl<S: State> Runner<'_, S> {
     }
 }
 
-impl<S> Core<S> {
+impl<S> Registered<S> {
     /// Remembers that a system is about to run, if it may defer work.
-    fn note(&mut self, index: usize) {
-        if self.engine.nodes[index].deferred && !self.is_pending[index] {
+    fn mark_pending(&mut self, index: usize) {
+        if self.executor.nodes[index].deferred && !self.is_pending[index] {
             self.is_pending[index] = true;
             self.pending.push(index);
         }

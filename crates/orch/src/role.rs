@@ -1,6 +1,6 @@
 //! The part that a schedule plays in a program.
 
-/// What a system's runs mean to the state, which decides where its parameters keep their places.
+/// What a system's runs mean to the state, which decides where its parameters keep their cursors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Simulation: each run is a step, and cursors are kept in the state.

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::{fmt, mem};
 
 use crate::config::{Content, Label, Rule};
-use crate::engine::Engine;
+use crate::executor::Executor;
 use crate::graph::{Constraints, Graph};
 use crate::node::Node;
 use crate::param::Argument;
-use crate::stages::{self, Stage};
+use crate::segments::{self, Segment};
 use crate::{Context, IntoSystems, Role, RunError, State, SystemInfo, Systems, inspect};
 
 /// Systems that run in one fixed order, overlapping where nobody could tell.
@@ -20,28 +20,50 @@ use crate::{Context, IntoSystems, Role, RunError, State, SystemInfo, Systems, in
 ///
 /// Light work stays on the calling thread. Heavy work goes to the current rayon pool, which is
 /// entered once a run, and once more after each pinned system.
+///
+/// The order is worked out at the first run, and again only after a change. A run then costs a few
+/// nanoseconds for each system.
+///
+/// ```
+/// # use shoal_orch::*;
+/// # struct World;
+/// # impl State for World {}
+/// # let mut world = World;
+/// type Log = Vec<&'static str>;
+/// fn aim(mut log: ArgMut<Log>) {
+///     log.push("aim");
+/// }
+/// fn fire(mut log: ArgMut<Log>) {
+///     log.push("fire");
+/// }
+///
+/// let (mut schedule, mut log) = (Schedule::new(), Log::new());
+/// schedule.add_systems((aim, fire));
+/// schedule.run_with(&mut world, &mut log).unwrap();
+/// assert_eq!(log, ["aim", "fire"]);
+/// ```
 pub struct Schedule<S> {
-    engine: Engine<S>,
+    executor: Executor<S>,
     constraints: Constraints,
     sets: HashMap<Label, usize>,
-    /// For a set and a scope: the set within it that holds the members of that scope.
-    parts: BTreeMap<(usize, u64), usize>,
+    /// For a set and a scope: the subset that holds the members of that scope.
+    scoped_sets: BTreeMap<(usize, u64), usize>,
     /// Each system, with the label that stands for its function.
     labels: Vec<(usize, Label)>,
     /// `None` until the order has been worked out.
-    stages: Option<Vec<Stage>>,
+    segments: Option<Vec<Segment>>,
 }
 
 impl<S: State> Schedule<S> {
     /// An empty schedule. It takes its name from its first system.
     pub fn new() -> Self {
         Self {
-            engine: Engine::new(None),
+            executor: Executor::new(None),
             constraints: Constraints::default(),
             sets: HashMap::new(),
-            parts: BTreeMap::new(),
+            scoped_sets: BTreeMap::new(),
             labels: Vec::new(),
-            stages: None,
+            segments: None,
         }
     }
 
@@ -49,7 +71,7 @@ impl<S: State> Schedule<S> {
     ///
     /// If it takes the place of a dropped schedule of that name, it goes on with those cursors.
     pub fn named(name: impl Into<String>) -> Self {
-        Self { engine: Engine::new(Some(name.into())), ..Self::new() }
+        Self { executor: Executor::new(Some(name.into())), ..Self::new() }
     }
 
     /// An empty schedule that only shows the state: its systems keep their own cursors, which do
@@ -61,7 +83,7 @@ impl<S: State> Schedule<S> {
     /// Gives a schedule that has not run yet another role.
     #[doc(hidden)]
     pub fn with_role(mut self, role: Role) -> Self {
-        self.engine.role = role;
+        self.executor.role = role;
         self
     }
 
@@ -72,6 +94,32 @@ impl<S: State> Schedule<S> {
     }
 
     /// Adds constraints and conditions to sets, as in `(Input, Physics.run_if(playing)).chain()`.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// #[derive(shoal_macros::SystemSet)]
+    /// enum Stage {
+    ///     Input,
+    ///     Combat,
+    /// }
+    ///
+    /// type Log = Vec<&'static str>;
+    /// fn aim(mut log: ArgMut<Log>) {
+    ///     log.push("aim");
+    /// }
+    /// fn fire(mut log: ArgMut<Log>) {
+    ///     log.push("fire");
+    /// }
+    ///
+    /// let (mut schedule, mut log) = (Schedule::new(), Log::new());
+    /// schedule.configure_sets((Stage::Input, Stage::Combat).chain());
+    /// schedule.add_systems((fire.in_set(Stage::Combat), aim.in_set(Stage::Input)));
+    /// schedule.run_with(&mut world, &mut log).unwrap();
+    /// assert_eq!(log, ["aim", "fire"]);
+    /// ```
     pub fn configure_sets<M>(&mut self, sets: impl IntoSystems<S, M>) -> &mut Self {
         self.add_systems(sets)
     }
@@ -79,59 +127,59 @@ impl<S: State> Schedule<S> {
     /// Drops all that was added in `scope`, with its constraints.
     #[doc(hidden)]
     pub fn remove_scope(&mut self, scope: u64) {
-        let (nodes, mut kept) = (self.engine.nodes.iter(), 0..);
-        let places: Vec<_> =
+        let (nodes, mut kept) = (self.executor.nodes.iter(), 0..);
+        let new_indices: Vec<_> =
             nodes.map(|node| if node.scope == Some(scope) { None } else { kept.next() }).collect();
         // Held to the end, so that the schedule is whole when systems' destructors run.
-        let removed = self.engine.remove_scope(scope);
+        let removed = self.executor.remove_scope(scope);
         if !removed.is_empty() {
-            self.renumber(&places);
+            self.renumber(&new_indices);
         }
     }
 
-    /// Puts the nodes of no scope first, and then each scope's. Conflicting systems so keep their
+    /// Puts the nodes of no scope first, and then each scope's. Conflicting systems then keep their
     /// order if a scope is removed and added again.
     fn sort_by_scope(&mut self) {
-        let nodes = &mut self.engine.nodes;
+        let nodes = &mut self.executor.nodes;
         if nodes.is_sorted_by_key(|node| node.scope) {
             return;
         }
         let mut order: Vec<_> = (0..nodes.len()).collect();
         order.sort_by_key(|&node| nodes[node].scope);
-        let mut places = vec![None; nodes.len()];
-        order.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+        let mut new_indices = vec![None; nodes.len()];
+        order.iter().enumerate().for_each(|(place, &node)| new_indices[node] = Some(place));
         nodes.sort_by_key(|node| node.scope);
-        self.renumber(&places);
+        self.renumber(&new_indices);
     }
 
-    /// Follows the nodes to their new places, and drops what names one that has none.
-    fn renumber(&mut self, places: &[Option<usize>]) {
-        self.stages = None;
-        let renumber = |node: &mut usize| places[*node].map(|place| *node = place).is_some();
+    /// Updates every node index, and drops the constraints and labels of nodes that have no new one.
+    fn renumber(&mut self, new_indices: &[Option<usize>]) {
+        self.segments = None;
+        let renumber = |node: &mut usize| new_indices[*node].map(|place| *node = place).is_some();
         for pairs in [&mut self.constraints.order, &mut self.constraints.membership] {
             pairs.retain_mut(|(a, b)| renumber(a) && renumber(b));
         }
         self.sets.retain(|_, set| renumber(set));
         self.labels.retain_mut(|(system, _)| renumber(system));
-        let parts = mem::take(&mut self.parts).into_iter();
+        let parts = mem::take(&mut self.scoped_sets).into_iter();
         let moved = |((set, scope), part): ((usize, u64), usize)| {
-            Some(((places[set]?, scope), places[part]?))
+            Some(((new_indices[set]?, scope), new_indices[part]?))
         };
-        self.parts = parts.filter_map(moved).collect();
+        self.scoped_sets = parts.filter_map(moved).collect();
     }
 
     fn add(&mut self, systems: Systems<S>, scope: Option<u64>) -> usize {
-        (self.stages, self.engine.stale) = (None, true);
+        (self.segments, self.executor.stale) = (None, true);
         let scope = systems.scope.or(scope);
         let index = match systems.content {
-            Content::Set(label) => self.part(label, scope),
-            Content::System(unit, label) => {
-                let index = self.engine.push(Node::new(unit.name.clone(), Some(unit)));
+            Content::Set(label) => self.set_in_scope(label, scope),
+            Content::System(boxed, label) => {
+                let index = self.executor.push(Node::new(boxed.name.clone(), Some(boxed)));
                 self.labels.push((index, label));
                 index
             }
             Content::Group { members, chained } => {
-                let group = self.engine.push(Node::new(String::new(), None));
+                let group = self.executor.push(Node::new(String::new(), None));
                 let mut previous = None;
                 for member in members {
                     let member = self.add(member, scope);
@@ -143,7 +191,7 @@ impl<S: State> Schedule<S> {
                 group
             }
         };
-        let node = &mut self.engine.nodes[index];
+        let node = &mut self.executor.nodes[index];
         node.add_conditions(systems.conditions);
         node.pinned |= systems.pinned;
         node.pins_members |= systems.pinned;
@@ -151,7 +199,7 @@ impl<S: State> Schedule<S> {
         for rule in systems.rules {
             let other = match rule {
                 Rule::Before(label) | Rule::After(label) => self.set(label),
-                Rule::In(label) => self.part(label, scope),
+                Rule::In(label) => self.set_in_scope(label, scope),
             };
             match rule {
                 Rule::Before(_) => self.constraints.order.push((index, other)),
@@ -165,18 +213,18 @@ impl<S: State> Schedule<S> {
     fn set(&mut self, label: Label) -> usize {
         *self.sets.entry(label).or_insert_with(|| {
             let separator = if label.variant.is_empty() { "" } else { "::" };
-            self.engine.push(Node::new([label.name, separator, label.variant].concat(), None))
+            self.executor.push(Node::new([label.name, separator, label.variant].concat(), None))
         })
     }
 
-    /// The part of a set that belongs to `scope`, or the whole if there is none.
-    fn part(&mut self, label: Label, scope: Option<u64>) -> usize {
+    /// The subset of a set that belongs to `scope`, or the whole set if there is no scope.
+    fn set_in_scope(&mut self, label: Label, scope: Option<u64>) -> usize {
         let set = self.set(label);
         let Some(scope) = scope else { return set };
-        *self.parts.entry((set, scope)).or_insert_with(|| {
-            let mut node = Node::new(self.engine.nodes[set].name.clone(), None);
+        *self.scoped_sets.entry((set, scope)).or_insert_with(|| {
+            let mut node = Node::new(self.executor.nodes[set].name.clone(), None);
             node.scope = Some(scope);
-            let part = self.engine.push(node);
+            let part = self.executor.push(node);
             self.constraints.membership.push((part, set));
             part
         })
@@ -187,18 +235,32 @@ impl<S: State> Schedule<S> {
         let mut constraints = self.constraints.clone();
         let named = |(system, label): &(usize, Label)| Some((*system, *self.sets.get(label)?));
         constraints.membership.extend(self.labels.iter().filter_map(named));
-        if !self.parts.is_empty() {
-            // A scope's parts nest as their sets do.
-            let whole = Graph::new(&self.engine.nodes, &constraints);
-            for (&(set, scope), &part) in &self.parts {
-                let outer = whole.sets_around(set).filter_map(|set| self.parts.get(&(set, scope)));
+        if !self.scoped_sets.is_empty() {
+            // A scope's subsets nest as their sets do.
+            let whole = Graph::new(&self.executor.nodes, &constraints);
+            for (&(set, scope), &part) in &self.scoped_sets {
+                let outer =
+                    whole.sets_around(set).filter_map(|set| self.scoped_sets.get(&(set, scope)));
                 constraints.membership.extend(outer.map(|&outer| (part, outer)));
             }
         }
-        Graph::new(&self.engine.nodes, &constraints)
+        Graph::new(&self.executor.nodes, &constraints)
     }
 
     /// Initialises new systems and works out the order, as the next run otherwise would.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// fn egg() {}
+    /// fn hen() {}
+    ///
+    /// let mut schedule = Schedule::new();
+    /// schedule.add_systems((egg.after(hen), hen.after(egg)));
+    /// assert_eq!(schedule.initialize(&mut world).unwrap_err().kind(), RunErrorKind::Cycle);
+    /// ```
     ///
     /// # Errors
     /// If the constraints form a cycle, which the error lists.
@@ -207,24 +269,24 @@ impl<S: State> Schedule<S> {
     /// If two parameters of one system conflict.
     #[inline]
     pub fn initialize(&mut self, state: &mut S) -> Result<(), RunError> {
-        if self.stages.is_some() && !self.engine.needs_init(state) {
+        if self.segments.is_some() && !self.executor.needs_init(state) {
             return Ok(());
         }
         self.rebuild(state)
     }
 
     fn rebuild(&mut self, state: &mut S) -> Result<(), RunError> {
-        self.stages = None;
+        self.segments = None;
         self.sort_by_scope();
-        self.engine.init(state)?;
-        let (graph, nodes) = (self.graph(), &mut self.engine.nodes);
+        self.executor.init(state)?;
+        let (graph, nodes) = (self.graph(), &mut self.executor.nodes);
         let order = graph.sort(nodes)?;
         for index in order.iter().filter_map(|&vertex| graph.runs_at(vertex)) {
-            nodes[index].gates = graph.gates(nodes, index);
+            nodes[index].guards = graph.guards(nodes, index);
             let pinned = graph.sets_around(index).any(|set| nodes[set].pins_members);
             nodes[index].pinned |= pinned;
         }
-        self.stages = Some(stages::build(nodes, &graph, &order));
+        self.segments = Some(segments::build(nodes, &graph, &order));
         Ok(())
     }
 
@@ -235,7 +297,7 @@ impl<S: State> Schedule<S> {
     /// others still run, so that the outcome does not depend on which had already started.
     ///
     /// # Panics
-    /// If two parameters of one system conflict, or a system panics. Work that was deferred and
+    /// If two parameters of one system conflict, or a system panics. Bodies that was deferred and
     /// not yet applied is then dropped.
     pub fn run(&mut self, state: &mut S) -> Result<(), RunError> {
         self.run_with(state, &mut ())
@@ -245,44 +307,55 @@ impl<S: State> Schedule<S> {
     /// [`ArgMut`](crate::ArgMut) parameters.
     pub fn run_with(&mut self, state: &mut S, argument: &mut dyn Any) -> Result<(), RunError> {
         self.initialize(state)?;
-        self.engine.begin(state)?;
+        self.executor.begin(state)?;
         let argument = Argument::new(argument);
-        let (engine, mut errors) = (&mut self.engine, Vec::new());
-        let mut rest = self.stages.as_deref_mut().unwrap_or_default();
+        let (executor, mut errors) = (&mut self.executor, Vec::new());
+        let mut rest = self.segments.as_deref_mut().unwrap_or_default();
         while !rest.is_empty() {
-            // A pinned system is a span of its own, which never leaves this thread.
-            let pinned = |s: &Stage| matches!(s, Stage::Alone(n, _) if engine.nodes[*n].pinned);
+            // A pinned system is run apart from the others, so that it never leaves this thread.
+            let pinned =
+                |s: &Segment| matches!(s, Segment::Alone(n, _) if executor.nodes[*n].pinned);
             let length = rest.iter().position(pinned).unwrap_or(rest.len()).max(1);
-            let span;
-            (span, rest) = rest.split_at_mut(length);
-            let heavy = span.iter().any(|s| matches!(s, Stage::Batch(b) if b.wants_pool()));
-            // SAFETY: the stages were built from these nodes, `begin` and each span leave the
-            // engine valid, and the argument is borrowed until this function returns.
-            let run = || unsafe { run_span(span, engine, state, argument, &mut errors) };
+            let current;
+            (current, rest) = rest.split_at_mut(length);
+            let heavy = current.iter().any(|s| matches!(s, Segment::Batch(b) if b.wants_pool()));
+            // SAFETY: the segments were built from these nodes, `begin` and `run_segments` leave the
+            // executor valid, and the argument is borrowed until this function returns.
+            let run = || unsafe { run_segments(current, executor, state, argument, &mut errors) };
             if let Err(error) = in_pool_if(heavy, run) {
                 errors.push(error);
                 return RunError::first_of(errors);
             }
         }
-        engine.end();
+        executor.end();
         RunError::first_of(errors)
     }
 
     /// The systems in running order; none until the schedule has been initialised or run.
+    ///
+    /// ```
+    /// # use shoal_orch::*;
+    /// # struct World;
+    /// # impl State for World {}
+    /// # let mut world = World;
+    /// let mut schedule = Schedule::new();
+    /// schedule.add_systems((|_: Arg<f32>| {}).named("physics")).initialize(&mut world).unwrap();
+    /// assert_eq!(schedule.systems().next().unwrap().to_string(), "physics; reads f32");
+    /// ```
     pub fn systems(&self) -> impl Iterator<Item = SystemInfo<'_>> {
-        let order = self.stages.iter().flatten().flat_map(|stage| match stage {
-            Stage::Batch(batch) => &batch.order[..],
-            Stage::Alone(node, _) => std::slice::from_ref(node),
-            Stage::Sync(_) => &[],
+        let order = self.segments.iter().flatten().flat_map(|segment| match segment {
+            Segment::Batch(batch) => &batch.order[..],
+            Segment::Alone(node, _) => std::slice::from_ref(node),
+            Segment::Sync(_) => &[],
         });
-        order.filter_map(|&node| SystemInfo::of(&self.engine.nodes[node]))
+        order.filter_map(|&node| SystemInfo::of(&self.executor.nodes[node]))
     }
 
     /// Draws the schedule in Graphviz's DOT language, with its sync points and the reason for each
-    /// link. Fails as [`initialize`](Self::initialize) does.
+    /// edge. Fails as [`initialize`](Self::initialize) does.
     pub fn to_dot(&mut self, state: &mut S) -> Result<String, RunError> {
         self.initialize(state)?;
-        Ok(inspect::dot(&self.engine.nodes, self.stages.as_deref().unwrap_or_default()))
+        Ok(inspect::dot(&self.executor.nodes, self.segments.as_deref().unwrap_or_default()))
     }
 }
 
@@ -298,27 +371,27 @@ fn in_pool_if<R: Send>(heavy: bool, work: impl FnOnce() -> R + Send) -> R {
 /// Systems' failures go to `errors`; an `Err` ends the run.
 ///
 /// # Safety
-/// The stages were built from the engine's nodes, the engine is valid for `state`, the argument is
+/// The segments were built from the executor's nodes, the executor is valid for `state`, the argument is
 /// live, and if a node is pinned this is the calling thread.
-unsafe fn run_span<S: State>(
-    span: &mut [Stage],
-    engine: &mut Engine<S>,
+unsafe fn run_segments<S: State>(
+    segments: &mut [Segment],
+    executor: &mut Executor<S>,
     state: &mut S,
     argument: Argument,
     errors: &mut Vec<RunError>,
 ) -> Result<(), RunError> {
-    for stage in span {
-        match stage {
-            // SAFETY: `stages::build` links conflicts, and keeps exclusive and pinned nodes out.
-            Stage::Batch(batch) => unsafe {
-                batch.run(&mut engine.nodes, Context { state, argument }, errors);
+    for segment in segments {
+        match segment {
+            // SAFETY: `segments::build` orders conflicts, and keeps exclusive and pinned nodes out.
+            Segment::Batch(batch) => unsafe {
+                batch.run(&mut executor.nodes, Context { state, argument }, errors);
             },
-            Stage::Alone(node, sampler) => {
+            Segment::Alone(node, sampler) => {
                 // SAFETY: passed on from the caller.
-                errors.extend(unsafe { engine.run_alone(*node, sampler, state, argument) }.err());
-                engine.revalidate(state)?;
+                errors.extend(unsafe { executor.run_alone(*node, sampler, state, argument) }.err());
+                executor.revalidate(state)?;
             }
-            Stage::Sync(pending) => engine.sync(pending, state)?,
+            Segment::Sync(pending) => executor.sync(pending, state)?,
         }
     }
     Ok(())
@@ -332,7 +405,7 @@ impl<S: State> Default for Schedule<S> {
 
 impl<S> fmt::Debug for Schedule<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let systems = self.engine.nodes.iter().filter(|node| node.is_system);
+        let systems = self.executor.nodes.iter().filter(|node| node.is_system);
         f.debug_list().entries(systems.map(|node| &node.name)).finish()
     }
 }

@@ -10,26 +10,26 @@ use crate::{Context, ParamError, ParamItem, RunError, Setup, State, SystemParam}
 /// A system that is a struct. Functions and closures need no such impl.
 ///
 /// ```
-/// use shoal_orch::{Arg, Schedule, State, System};
+/// use shoal_orch::{Arg, State, System, run_system};
 ///
 /// struct Lab;
 /// impl State for Lab {}
 ///
-/// struct Timer(f32);
+/// struct Scale(f32);
 ///
-/// impl System<Lab> for Timer {
+/// impl System<Lab> for Scale {
 ///     type Params = Arg<'static, f32>;
-///     type Output = ();
+///     type Output = f32;
 ///
-///     fn run(&mut self, step: Arg<f32>) {
-///         self.0 += *step;
+///     fn run(&mut self, length: Arg<f32>) -> f32 {
+///         self.0 * *length
 ///     }
 /// }
 ///
-/// Schedule::new().add_systems(Timer(0.0)).run_with(&mut Lab, &mut 0.5_f32).unwrap();
+/// assert_eq!(run_system(&mut Lab, &mut 0.5_f32, Scale(4.0)).unwrap(), 2.0);
 /// ```
 pub trait System<S: 'static>: Send + 'static {
-    /// What it asks for: a parameter or a tuple of them, with `'static` for each lifetime.
+    /// What the system asks for: a parameter or a tuple of them, with `'static` for each lifetime.
     type Params: SystemParam<S>;
     /// `()` or a `Result`; `bool` for a condition.
     type Output;
@@ -128,20 +128,20 @@ pub fn run_system<S: State, M, F: IntoSystem<S, M, Output: 'static>>(
 ) -> Result<F::Output, RunError> {
     let mut body = system.into_body(Ok);
     body.init(state, &mut Setup::new(F::name(), crate::Role::Once, None, None));
-    // SAFETY: it was just initialised on this state, and this thread owns the argument.
+    // SAFETY: the body was just initialised on this state, and this thread owns the argument.
     let output = unsafe { body.run_alone(state, Argument::new(argument)) };
     body.apply(state);
-    output.map_err(|fault| fault.of(F::name()))
+    output.map_err(|failure| failure.into_error(F::name()))
 }
 
 /// Why one run of a body gave no value.
-pub enum Fault {
+pub enum Failure {
     Param(ParamError),
     Failed(Cause),
 }
 
-impl Fault {
-    pub(crate) fn of(self, system: &str) -> RunError {
+impl Failure {
+    pub(crate) fn into_error(self, system: &str) -> RunError {
         match self {
             Self::Param(error) => RunError::param(system, error),
             Self::Failed(cause) => RunError::failed(system, cause),
@@ -159,23 +159,23 @@ pub trait Body<S, T>: Send {
     /// # Safety
     /// The latest `init` was on a state with this id, nothing that conflicts with the access it
     /// declared is in use, the argument is live, and a pinned body is on the calling thread.
-    unsafe fn run(&mut self, context: Context<'_, S>) -> Result<T, Fault>;
+    unsafe fn run(&mut self, context: Context<'_, S>) -> Result<T, Failure>;
 
     /// # Safety
     /// As for `run`.
-    unsafe fn run_alone(&mut self, state: &mut S, argument: Argument) -> Result<T, Fault> {
+    unsafe fn run_alone(&mut self, state: &mut S, argument: Argument) -> Result<T, Failure> {
         // SAFETY: passed on from the caller.
         unsafe { self.run(Context { state, argument }) }
     }
 }
 
-struct Shared<S: 'static, Y: System<S>, Then> {
+struct WithParams<S: 'static, Y: System<S>, Then> {
     system: Y,
     cache: Option<<Y::Params as SystemParam<S>>::Cache>,
     then: Then,
 }
 
-impl<S: 'static, T, Y, Then> Body<S, T> for Shared<S, Y, Then>
+impl<S: 'static, T, Y, Then> Body<S, T> for WithParams<S, Y, Then>
 where
     Y: System<S>,
     Then: Fn(Y::Output) -> Result<T, Cause> + Send,
@@ -197,17 +197,17 @@ where
         self.cache.iter_mut().for_each(Y::Params::discard);
     }
 
-    unsafe fn run(&mut self, context: Context<'_, S>) -> Result<T, Fault> {
+    unsafe fn run(&mut self, context: Context<'_, S>) -> Result<T, Failure> {
         let cache = self.cache.as_mut().expect("a system is initialised before it runs");
         // SAFETY: the caller's promise is the one that `SystemParam` asks for, and the item is
         // gone before `finish`.
         let output = unsafe {
-            Y::Params::check(cache, context).map_err(Fault::Param)?;
+            Y::Params::check(cache, context).map_err(Failure::Param)?;
             let output = self.system.run(Y::Params::fetch(cache, context));
             Y::Params::finish(cache, context);
             output
         };
-        (self.then)(output).map_err(Fault::Failed)
+        (self.then)(output).map_err(Failure::Failed)
     }
 }
 
@@ -224,7 +224,7 @@ impl<S: State, Y: System<S>> IntoSystem<S, IsStruct> for Y {
         self,
         then: impl Fn(Y::Output) -> Result<T, Cause> + Send + 'static,
     ) -> Box<dyn Body<S, T>> {
-        Box::new(Shared { system: self, cache: None, then })
+        Box::new(WithParams { system: self, cache: None, then })
     }
 }
 
@@ -235,12 +235,12 @@ where
     F: FnMut(&mut S) -> R + Send,
     Then: Fn(R) -> Result<T, Cause> + Send,
 {
-    unsafe fn run(&mut self, _: Context<'_, S>) -> Result<T, Fault> {
+    unsafe fn run(&mut self, _: Context<'_, S>) -> Result<T, Failure> {
         unreachable!("an exclusive system never shares the state")
     }
 
-    unsafe fn run_alone(&mut self, state: &mut S, _: Argument) -> Result<T, Fault> {
-        (self.1)((self.0)(state)).map_err(Fault::Failed)
+    unsafe fn run_alone(&mut self, state: &mut S, _: Argument) -> Result<T, Failure> {
+        (self.1)((self.0)(state)).map_err(Failure::Failed)
     }
 }
 
@@ -290,7 +290,7 @@ macro_rules! function_system {
                 then: impl Fn(R) -> Result<T, Cause> + Send + 'static,
             ) -> Box<dyn Body<S, T>> {
                 let system = Function(self, PhantomData::<fn($($P),*) -> R>);
-                Box::new(Shared { system, cache: None, then })
+                Box::new(WithParams { system, cache: None, then })
             }
         }
     };

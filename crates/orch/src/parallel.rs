@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::Scope;
 
 use crate::batch::Task;
-use crate::cost::Stopwatch;
+use crate::cost::LapTimer;
 use crate::node::Node;
 use crate::{Context, RunError};
 
@@ -54,11 +54,11 @@ impl<S: Sync> Run<'_, S> {
             }
             if let Some(node) = task.node {
                 let node = &self.nodes[node];
-                let mut watch = Stopwatch::start();
+                let mut timer = LapTimer::start();
                 // SAFETY: a task becomes ready once, after every task that conflicts with it and
                 // comes earlier; later ones wait for it. The caller of `run` vouches for the rest.
                 let result = unsafe { node.run(self.nodes, self.context) };
-                node.cost.record(watch.lap());
+                node.cost.record(timer.lap());
                 if let Err(error) = result {
                     self.errors.lock().unwrap_or_else(PoisonError::into_inner).push((index, error));
                 }

@@ -10,7 +10,7 @@ use crate::graph::Graph;
 use crate::node::Node;
 use crate::{Access, Key};
 
-pub(crate) enum Stage {
+pub(crate) enum Segment {
     Batch(Batch),
     /// An exclusive or pinned node.
     Alone(usize, Sampler),
@@ -18,54 +18,54 @@ pub(crate) enum Stage {
     Sync(Vec<usize>),
 }
 
-pub(crate) fn build<S>(nodes: &[Node<S>], graph: &Graph, order: &[usize]) -> Vec<Stage> {
+pub(crate) fn build<S>(nodes: &[Node<S>], graph: &Graph, order: &[usize]) -> Vec<Segment> {
     let mut builder = Builder::default();
     // For each vertex, the first sync point after which its deferred work and its ancestors' shows.
-    let mut shows_after = vec![0; order.len()];
-    // For each vertex in a batch, that batch's stage and the vertex's task.
-    let mut places = vec![None; order.len()];
+    let mut visible_after = vec![0; order.len()];
+    // For each vertex in a batch, that batch's segment and the vertex's task.
+    let mut positions = vec![None; order.len()];
     for &vertex in order {
         let predecessors = &graph.predecessors[vertex];
-        shows_after[vertex] = predecessors.iter().map(|&v| shows_after[v]).max().unwrap_or(0);
+        visible_after[vertex] = predecessors.iter().map(|&v| visible_after[v]).max().unwrap_or(0);
         let index = graph.runs_at(vertex);
         if let Some(index) = index {
             let node = &nodes[index];
-            if node.exclusive || shows_after[vertex] > builder.syncs {
+            if node.exclusive || visible_after[vertex] > builder.syncs {
                 builder.sync();
             }
             if node.deferred {
                 builder.pending.push(index);
-                shows_after[vertex] = builder.syncs + 1;
+                visible_after[vertex] = builder.syncs + 1;
             }
             if node.exclusive || node.pinned {
                 builder.close_batch();
-                builder.stages.push(Stage::Alone(index, Sampler::default()));
+                builder.segments.push(Segment::Alone(index, Sampler::default()));
                 continue;
             }
         }
         let task = builder.batch.push(index);
-        for (stage, earlier) in predecessors.iter().filter_map(|&v| places[v]) {
-            if stage == builder.stages.len() {
+        for (segment, earlier) in predecessors.iter().filter_map(|&v| positions[v]) {
+            if segment == builder.segments.len() {
                 builder.batch.wait_for(earlier);
             }
         }
-        places[vertex] = Some((builder.stages.len(), task));
+        positions[vertex] = Some((builder.segments.len(), task));
         if let Some(index) = index {
-            builder.link_conflicts(task, &nodes[index].access);
+            builder.order_conflicts(task, &nodes[index].access);
         }
     }
     builder.sync();
     builder.close_batch();
-    builder.stages
+    builder.segments
 }
 
 #[derive(Default)]
 struct Builder {
-    stages: Vec<Stage>,
+    segments: Vec<Segment>,
     batch: Batch,
     pending: Vec<usize>,
     syncs: usize,
-    /// For each key, the ways in which the batch uses it, with the tasks that no later one hides.
+    /// For each key, the ways in which the batch uses it, with the tasks that no later write already waits for.
     users: HashMap<Key, Vec<(Use, Vec<usize>)>>,
     writers: Vec<usize>,
     readers_of_all: Vec<usize>,
@@ -73,10 +73,10 @@ struct Builder {
 
 impl Builder {
     fn close_batch(&mut self) {
-        // Always followed by another stage, so that an empty batch's number is not used again.
+        // Always followed by another segment, so that an empty batch's number is not used again.
         let batch = mem::take(&mut self.batch);
         if !batch.order.is_empty() {
-            self.stages.push(Stage::Batch(batch));
+            self.segments.push(Segment::Batch(batch));
         }
         (self.users, self.writers, self.readers_of_all) = Default::default();
     }
@@ -84,13 +84,13 @@ impl Builder {
     fn sync(&mut self) {
         if !self.pending.is_empty() {
             self.close_batch();
-            self.stages.push(Stage::Sync(mem::take(&mut self.pending)));
+            self.segments.push(Segment::Sync(mem::take(&mut self.pending)));
             self.syncs += 1;
         }
     }
 
     /// Makes `task` wait, directly or not, for every earlier task that conflicts with it.
-    fn link_conflicts(&mut self, task: usize, access: &Access) {
+    fn order_conflicts(&mut self, task: usize, access: &Access) {
         let mut wait_for = |tasks: &[usize]| tasks.iter().for_each(|&t| self.batch.wait_for(t));
         if access.reads_all {
             wait_for(&self.writers);

@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::cost::{Sampler, Stopwatch};
-use crate::node::{Keys, Node};
+use crate::cost::{LapTimer, Sampler};
+use crate::node::{KeySource, Node};
 use crate::param::Argument;
 use crate::{Role, RunError, RunErrorKind, State};
 
-pub(crate) struct Engine<S> {
+pub(crate) struct Executor<S> {
     pub(crate) nodes: Vec<Node<S>>,
-    /// The name that it was given, or else that of its first system, from its first run on.
+    /// The schedule's given name, or else, from the first run on, the name of its first system.
     name: Option<String>,
+    /// Whether the user gave the name.
     named: bool,
     pub(crate) role: Role,
     /// Whether some node has yet to be initialised.
@@ -19,12 +20,14 @@ pub(crate) struct Engine<S> {
     /// Whether a run began and has not ended, as after a panic.
     running: bool,
     /// The id and epoch of the state that the nodes were made ready for.
-    bound: Option<(u64, u64)>,
+    ready_for: Option<(u64, u64)>,
+    /// How many systems of each name and scope have been given a key.
     occurrences: HashMap<(String, Option<u64>), u32>,
+    /// The state holds a weak reference to this, to learn when the schedule is dropped.
     alive: Arc<()>,
 }
 
-impl<S: State> Engine<S> {
+impl<S: State> Executor<S> {
     pub(crate) fn new(name: Option<String>) -> Self {
         Self {
             nodes: Vec::new(),
@@ -33,7 +36,7 @@ impl<S: State> Engine<S> {
             role: Role::Step,
             stale: true,
             running: false,
-            bound: None,
+            ready_for: None,
             occurrences: HashMap::new(),
             alive: Arc::new(()),
         }
@@ -45,7 +48,7 @@ impl<S: State> Engine<S> {
         self.nodes.len() - 1
     }
 
-    /// Takes out the nodes of `scope`. Systems that are added in it again get their keys.
+    /// Takes out the nodes of `scope`. Systems that are added to that scope again get the same keys.
     pub(crate) fn remove_scope(&mut self, scope: u64) -> Vec<Node<S>> {
         self.occurrences.retain(|(_, of), _| *of != Some(scope));
         self.nodes.extract_if(.., |node| node.scope == Some(scope)).collect()
@@ -54,15 +57,15 @@ impl<S: State> Engine<S> {
     /// Whether [`init`](Self::init) is needed, which may change what the nodes declare.
     #[inline]
     pub(crate) fn needs_init(&self, state: &S) -> bool {
-        self.stale || self.bound.is_none_or(|(id, _)| id != state.id())
+        self.stale || self.ready_for.is_none_or(|(id, _)| id != state.id())
     }
 
     pub(crate) fn init(&mut self, state: &mut S) -> Result<(), RunError> {
         self.stale = true;
         let id = state.id();
-        if self.bound.is_none_or(|(bound, _)| bound != id) {
-            self.nodes.iter_mut().for_each(Node::forget);
-            self.bound = Some((id, state.epoch()));
+        if self.ready_for.is_none_or(|(bound, _)| bound != id) {
+            self.nodes.iter_mut().for_each(Node::reset);
+            self.ready_for = Some((id, state.epoch()));
         }
         let Some(first) = self.nodes.iter().find(|node| node.is_system) else {
             // Nothing can run, and there may be no name yet for the keys of sets' conditions.
@@ -78,17 +81,17 @@ impl<S: State> Engine<S> {
             std::mem::replace(count, *count + 1)
         };
         // A struct system's own set-up could swap the state, or panic having done so.
-        let bound = self.bound.take();
+        let bound = self.ready_for.take();
         for node in &mut self.nodes {
-            if !node.init(state, &mut Keys { role, schedule, issue: &mut issue }) {
-                return Err(replaced());
+            if !node.init(state, &mut KeySource { role, schedule, issue: &mut issue }) {
+                return Err(state_replaced());
             }
         }
-        (self.bound, self.stale) = (bound, false);
+        (self.ready_for, self.stale) = (bound, false);
         Ok(())
     }
 
-    /// Starts a run. Work deferred by a run that panicked is dropped, so that it never lands late.
+    /// Starts a run. Bodies deferred by a run that panicked is dropped, so that it is never applied late.
     #[inline]
     pub(crate) fn begin(&mut self, state: &mut S) -> Result<(), RunError> {
         if std::mem::replace(&mut self.running, true) {
@@ -110,16 +113,17 @@ impl<S: State> Engine<S> {
         self.running = false;
     }
 
-    /// Must follow everything that had the state to itself, before another system runs.
+    /// Refreshes the parameters if the contents of the state were replaced. Call it after any code
+    /// that had `&mut S`, before another system runs.
     #[inline]
     pub(crate) fn revalidate(&mut self, state: &mut S) -> Result<(), RunError> {
         let now = (state.id(), state.epoch());
-        if self.bound != Some(now) {
-            if self.bound.is_none_or(|(id, _)| id != now.0) {
-                return Err(replaced());
+        if self.ready_for != Some(now) {
+            if self.ready_for.is_none_or(|(id, _)| id != now.0) {
+                return Err(state_replaced());
             }
             self.nodes.iter_mut().for_each(|node| node.refresh(state));
-            self.bound = Some(now);
+            self.ready_for = Some(now);
         }
         Ok(())
     }
@@ -135,7 +139,7 @@ impl<S: State> Engine<S> {
     /// Runs one node with nothing beside it. The caller revalidates afterwards.
     ///
     /// # Safety
-    /// The engine is initialised and valid for `state`, the argument is live, and a pinned node is
+    /// The executor is initialised and valid for `state`, the argument is live, and a pinned node is
     /// on the calling thread.
     pub(crate) unsafe fn run_alone(
         &mut self,
@@ -144,20 +148,20 @@ impl<S: State> Engine<S> {
         state: &mut S,
         argument: Argument,
     ) -> Result<(), RunError> {
-        let watch = sampler.due().then(Stopwatch::start);
+        let timer = sampler.due().then(LapTimer::start);
         // SAFETY: passed on from the caller; the nodes and the state are borrowed exclusively.
         let result = unsafe { self.nodes[index].run_alone(&self.nodes, state, argument) };
-        if let Some(mut watch) = watch
-            && self.nodes[index].cost.record(watch.lap())
+        if let Some(mut timer) = timer
+            && self.nodes[index].cost.record(timer.lap())
         {
-            sampler.hurry();
+            sampler.sample_next_run();
         }
         result
     }
 }
 
 #[cold]
-fn replaced() -> RunError {
+fn state_replaced() -> RunError {
     let message = "the state was swapped for another while its systems ran; swap it between runs";
     RunError::new(RunErrorKind::Replaced, message.to_owned())
 }
