@@ -91,11 +91,54 @@ mod hashed {
     use core::hash::{BuildHasher, Hash};
     use std::collections::{HashMap, HashSet};
 
-    use super::{Entity, MapEntities};
+    use super::{Entity, MapEntities, Vec};
 
-    rebuilt! {
-        [T: MapEntities + Eq + Hash, S: BuildHasher + Default] HashSet<T, S>;
-        [K: MapEntities + Eq + Hash, V: MapEntities, S: BuildHasher + Default] HashMap<K, V, S>;
+    impl<T: MapEntities + Eq + Hash, S: BuildHasher + Default> MapEntities for HashSet<T, S> {
+        fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+            let items = core::mem::take(self);
+            self.extend(map_in_order(items, map));
+        }
+    }
+
+    impl<K, V, S> MapEntities for HashMap<K, V, S>
+    where
+        K: MapEntities + Eq + Hash,
+        V: MapEntities,
+        S: BuildHasher + Default,
+    {
+        fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+            let entries = core::mem::take(self);
+            self.extend(map_in_order(entries, map));
+        }
+    }
+
+    /// Maps the items, and sorts them by the handles that they had. Several keys can become one,
+    /// such as the placeholder, and which entry then stays must not depend on hash order.
+    fn map_in_order<T: MapEntities>(
+        items: impl IntoIterator<Item = T>,
+        map: &mut dyn FnMut(Entity) -> Entity,
+    ) -> impl Iterator<Item = T> {
+        let (mut old, mut mapped) = (Vec::new(), Vec::new());
+        for mut item in items {
+            let start = old.len();
+            item.map_entities(&mut |entity| {
+                old.push(entity);
+                map(entity)
+            });
+            mapped.push((start..old.len(), item));
+        }
+        mapped.sort_by(|(a, _), (b, _)| old[a.clone()].cmp(&old[b.clone()]));
+        mapped.into_iter().map(|(_, item)| item)
+    }
+
+    #[test]
+    fn of_keys_that_become_one_the_highest_keeps_its_value() {
+        for _ in 0..20 {
+            let entry = |index: u64| (Entity::from_bits(1 << 32 | index).unwrap(), index);
+            let mut scores: HashMap<_, _> = (0..8).map(entry).collect();
+            scores.map_entities(&mut |_| Entity::PLACEHOLDER);
+            assert_eq!(scores, HashMap::from([(Entity::PLACEHOLDER, 7)]));
+        }
     }
 }
 

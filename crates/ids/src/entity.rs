@@ -104,21 +104,55 @@ impl fmt::Debug for Entity {
     }
 }
 
-/// A pair of index and generation, so that small handles stay small in varint formats.
 #[cfg(feature = "serde")]
-impl serde::Serialize for Entity {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.index(), self.generation()).serialize(serializer)
-    }
-}
+mod saved {
+    use core::fmt;
+    use core::num::{NonZeroU32, NonZeroU64};
 
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Entity {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (index, generation): (u32, core::num::NonZeroU32) =
-            serde::Deserialize::deserialize(deserializer)?;
-        let high = NonZeroU64::from(generation).saturating_mul(GENERATION);
-        Ok(Self { bits: high | u64::from(index) })
+    use serde::de::{Error, SeqAccess, Visitor};
+    use serde::ser::SerializeTupleStruct;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Entity, GENERATION};
+
+    /// By this name a save's shapes tell a handle from any other pair of numbers.
+    const NAME: &str = "ShoalEntity";
+
+    /// A pair of index and generation, so that small handles stay small in varint formats.
+    impl Serialize for Entity {
+        #[inline]
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut pair = serializer.serialize_tuple_struct(NAME, 2)?;
+            pair.serialize_field(&self.index())?;
+            pair.serialize_field(&self.generation())?;
+            pair.end()
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Entity {
+        #[inline]
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_tuple_struct(NAME, 2, Pair)
+        }
+    }
+
+    struct Pair;
+
+    impl<'de> Visitor<'de> for Pair {
+        type Value = Entity;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an entity's index and generation")
+        }
+
+        #[inline]
+        fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Entity, A::Error> {
+            let missing = |len| A::Error::invalid_length(len, &self);
+            let index: u32 = pair.next_element()?.ok_or_else(|| missing(0))?;
+            let generation: NonZeroU32 = pair.next_element()?.ok_or_else(|| missing(1))?;
+            let high = NonZeroU64::from(generation).saturating_mul(GENERATION);
+            Ok(Entity { bits: high | u64::from(index) })
+        }
     }
 }
 

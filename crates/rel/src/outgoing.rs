@@ -140,23 +140,65 @@ pub(crate) fn take<R: Relation>(
 
 #[cfg(feature = "serde")]
 mod saved {
+    use core::fmt;
+    use core::marker::PhantomData;
+
+    use serde::de::{Error, SeqAccess, Visitor};
+    use serde::ser::SerializeStruct;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{Entity, Link, Outgoing, SmallVec, Vec};
+    use super::{Link, Outgoing, SmallVec, Vec};
+
+    /// By this name a save's shapes tell a link from other data.
+    const NAME: &str = "ShoalLink";
 
     impl<R: Serialize> Serialize for Outgoing<R> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
             // Sorted, so that the order in which other links were cut does not show.
             let mut links: SmallVec<[&Link<R>; 4]> = self.0.iter().collect();
             links.sort_unstable_by_key(|link| (link.ranks[0], link.target));
-            serializer.collect_seq(links.iter().map(|link| (link.target, link.ranks, &link.data)))
+            serializer.collect_seq(links)
         }
     }
 
     impl<'de, R: Deserialize<'de>> Deserialize<'de> for Outgoing<R> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let links = Vec::<(Entity, [u64; 2], R)>::deserialize(deserializer)?.into_iter();
-            Ok(Self(links.map(|(target, ranks, data)| Link { target, ranks, data }).collect()))
+            Ok(Self(Vec::<Link<R>>::deserialize(deserializer)?.into_iter().collect()))
+        }
+    }
+
+    impl<R: Serialize> Serialize for Link<R> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut link = serializer.serialize_struct(NAME, 3)?;
+            link.serialize_field("target", &self.target)?;
+            link.serialize_field("ranks", &self.ranks)?;
+            link.serialize_field("data", &self.data)?;
+            link.end()
+        }
+    }
+
+    impl<'de, R: Deserialize<'de>> Deserialize<'de> for Link<R> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_struct(NAME, &["target", "ranks", "data"], Fields(PhantomData))
+        }
+    }
+
+    struct Fields<R>(PhantomData<R>);
+
+    impl<'de, R: Deserialize<'de>> Visitor<'de> for Fields<R> {
+        type Value = Link<R>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a link's target, ranks and data")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Link<R>, A::Error> {
+            let missing = |len| A::Error::invalid_length(len, &self);
+            Ok(Link {
+                target: fields.next_element()?.ok_or_else(|| missing(0))?,
+                ranks: fields.next_element()?.ok_or_else(|| missing(1))?,
+                data: fields.next_element()?.ok_or_else(|| missing(2))?,
+            })
         }
     }
 }
