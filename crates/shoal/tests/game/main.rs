@@ -1,13 +1,11 @@
-//! Links, indexes, prefabs, plugins, the app and scenes, through the facade.
+//! Links, indexes, prefabs and scenes together, through the facade.
 
 #![cfg(feature = "persist")]
 
-mod app;
 mod indexes;
 mod links;
 mod model;
 mod names;
-mod prefabs;
 mod replay;
 mod scenes;
 

@@ -1,12 +1,9 @@
-//! Systems, commands, change detection, events and observers, through the facade.
+//! Systems, their parameters and commands, through the facade.
 
 mod aliasing;
 mod allocation;
-mod changes;
 mod commands;
-mod cursors;
 mod inspection;
-mod observers;
 mod params;
 #[cfg(feature = "parallel")]
 mod threads;

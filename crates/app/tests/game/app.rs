@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use shoal_ecs::AppError;
-use shoal_ecs::prelude::*;
+use crate::prelude::*;
 
 use crate::Cell;
 
@@ -11,7 +10,7 @@ use crate::Cell;
 #[resource(transient)]
 struct Log(String);
 
-fn note(text: &'static str) -> shoal_ecs::Systems {
+fn note(text: &'static str) -> Systems {
     (move |mut log: ResMut<Log>| log.0 += text).into_systems()
 }
 

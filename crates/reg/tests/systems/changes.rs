@@ -110,27 +110,26 @@ fn a_system_does_not_see_its_own_writes_but_sees_its_commands() {
 fn a_run_that_lacks_a_resource_loses_no_change() {
     let mut world = World::new();
     world.spawn(Hp(1));
-    let mut picky =
-        schedule(|q: Query<&Hp, Changed<Hp>>, _: Res<params::Step>, log: ResMut<Log>| {
-            log_changed(q, log);
-        });
+    let mut picky = schedule(|q: Query<&Hp, Changed<Hp>>, _: Res<Step>, log: ResMut<Log>| {
+        log_changed(q, log);
+    });
     picky.run(&mut world).unwrap_err();
-    world.insert_resource(params::Step(0));
+    world.insert_resource(Step(0));
     assert_eq!(logged(&mut picky, &mut world), [1]);
 }
 
 #[test]
 fn a_changed_resource_is_one_that_was_dereferenced_mutably() {
     let mut world = World::new();
-    world.insert_resource(params::Step(0));
+    world.insert_resource(Step(0));
     let mut tick = schedule((
-        |mut step: ResMut<params::Step>, write: Arg<bool>| {
+        |mut step: ResMut<Step>, write: Arg<bool>| {
             if *write {
                 step.0 += 1;
             }
         },
-        (|step: Res<params::Step>, mut log: ResMut<Log>| log.0.push(step.0))
-            .run_if(resource_changed::<params::Step>),
+        (|step: Res<Step>, mut log: ResMut<Log>| log.0.push(step.0))
+            .run_if(resource_changed::<Step>),
     ));
     for mut write in [false, false, true, false] {
         tick.run_with(&mut world, &mut write).unwrap();

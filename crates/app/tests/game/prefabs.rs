@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shoal_ecs::prelude::*;
+use crate::prelude::*;
 
 use crate::{Aim, Cell, spawn, world};
 
