@@ -124,6 +124,14 @@ impl Resource for Time {
     fn describe(describe: Describe<Self>) -> Describe<Self> {
         #[cfg(feature = "persist")]
         let describe = shoal_persist::saveable(describe, 1, &[]).saved_as("shoal:time");
+        // What is left out follows the frames, in which peers differ.
+        #[cfg(feature = "persist")]
+        let describe = shoal_persist::__private::fingerprint_only(describe, |time| Self {
+            delta: Duration::ZERO,
+            unspent: Duration::ZERO,
+            paused: false,
+            ..*time
+        });
         describe.cloneable().debuggable()
     }
 }

@@ -5,7 +5,11 @@ extern crate alloc;
 
 mod move_picks;
 mod picks;
+mod refill;
 mod rows;
+mod sequence;
 
 pub use picks::{Pick, Picks};
 pub use rows::Rows;
+#[doc(hidden)]
+pub use sequence::{Sequence, Stretch};

@@ -7,7 +7,7 @@ use shoal_ids::{CHUNK_ROWS, Entity, Location, Tick};
 use crate::{Pick, Rows};
 
 /// Fewer rows than this are copied into a chunk rather than given one of their own.
-const MIN_ROWS_FOR_OWN_CHUNK: usize = 256;
+pub(crate) const MIN_ROWS_FOR_OWN_CHUNK: usize = 256;
 
 impl Rows {
     /// Moves the picked rows along `edge`. Call [`finish`](Self::finish) after the last pick.
@@ -178,7 +178,7 @@ impl Rows {
 ///
 /// # Safety
 /// The chunk has the source's pages. Each new column has a page in `added`, with a value per row.
-unsafe fn hand_over(
+pub(crate) unsafe fn hand_over(
     chunk: &mut Chunk,
     transition: &Transition,
     added: &mut [Option<Page>],
@@ -218,7 +218,7 @@ unsafe fn hand_over(
 ///
 /// # Safety
 /// The chunk is of the transition's target and has room. Each new column has those rows in `added`.
-unsafe fn copy_added(
+pub(crate) unsafe fn copy_added(
     transition: &Transition,
     added: &[Option<Page>],
     rows: core::ops::Range<usize>,

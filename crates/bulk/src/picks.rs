@@ -75,6 +75,10 @@ impl Picks {
         self.picks.is_empty()
     }
 
+    pub(crate) fn has_rows_of(&self, chunk: ChunkId) -> bool {
+        self.places.get(chunk.index()).is_some_and(|&place| place != 0)
+    }
+
     /// Selects one row, and tells whether it was new.
     #[inline]
     pub fn insert(&mut self, at: Location) -> bool {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use crate::{Page, RowMask};
+use crate::{Page, PageKind, RowMask};
 
 /// Calls `body` with `size`, which is a constant there if it is one of the commonest.
 #[inline(always)]
@@ -49,6 +49,36 @@ pub unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
         } else {
             core::ptr::copy(from, to, size);
         }
+    }
+}
+
+/// Copies rows with their stamps. `moves` gives a source and a destination, each as page and row.
+///
+/// # Safety
+/// Every page is of `kind`, and nothing else uses it. Every row is within its page's capacity, and
+/// no row is both a source and a destination.
+#[inline]
+pub unsafe fn copy_rows<'a>(
+    kind: PageKind,
+    moves: impl Iterator<Item = [(&'a Page, usize); 2]> + Clone,
+) {
+    let values = moves.clone();
+    with_size(
+        kind.size(),
+        #[inline(always)]
+        |size| {
+            for [(source, from), (target, to)] in values {
+                debug_assert!(source.kind() == kind && from < source.capacity());
+                debug_assert!(target.kind() == kind && to < target.capacity());
+                // SAFETY: the caller vouches for both rows, and the size is the pages' own.
+                unsafe {
+                    copy_value(source.data().add(from * size), target.data().add(to * size), size)
+                };
+            }
+        },
+    );
+    if kind.is_stamped() {
+        moves.for_each(|[(source, from), (target, to)]| target.copy_stamps(to, source, from));
     }
 }
 

@@ -24,5 +24,6 @@ pub use stamps::Stamps;
 pub use prefetch::{prefetch, prefetch_values};
 #[doc(hidden)]
 pub use {
-    blob::Blob, block::abort_out_of_memory, copy::Moves, copy::copy_value, page::new_identity,
+    blob::Blob, block::abort_out_of_memory, copy::Moves, copy::copy_rows, copy::copy_value,
+    page::new_identity,
 };

@@ -178,6 +178,35 @@ impl Table {
         self.cache_last();
     }
 
+    /// Forgets the last `rows` rows, leaving the first `chunks` chunks with `last_len` rows in the
+    /// last of them. Later chunks may have been handed over to another table already.
+    ///
+    /// # Safety
+    /// `arena` is the one that the table always uses, and the three numbers agree. `last_len` is
+    /// not zero unless `chunks` is, and is no more than that chunk has.
+    #[doc(hidden)]
+    pub unsafe fn truncate(
+        &mut self,
+        arena: &mut Arena,
+        rows: usize,
+        (chunks, last_len): (usize, usize),
+        now: Tick,
+    ) {
+        self.len -= rows;
+        while self.chunks.len() > chunks {
+            if let Some(id) = self.chunks.pop().filter(|&id| arena[id].table() == self.id) {
+                // SAFETY: the length only falls.
+                unsafe { arena[id].set_len(0, now) };
+                self.recycle_chunk(arena, id);
+            }
+        }
+        if let Some(&last) = self.chunks.last().filter(|&&last| arena[last].len() != last_len) {
+            // SAFETY: the length only falls.
+            unsafe { arena[last].set_len(last_len, now) };
+        }
+        self.cache_last();
+    }
+
     /// Makes sure that `rows` more can be added with no allocation of pages.
     pub fn reserve(&mut self, arena: &mut Arena, rows: usize) {
         let in_last = rows.min(self.room_in_last(arena));

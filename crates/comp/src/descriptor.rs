@@ -144,6 +144,12 @@ impl Descriptor {
         self.copy || self.clone.is_some()
     }
 
+    /// Whether values are `Copy` or plain bytes, and so hold no cell to write through `&T`.
+    #[doc(hidden)]
+    pub fn is_copy(&self) -> bool {
+        self.copy
+    }
+
     /// Whether values can be [formatted](Self::format).
     pub fn is_debuggable(&self) -> bool {
         self.debug.is_some()

@@ -4,14 +4,11 @@ use shoal_bulk::Pick;
 use shoal_chunk::{Page, RowMask};
 use shoal_colstore::NewValues;
 use shoal_comp::{Bundle, BundleId};
-use shoal_ids::{ChunkId, Entity, Tick};
+use shoal_ids::{ChunkId, Tick};
 
 use crate::edit::RemovedValues;
 use crate::insert::{Destination, Insert};
 use crate::{Selection, Store};
-
-/// Lists shorter than this are not worth selecting.
-const WORTH_SELECTING: usize = 32;
 
 /// Each of these gives the number of entities selected, and panics if the selection is stale or
 /// a bundle holds a type twice. If making a value panics, no entity has changed.
@@ -150,64 +147,6 @@ impl Store {
         unsafe { self.rows.finish(now) };
         self.recorder.to_drop.drop_all();
         count
-    }
-
-    /// Inserts each value into its entity, in bulk, if that is sure to mean the same as one by one.
-    ///
-    /// It is if the list is long, all alive and in visiting order, as a query's loop records it, and
-    /// nothing in `B` is watched. Otherwise this gives `false`, and has taken no value.
-    ///
-    /// # Panics
-    /// If `values` runs out first.
-    #[track_caller]
-    #[doc(hidden)]
-    pub fn insert_each<B: Bundle>(
-        &mut self,
-        entities: &[Entity],
-        values: &mut impl Iterator<Item = B>,
-    ) -> bool {
-        let bundle = self.registry.register_bundle::<B>();
-        self.edit_each(entities, Some(bundle), &mut |store, selection| {
-            store.insert_selected_with(selection, |_, _, _, filler| filler.fill(values))
-        })
-    }
-
-    /// Removes `B` from each entity, in bulk, on the terms of [`insert_each`](Self::insert_each).
-    #[track_caller]
-    #[doc(hidden)]
-    pub fn remove_each<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
-        let bundle = self.registry.register_bundle::<B>();
-        self.edit_each(entities, Some(bundle), &mut |store, selection| {
-            store.remove_bundle_selected(selection, bundle)
-        })
-    }
-
-    /// Despawns each entity, in bulk, on the terms of [`insert_each`](Self::insert_each), except
-    /// that watched components are allowed: their edits are in the journal by component.
-    #[doc(hidden)]
-    pub fn despawn_each(&mut self, entities: &[Entity]) -> bool {
-        self.edit_each(entities, None, &mut Store::despawn_selected)
-    }
-
-    fn edit_each(
-        &mut self,
-        entities: &[Entity],
-        bundle: Option<BundleId>,
-        edit: &mut dyn FnMut(&mut Store, &mut Selection) -> usize,
-    ) -> bool {
-        let parts = &self.registry.bundle(bundle.unwrap_or(BundleId::EMPTY)).parts;
-        if entities.len() < WORTH_SELECTING
-            || parts.iter().any(|part| self.recorder.watches_component(part.component))
-        {
-            return false;
-        }
-        let mut selection = core::mem::take(&mut self.selection);
-        let in_order = self.select_in_order(entities, &mut selection);
-        if in_order {
-            edit(self, &mut selection);
-        }
-        self.selection = selection;
-        in_order
     }
 
     #[track_caller]

@@ -45,7 +45,20 @@ pub struct PagedContents<'a> {
     pub sparse_sets: Vec<TableView<'a>>,
 }
 
+impl<'a> Contents<'a> {
+    /// The archetypes and the sparse sets, as [`Delta`](crate::Delta) takes them.
+    #[doc(hidden)]
+    pub fn rows(&self) -> [&[TableView<'a>]; 2] {
+        [&self.tables, &self.sparse_sets]
+    }
+}
+
 impl<'a> PagedContents<'a> {
+    /// The archetypes and the sparse sets, as [`Delta`](crate::Delta) takes them.
+    pub fn rows(&self) -> [&[TableView<'a>]; 2] {
+        [&self.tables, &self.sparse_sets]
+    }
+
     pub(crate) fn with_pool(self, id_pool: &'a IdPool) -> Contents<'a> {
         let Self { registry, reserved, tables, sparse_sets, .. } = self;
         Contents { registry, id_pool, reserved, tables, sparse_sets }

@@ -9,7 +9,9 @@ mod builder;
 mod bulk;
 mod by_id;
 mod contents;
+mod delta;
 mod despawn;
+mod each;
 mod edit;
 mod error;
 mod id_copy;
@@ -36,6 +38,8 @@ pub use bulk::Filler;
 #[doc(hidden)]
 pub use contents::PagedContents;
 pub use contents::{ChunkView, ColumnView, Contents, TableView};
+#[doc(hidden)]
+pub use delta::{ColumnDelta, Delta, RowDelta};
 pub use error::{CapacityError, ComponentError, ContentsError, NoSuchEntity, SnapshotError};
 pub use inspect::{ComponentInfo, EntityInfo};
 pub use journal::{Edit, EditKind, Journal};

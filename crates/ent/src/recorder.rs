@@ -34,7 +34,6 @@ impl Recorder {
         !self.watched.is_empty()
     }
 
-    #[inline(always)]
     pub(crate) fn watches_component(&self, component: ComponentId) -> bool {
         self.watched.get(component.index()).is_some_and(|&kinds| kinds != 0)
     }

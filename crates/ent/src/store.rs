@@ -5,7 +5,7 @@ use core::fmt;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_arch::Catalog;
-use shoal_bulk::Rows;
+use shoal_bulk::{Rows, Sequence};
 use shoal_colstore::{NewValues, SparseSets};
 use shoal_comp::{Bundle, BundleId, Component, ComponentKey, Descriptor, NameTaken, Registry};
 use shoal_ids::{ComponentId, Entity, Location, Tick};
@@ -43,6 +43,7 @@ pub struct Store {
     /// Memory that bulk edits reuse.
     pub(crate) new_values: NewValues,
     pub(crate) selection: Selection,
+    pub(crate) sequence: Sequence,
     id: u64,
 }
 
@@ -67,6 +68,7 @@ impl Store {
             tick: AtomicU64::new(1),
             new_values: NewValues::default(),
             selection: Selection::new(),
+            sequence: Sequence::default(),
             id: STORES.fetch_add(1, Relaxed),
         }
     }
@@ -147,6 +149,18 @@ impl Store {
         self.recorder.watch(component, kind);
     }
 
+    /// Whether any kind of edit to any component of `B` goes in the journal.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn watches<B: Bundle>(&mut self) -> bool {
+        let bundle = self.registry.register_bundle::<B>();
+        self.registry
+            .bundle(bundle)
+            .parts
+            .iter()
+            .any(|part| self.recorder.watches_component(part.component))
+    }
+
     /// Whether the journal holds edits.
     #[inline(always)]
     pub fn has_edits(&self) -> bool {
@@ -210,6 +224,7 @@ impl Store {
         self.ids.get_mut().shrink();
         self.recorder.shrink();
         self.selection = Selection::new();
+        self.sequence = Sequence::default();
     }
 
     /// The tables, chunks and addresses, for the layers that read them directly.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use shoal_ent::{ContentsError, OwnedChunk, Selection, SnapshotError, SnapshotLinks, Store};
+use shoal_ent::{
+    ColumnView, ContentsError, Delta, OwnedChunk, Selection, SnapshotError, SnapshotLinks, Store,
+};
 use shoal_ids::Entity;
 use shoal_macros::Component;
 
@@ -207,4 +209,33 @@ fn a_loaded_entity_is_not_the_one_that_had_its_handle_before() {
     store.insert(ids[0], Sprite(Arc::new(()))).unwrap();
     store.restore(&before, &mut links).unwrap();
     assert!(store.contains(ids[0]) && !store.has::<Sprite>(ids[0]));
+}
+
+#[test]
+fn a_delta_lists_every_difference_once_and_reads_no_shared_page() {
+    let ((mut store, ids), mut links) = (populated(&Arc::new(())), SnapshotLinks::new());
+    let (snapshot, fork) = (store.snapshot(&mut links).unwrap(), store.fork().unwrap());
+    let pos = store.register::<Pos>();
+    let differences = |store: &Store| {
+        let (before, after) = (snapshot.paged_contents(), store.paged_contents());
+        let (delta, mut rows, mut read) = (Delta::new(before.rows(), after.rows()), Vec::new(), 0);
+        let value =
+            |(column, row): (&ColumnView<'_>, usize)| column.as_slice::<Pos>().unwrap()[row];
+        delta.columns(|column| Some(column.component()))[&pos].for_each_row(|row| {
+            let sides = (row.before.map(value), row.after.map(value));
+            assert_eq!(sides, (fork.get(row.entity).copied(), store.get(row.entity).copied()));
+            rows.extend((sides.0 != sides.1).then_some(row.entity));
+            read += 1;
+        });
+        rows.sort();
+        (delta.entities(), rows, read)
+    };
+    store.get_mut::<Pos>(ids[5000]).unwrap().0 = 0;
+    assert_eq!(differences(&store), ((vec![], vec![]), vec![ids[5000]], 4096));
+    churn(&mut store, &ids);
+    let reborn = Entity::from_bits(2 << 32 | 7).unwrap();
+    assert_eq!(
+        differences(&store),
+        ((vec![ids[7]], vec![reborn]), vec![ids[7], reborn, ids[5000]], 9000)
+    );
 }

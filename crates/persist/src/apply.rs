@@ -32,9 +32,10 @@ impl Patch {
         &self,
         store: &Store,
         sections: &Sections,
+        hashes: &crate::page_hashes::PageHashes,
         loader: &mut Loader<'_>,
     ) -> Result<CheckedPatch<'_>, SaveError> {
-        let found = state(&store.contents(), sections)?;
+        let found = state(&store.contents(), sections, hashes)?;
         if found != self.base {
             return Err(SaveError::WrongBase { expected: self.base, found });
         }

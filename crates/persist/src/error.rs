@@ -156,6 +156,26 @@ pub enum SaveError {
         found: u64,
     },
 
+    /// A strict fingerprint or comparison met a stored type that does not opt in to saves.
+    #[error(
+        "`{name}` is not saved, so it cannot be compared; mark it `save`, or `transient` if the simulation never reads it"
+    )]
+    #[non_exhaustive]
+    NotSaved {
+        /// The type's name.
+        name: String,
+    },
+
+    /// A strict fingerprint or comparison met two component types with one Rust name.
+    #[error(
+        "two component types are both named `{name}`, so visiting order may depend on which is used first; rename one"
+    )]
+    #[non_exhaustive]
+    SameTypeName {
+        /// Their name.
+        name: String,
+    },
+
     /// The world could not be copied for a background save.
     #[error("{reason}")]
     #[non_exhaustive]

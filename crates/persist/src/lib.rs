@@ -44,15 +44,18 @@ mod container;
 mod decode;
 mod deferred_panic;
 mod diff;
+mod difference;
 mod encode;
 mod error;
 mod file;
+mod fingerprint;
 mod install;
 mod loader;
 mod memory;
 mod migrate;
 mod options;
 mod output;
+mod page_hashes;
 mod patch;
 mod read;
 mod report;
@@ -65,7 +68,7 @@ mod wire;
 mod write;
 
 pub use codec::{Saveable, saveable};
-pub use diff::Difference;
+pub use difference::Difference;
 pub use error::SaveError;
 pub use migrate::{Migrations, Readable};
 pub use options::{Limits, LoadOptions, SaveOptions};
@@ -81,7 +84,11 @@ pub mod __private {
     pub use crate::checksum::hash_values;
     pub use crate::codec::{AnyValue, Saveable, check_names, save_names, saveable, saveable_field};
     pub use crate::file::FileTurn;
+    pub use crate::fingerprint::{
+        check_all_saved, fingerprint, fingerprint_only, fingerprinted_part,
+    };
     pub use crate::loader::Loader;
+    pub use crate::page_hashes::PageHashes;
     pub use crate::read::Archive;
     pub use crate::sections::{Entry, Sections};
     pub use crate::timeline::Timeline;

@@ -59,5 +59,6 @@ pub fn import(
 /// Hashes the live ids and their saved values, the same on every platform and in every row order.
 /// It is no defence against deliberate collisions.
 pub fn checksum(store: &Store) -> Result<u64, SaveError> {
-    crate::checksum::hash_values(&store.contents(), &Sections::for_comparison())
+    let (contents, sections) = (store.contents(), Sections::for_comparison());
+    crate::checksum::hash_values(contents.registry, contents.rows(), &sections, &Default::default())
 }

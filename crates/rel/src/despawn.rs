@@ -38,7 +38,14 @@ impl Relations {
         }
         self.to_despawn.clear();
         self.to_despawn.push(entity);
-        self.despawn_with_links(store);
+        let (to_despawn, _dropped_last) = self.cut_links(store);
+        if to_despawn.len() <= MAX_ONE_BY_ONE {
+            store.despawn_one_by_one(&to_despawn);
+        } else {
+            store.select_entities(&to_despawn, &mut self.selection);
+            store.despawn_selected(&mut self.selection);
+        }
+        self.to_despawn = to_despawn;
         Ok(())
     }
 
@@ -49,8 +56,34 @@ impl Relations {
         }
         self.to_despawn.clear();
         self.to_despawn.extend(selection.entities(store));
-        self.despawn_with_links(store);
+        let (to_despawn, _dropped_last) = self.cut_links(store);
+        // In bulk however few there are, so that the rows end up where they would with no links.
+        store.select_entities(&to_despawn, &mut self.selection);
+        store.despawn_selected(&mut self.selection);
+        self.to_despawn = to_despawn;
         selection.len()
+    }
+
+    /// As [`despawn`](Self::despawn) for each entity in turn. Dead ones are passed to `on_dead`.
+    #[doc(hidden)]
+    pub fn despawn_each(
+        &mut self,
+        store: &mut Store,
+        mut entities: &[Entity],
+        on_dead: &mut dyn FnMut(Entity),
+    ) {
+        while let Some(&first) = entities.first() {
+            // Despawns make no links, so an entity that has none now has none by its turn.
+            let unlinked = match self.is_empty() {
+                true => entities.len(),
+                false => entities.iter().take_while(|&&entity| !self.is_linked(entity)).count(),
+            };
+            match unlinked {
+                0 => self.despawn(store, first).unwrap_or_else(|_| on_dead(first)),
+                _ => store.despawn_each(&entities[..unlinked], on_dead),
+            }
+            entities = &entities[unlinked.max(1)..];
+        }
     }
 
     /// Despawns every entity.
@@ -96,7 +129,9 @@ impl Relations {
         self.kinds.iter().any(|of_kind| of_kind.graph.is_linked(entity))
     }
 
-    fn despawn_with_links(&mut self, store: &mut Store) {
+    /// Cuts every link of `self.to_despawn`. Gives that list, with the sources of cascading links
+    /// added, and the data to drop once they are all gone.
+    fn cut_links(&mut self, store: &mut Store) -> (Vec<Entity>, CutData) {
         self.start_edition();
         let (mut to_despawn, mut cut_data) = (mem::take(&mut self.to_despawn), CutData::new());
         // An entity can be listed twice, but has no links left the second time.
@@ -117,12 +152,6 @@ impl Relations {
                 }
             }
         }
-        if to_despawn.len() <= MAX_ONE_BY_ONE {
-            store.despawn_one_by_one(&to_despawn);
-        } else {
-            store.select_entities(&to_despawn, &mut self.selection);
-            store.despawn_selected(&mut self.selection);
-        }
-        self.to_despawn = to_despawn;
+        (to_despawn, cut_data)
     }
 }

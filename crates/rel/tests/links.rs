@@ -97,3 +97,27 @@ fn a_rebuild_cuts_links_to_entities_that_were_despawned_behind_its_back() {
     relations.rebuild(&mut store);
     assert!(relations.view::<Likes>(&store).targets(fan).eq([stays]));
 }
+
+#[test]
+fn a_link_changes_neither_row_order_nor_future_ids_of_any_despawn() {
+    let routes: [fn(&mut Store, &mut Relations, &[Entity]); 2] = [
+        |store, relations, chosen| relations.despawn_each(store, chosen, &mut |_| unreachable!()),
+        |store, relations, chosen| {
+            let mut selection = Selection::new();
+            store.select_entities(chosen, &mut selection);
+            relations.despawn_selected(store, &mut selection);
+        },
+    ];
+    for (route, count) in routes.into_iter().flat_map(|route| [(route, 5), (route, 100)]) {
+        let [plain, linked] = [false, true].map(|linked| {
+            let (mut store, mut relations, entities) = spawned::<300>();
+            let chosen: Vec<_> = entities.into_iter().step_by(2).take(count).collect();
+            if linked {
+                relations.link(&mut store, entities[1], chosen[count / 2], Likes(0)).unwrap();
+            }
+            route(&mut store, &mut relations, &chosen);
+            (store.contents().tables[0].chunks[0].entities.to_vec(), store.id_pool().clone())
+        });
+        assert_eq!(plain, linked);
+    }
+}

@@ -4,19 +4,20 @@ use std::error::Error;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use shoal_comp::__private::Parts;
 use shoal_comp::Bundle;
+use shoal_ids::Entity;
 
 use super::{Command, Target, Values};
 use crate::{CommandBuffer, CommandReport, Event, World};
 
-/// Fewer spawns in a row than this are not worth staging as a batch.
-const WORTH_A_BATCH: usize = 32;
+/// A run of fewer commands than this is quicker to apply one by one.
+const MIN_RUN: usize = 32;
 
 impl World {
     /// Applies the buffer's commands in the order recorded, and empties it.
     ///
-    /// Long runs of one kind of command are applied as bulk edits, with the same meaning.
+    /// The result is exactly that of the same calls on the world, row order and future ids included.
+    /// Long runs of one kind of command move their rows column by column, which is quicker.
     ///
     /// # Panics
     /// If a command does. Those after it are dropped, and the buffer is left empty.
@@ -33,6 +34,12 @@ impl World {
     /// last called.
     pub fn take_command_report(&mut self) -> CommandReport {
         std::mem::take(&mut self.commands.report)
+    }
+
+    /// Whether the store may take a run of inserts or removals of `B` whole.
+    #[inline]
+    fn can_edit_run<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
+        entities.len() >= MIN_RUN && !(self.observers.see_order() && self.store.watches::<B>())
     }
 
     /// Applies commands that have no caller to report to.
@@ -53,15 +60,14 @@ pub(super) struct Trigger<E>(PhantomData<E>);
 pub(super) struct Closure<F>(PhantomData<F>);
 pub(super) struct Attempt<F>(PhantomData<F>);
 
-// An observer could tell a bulk edit from single ones, so with observers runs go one by one. So do
-// inserts and removals of tracked types: the choice changes row order, and must not depend on
-// whether a presentation system happens to watch them.
+// A run gives the same rows and ids whether the store takes it whole or one command at a time. It
+// goes one at a time only where an observer must see the world after each command.
 
 impl<B: Bundle> Command for Spawn<B> {
     type Value = B;
 
     fn apply(bundles: Values<'_, B>, Target { world, .. }: Target<'_>) {
-        if bundles.len() >= WORTH_A_BATCH && !world.observers.see_order() {
+        if bundles.len() >= MIN_RUN && !world.observers.see_order() {
             world.spawn_batch(bundles);
         } else {
             bundles.for_each(|bundle| _ = world.spawn(bundle));
@@ -73,10 +79,12 @@ impl<B: Bundle> Command for Insert<B> {
     type Value = B;
 
     fn apply(mut bundles: Values<'_, B>, Target { world, entities, report, .. }: Target<'_>) {
-        if !(B::Parts::PLAIN && world.store.insert_each(entities, &mut bundles)) {
-            for (&entity, bundle) in entities.iter().zip(bundles) {
-                report.note("insert", entity, world.insert(entity, bundle));
-            }
+        if world.can_edit_run::<B>(entities) {
+            world.store.insert_each(entities, &mut bundles, &mut report.skipper("insert"));
+            return world.finish_edit(());
+        }
+        for (&entity, bundle) in entities.iter().zip(bundles) {
+            report.note("insert", entity, world.insert(entity, bundle));
         }
     }
 }
@@ -85,9 +93,11 @@ impl<B: Bundle> Command for Remove<B> {
     type Value = ();
 
     fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
-        if !(B::Parts::PLAIN && world.store.remove_each::<B>(entities)) {
-            entities.iter().for_each(|&e| report.note("remove", e, world.remove::<B>(e)));
+        if world.can_edit_run::<B>(entities) {
+            world.store.remove_each::<B>(entities, &mut report.skipper("remove"));
+            return world.finish_edit(());
         }
+        entities.iter().for_each(|&e| report.note("remove", e, world.remove::<B>(e)));
     }
 }
 
@@ -95,8 +105,12 @@ impl Command for Despawn {
     type Value = ();
 
     fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
-        let plain = !world.observers.see_order() && world.relations.is_empty();
-        if plain && world.store.despawn_each(entities) {
+        if entities.len() >= MIN_RUN && !world.observers.see_order() {
+            world.relations.despawn_each(
+                &mut world.store,
+                entities,
+                &mut report.skipper("despawn"),
+            );
             return world.finish_edit(());
         }
         entities.iter().for_each(|&entity| report.note("despawn", entity, world.despawn(entity)));

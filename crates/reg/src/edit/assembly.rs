@@ -46,12 +46,11 @@ impl Assembly<'_> {
 
     /// Gives each entity a bundle, in bulk where that is possible.
     pub fn insert_each<B: Bundle>(&mut self, entities: &[Entity], bundles: Vec<B>) {
-        let mut bundles = bundles.into_iter();
-        if !self.0.store.insert_each(entities, &mut bundles) {
-            for (&entity, bundle) in entities.iter().zip(bundles) {
-                self.0.store.insert(entity, bundle).expect("the entity is alive");
-            }
-        }
+        let (store, mut bundles) = (&mut self.0.store, bundles.into_iter());
+        let on_dead = &mut |entity| panic!("entity {entity} is not alive");
+        // Observers hear of one entity's components together, as after single inserts.
+        let run = if store.watches::<B>() { 1 } else { entities.len().max(1) };
+        entities.chunks(run).for_each(|run| store.insert_each(run, &mut bundles, on_dead));
     }
 
     /// Attaches a new entity to another.

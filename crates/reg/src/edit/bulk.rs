@@ -66,14 +66,7 @@ impl World {
     /// Gives live entities a scene's tag. Nothing observes tags, so there is nothing to report.
     #[inline(never)]
     pub(crate) fn insert_scene_tag(&mut self, entities: &[Entity], tag: ComponentId) {
-        let selection = &mut self.edit_buffers.selection;
-        let tagged = if let [entity] = entities {
-            self.store.insert_by_id(*entity, tag, &[])
-        } else {
-            self.store.select_entities(entities, selection);
-            self.store.insert_selected_by_id(selection, tag, &[]).map(drop)
-        };
-        tagged.expect("the entities are alive, and a scene's tag has no bytes");
+        self.store.tag_each(entities, tag, &mut |_| unreachable!("the entities are alive"));
     }
 }
 

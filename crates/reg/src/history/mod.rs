@@ -6,6 +6,8 @@
 #[cfg(feature = "persist")]
 mod compare;
 #[cfg(feature = "persist")]
+mod hash;
+#[cfg(feature = "persist")]
 mod load;
 #[cfg(feature = "persist")]
 pub(crate) mod names;
@@ -44,6 +46,9 @@ pub(crate) struct History {
     shared_pages: Mutex<SnapshotLinks>,
     #[cfg(feature = "persist")]
     migrations: shoal_persist::Migrations,
+    /// Shared with the world's snapshots, which hold many of the same pages.
+    #[cfg(feature = "persist")]
+    hashes: std::sync::Arc<shoal_persist::__private::PageHashes>,
 }
 
 impl History {
@@ -53,6 +58,8 @@ impl History {
             shared_pages: Mutex::default(),
             #[cfg(feature = "persist")]
             migrations: self.migrations.clone(),
+            #[cfg(feature = "persist")]
+            hashes: Default::default(),
         }
     }
 }

@@ -37,7 +37,7 @@ impl World {
         self.register_built_in();
         let mut loader = self.loader(options)?;
         let (view, sections) = comparable(StateView::of_world(self)?)?;
-        let mut checked = patch.check(&self.store, &sections, &mut loader)?;
+        let mut checked = patch.check(&self.store, &sections, &self.history.hashes, &mut loader)?;
         let mut resources = self.patched_resources(patch, &mut loader)?;
         let new_tags = loader.new_tags().to_vec();
         self.check_patched_links(&view, &mut checked)?;

@@ -17,6 +17,8 @@ use crate::World;
 pub struct Snapshot {
     pub(super) store: shoal_ent::Snapshot,
     pub(super) subsystems: Arc<Captured>,
+    #[cfg(feature = "persist")]
+    pub(super) hashes: Arc<shoal_persist::__private::PageHashes>,
 }
 
 impl Snapshot {
@@ -61,7 +63,12 @@ impl World {
         let mut shared = mem::take(&mut *self.history.shared_pages());
         let store = self.store.snapshot(&mut shared);
         mem::swap(&mut *self.history.shared_pages(), &mut shared);
-        Ok(Snapshot { store: store?, subsystems })
+        Ok(Snapshot {
+            store: store?,
+            subsystems,
+            #[cfg(feature = "persist")]
+            hashes: self.history.hashes.clone(),
+        })
     }
 
     /// Goes back to a snapshot, copying only what differs. Call it between runs of schedules.

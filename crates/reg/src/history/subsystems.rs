@@ -77,3 +77,11 @@ subsystems! {
     commands: crate::command::CommandState,
     edit_buffers: crate::edit::EditBuffers,
 }
+
+#[cfg(feature = "persist")]
+impl Captured {
+    /// The resources alone, which is all that a hash needs besides the store.
+    pub(super) fn resources(&self) -> Vec<crate::resource::ResourceView<'_>> {
+        crate::resource::Resources::views(Source::Captured(&self.resources))
+    }
+}

@@ -119,28 +119,7 @@ impl TimeTravel for Resources {
 
     #[cfg(feature = "persist")]
     fn save<'a>(source: Source<'a, Self>, view: &mut StateView<'a>) {
-        let mut add = |slot: &'a ResourceSlot, value: Option<&'a dyn Any>, changed| {
-            let (descriptor, scene) = (&*slot.descriptor, slot.scene.as_deref());
-            let changed = shoal_ids::Tick::new(changed);
-            view.resources.extend(value.map(|value| ResourceView {
-                descriptor,
-                value,
-                changed,
-                scene,
-            }));
-        };
-        match source {
-            Source::Live(live) => {
-                live.slots
-                    .iter()
-                    .for_each(|it| add(it, it.recorded_value(), it.changed.load(Relaxed)));
-            }
-            Source::Captured(copies) => {
-                for copy in copies {
-                    add(&copy.slot, copy.value.as_deref().map(|value| value as _), copy.changed);
-                }
-            }
-        }
+        view.resources = Self::views(source);
     }
 
     /// Resources that do not opt in to saves stay as they are.
@@ -162,6 +141,31 @@ impl TimeTravel for Resources {
             IncomingResource { slot: index, value, changed: changed.into(), copy: None }
         });
         incoming.collect()
+    }
+}
+
+#[cfg(feature = "persist")]
+impl Resources {
+    pub(crate) fn views<'a>(source: Source<'a, Self>) -> Vec<ResourceView<'a>> {
+        let mut views = Vec::new();
+        let mut add = |slot: &'a ResourceSlot, value: Option<&'a dyn Any>, changed| {
+            let (descriptor, scene) = (&*slot.descriptor, slot.scene.as_deref());
+            let changed = shoal_ids::Tick::new(changed);
+            views.extend(value.map(|value| ResourceView { descriptor, value, changed, scene }));
+        };
+        match source {
+            Source::Live(live) => {
+                live.slots
+                    .iter()
+                    .for_each(|it| add(it, it.recorded_value(), it.changed.load(Relaxed)));
+            }
+            Source::Captured(copies) => {
+                for copy in copies {
+                    add(&copy.slot, copy.value.as_deref().map(|value| value as _), copy.changed);
+                }
+            }
+        }
+        views
     }
 }
 

@@ -7,6 +7,7 @@ mod files;
 mod fixture;
 mod forge;
 mod game;
+mod hashes;
 mod import;
 mod lawless;
 mod mid_game;

@@ -16,6 +16,7 @@ mod panics;
 mod random_edits;
 mod spellings;
 mod swaps;
+mod watching;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -9,7 +9,10 @@ impl Model {
     /// Inserts, removals and despawns, in runs that are long enough to be merged, or mixed.
     pub(super) fn queue_each<B: Sample>(&mut self, pick: u32, value: u32) {
         let (mut commands, run) = (CommandBuffer::new(), [1, 5, usize::MAX][value as usize % 3]);
-        let chosen = self.choose(pick);
+        let mut chosen = self.choose(pick);
+        if pick >> 16 & 1 == 1 {
+            fastrand::Rng::with_seed(pick.into()).shuffle(&mut chosen);
+        }
         let kind = |place: usize| (place / run + value as usize / 3) % 3;
         for (place, &entity) in chosen.iter().enumerate() {
             match kind(place) {
@@ -21,6 +24,9 @@ impl Model {
         commands.insert(Entity::PLACEHOLDER, B::make(value));
         for (place, &entity) in chosen.iter().enumerate() {
             match kind(place) {
+                0 if self.unqueued => self.world.insert(entity, B::make(entity.index())).unwrap(),
+                1 if self.unqueued => self.world.remove::<B>(entity).unwrap(),
+                _ if self.unqueued => self.world.despawn(entity).unwrap(),
                 0 => commands.insert(entity, B::make(entity.index())),
                 1 => commands.remove::<B>(entity),
                 _ => commands.despawn(entity),
@@ -56,7 +62,10 @@ impl Model {
         if value.is_multiple_of(4) {
             return;
         }
-        self.world.apply(&mut commands);
+        match self.unqueued {
+            true => (0..count).for_each(|_| _ = self.world.spawn(B::make(value))),
+            false => _ = self.world.apply(&mut commands),
+        }
         let all = self.world.query::<Entity>().into_iter();
         let spawned: Vec<_> = all.filter(|entity| !self.rows.contains_key(entity)).collect();
         assert_eq!(spawned.len(), count as usize);

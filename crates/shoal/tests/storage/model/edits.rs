@@ -75,6 +75,12 @@ impl Step {
         Self::new(rng.u8(..edits), rng.u8(..), rng.u32(..), rng.u32(..))
     }
 
+    /// A random step that goes through a command buffer.
+    #[allow(dead_code, reason = "only the tests ask")]
+    pub(crate) fn queued(rng: &mut fastrand::Rng) -> Self {
+        Self::new(EDITS.len() as u8 - rng.u8(1..=4), rng.u8(..), rng.u32(..), rng.u32(..))
+    }
+
     pub(crate) fn new(edit: u8, bundle: u8, pick: u32, value: u32) -> Self {
         Self { edit: EDITS[usize::from(edit) % EDITS.len()], bundle: bundle % 10, pick, value }
     }

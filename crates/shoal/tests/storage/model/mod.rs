@@ -41,6 +41,8 @@ pub(crate) struct Model {
     past: Option<(Snapshot, BTreeMap<Entity, Row>)>,
     /// Live tokens that are in neither world nor snapshot: older than it, or leaked by a panic.
     outside: usize,
+    /// Whether the steps that queue single commands make the same calls on the world instead.
+    pub(crate) unqueued: bool,
 }
 
 type Readers<T> = (QueryState<Entity, Added<T>>, QueryState<Entity, Changed<T>>);
@@ -64,6 +66,7 @@ impl Model {
             builder: BundleBuilder::new(),
             past: None,
             outside: Token::live(),
+            unqueued: false,
         }
     }
 
@@ -129,6 +132,12 @@ impl Model {
     #[allow(dead_code, reason = "only the soak asks")]
     pub(crate) fn most(&self) -> usize {
         self.most
+    }
+
+    /// The world, for what the model does not follow: observers, links and transient values.
+    #[allow(dead_code, reason = "only the tests ask")]
+    pub(crate) fn world_mut(&mut self) -> &mut World {
+        &mut self.world
     }
 
     /// Checks, and then that dropping the world drops every value.
