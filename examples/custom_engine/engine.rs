@@ -43,7 +43,7 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<Engine
         context: Context<'a, Engine>,
     ) -> Self::Item<'a> {
         // SAFETY: the schedule runs nothing that conflicts with the declared access.
-        unsafe { state.query_shared(&context.state().store) }
+        unsafe { state.query_unchecked(&context.state().store) }
     }
 }
 

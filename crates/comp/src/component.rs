@@ -33,6 +33,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     /// Whether each row remembers when it was written.
     type Tracking: Tracking;
 
+    /// Whether queries skip the entities that have this component, unless they name it.
+    #[doc(hidden)]
+    const DISABLES: bool = false;
+
     /// Adds what else the type can do, such as being cloned or saved.
     fn describe(describe: Describe<Self>) -> Describe<Self> {
         describe

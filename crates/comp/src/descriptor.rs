@@ -33,6 +33,8 @@ pub struct Descriptor {
     /// Whether `storage` and `tracked` come from the type's `Component` impl.
     pub(crate) of_component: bool,
     pub(crate) scene_tag: bool,
+    /// See `Component::DISABLES`.
+    pub(crate) disables: bool,
     pub(crate) copy: bool,
     pub(crate) drop: Option<DropFn>,
     pub(crate) clone: Option<CloneFn>,
@@ -47,6 +49,7 @@ impl Descriptor {
         let mut descriptor = T::describe(Describe::new()).finish();
         descriptor.storage = T::Storage::KIND;
         descriptor.tracked = T::Tracking::TRACKED;
+        descriptor.disables = T::DISABLES;
         descriptor.of_component = true;
         descriptor
     }
@@ -69,6 +72,7 @@ impl Descriptor {
             tracked: false,
             of_component: false,
             scene_tag: false,
+            disables: false,
             copy: true,
             drop: None,
             clone: None,

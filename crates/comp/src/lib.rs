@@ -7,6 +7,7 @@ extern crate std;
 
 mod bundle;
 mod component;
+mod concealed;
 mod describe;
 mod descriptor;
 mod field;
@@ -34,6 +35,7 @@ pub mod __private {
     pub use shoal_ids::Entity;
 
     pub use crate::bundle::DerivedBundle;
+    pub use crate::concealed::{Concealed, Same};
     pub use crate::describe::{Lacks, Probe, Saveable, saveable, saveable as saveable_field};
     pub use crate::descriptor::DropFn;
     pub use crate::field::{Field, HasField};

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::num::NonZero;
 
 use shoal_ids::Entity;
 
@@ -47,6 +48,8 @@ macro_rules! without_handles {
     )*};
 }
 without_handles!(bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 String);
+without_handles!(core::time::Duration &str alloc::borrow::Cow<'_, str>);
+without_handles!(NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize>);
 
 macro_rules! in_place {
     ($([$($generics:tt)*] $type:ty;)*) => {$(

@@ -33,6 +33,7 @@ pub struct Registry {
     descriptors: Vec<Descriptor>,
     by_type: FlatMap<TypeId>,
     by_name: HashMap<String, ComponentId>,
+    disabled: Option<ComponentId>,
     bundles: Vec<BundleLayout>,
     bundle_by_type: FlatMap<TypeId>,
     bundle_by_parts: HashMap<Box<[(ComponentId, usize)]>, BundleId>,
@@ -87,6 +88,7 @@ impl Registry {
             descriptors: Vec::new(),
             by_type: FlatMap::new(TypeId::of::<Vacant>()),
             by_name: HashMap::new(),
+            disabled: None,
             bundles: Vec::new(),
             bundle_by_type: FlatMap::new(TypeId::of::<Vacant>()),
             bundle_by_parts: HashMap::new(),
@@ -150,6 +152,13 @@ impl Registry {
     #[inline(always)]
     pub fn id_of_type(&self, type_id: TypeId) -> Option<ComponentId> {
         self.by_type.get(type_id).map(ComponentId::new)
+    }
+
+    /// The tag that hides entities from queries, once it is registered.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn disabled_tag(&self) -> Option<ComponentId> {
+        self.disabled
     }
 
     /// The first component registered whose [name](Descriptor::name) is `name`.
@@ -256,6 +265,9 @@ impl Registry {
         let id = ComponentId::new(self.descriptors.len() as u32);
         if let Some(type_id) = descriptor.type_id {
             self.by_type.insert(type_id, id.index() as u32);
+        }
+        if descriptor.disables {
+            self.disabled = Some(id);
         }
         self.by_name.entry(descriptor.name().into()).or_insert(id);
         self.descriptors.push(descriptor);

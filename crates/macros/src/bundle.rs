@@ -35,13 +35,17 @@ pub(crate) fn implement(
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #root::Bundle));
     }
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    let parts = quote!(<#tuple as #root::Bundle>::Parts);
+    let (parts, conceal) = structs::concealed(input, &generics, root, &quote!(()), &parts);
     quote! {
+        #conceal
+
         #[automatically_derived]
         impl #parameters #root::DerivedBundle for #name #arguments #bounds {}
 
         #[automatically_derived]
         impl #parameters #root::Bundle for #name #arguments #bounds {
-            type Parts = <#tuple as #root::Bundle>::Parts;
+            type Parts = #parts;
 
             #[inline]
             fn into_parts(self) -> Self::Parts {

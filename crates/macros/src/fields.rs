@@ -25,7 +25,11 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         let suffix = format!(".{}", member.trim_start_matches("r#"));
         let describe = options.describe(&root, column, map_entities::is_marked(field), &suffix);
         let label = format!("{name}{suffix}");
+        let (ty, conceal) =
+            structs::concealed(input, &input.generics, &root, &quote!([(); #index]), &quote!(#ty));
         quote! {
+            #conceal
+
             #[automatically_derived]
             impl #root::HasField<#index> for #name {
                 type Value = #ty;
@@ -80,8 +84,8 @@ fn proxies(
         ),
     };
     let types = || fields.iter().map(|field| &field.ty);
-    let item_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable #ty)));
-    let slices_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable [#ty])));
+    let item_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable #ty)), None);
+    let slices_body = structs::mirror(fields, types().map(|ty| quote!(&'a #mutable [#ty])), None);
     let item_doc = format!("The fields of one entity's [`{name}`].");
     let slices_doc = format!("The fields of one chunk's [`{name}`]s, as a slice each.");
     let copy = (!writes).then(|| quote!(#[derive(Clone, Copy)]));

@@ -275,7 +275,7 @@ fn expand(
     derive: fn(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
     syn::parse(input)
-        .and_then(|input| derive(&input))
+        .and_then(|input| derive(&structs::without_self(&input)?))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

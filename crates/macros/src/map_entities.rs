@@ -1,14 +1,18 @@
 //! `#[derive(MapEntities)]`, which `#[entity]` on a component's field implies.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput, Field, Fields};
 
 use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_comp")?;
-    if !has_marked_field(input) {
+    // A type with no handles derives it too, so that it can sit beside one in a map or a tuple.
+    let mut fields = variants(input).into_iter().flat_map(|(_, fields)| fields);
+    let has_handles =
+        fields.any(|field| structs::mentions(field.ty.to_token_stream(), &["Entity"]));
+    if has_handles && !has_marked_field(input) {
         return Err(syn::Error::new_spanned(
             &input.ident,
             "mark each field that holds entities with `#[entity]`",
@@ -20,12 +24,14 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             all.filter(|((field, _), _)| is_marked(field)).map(|((_, member), binding)| (member, binding)).unzip();
         quote!(#path { #(#members: #bindings,)* .. } => { #(#root::MapEntities::map_entities(#bindings, map);)* })
     });
+    let body = has_marked_field(input).then(|| quote!(match self { #(#arms)* }));
     let (name, (parameters, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
     Ok(quote! {
         #[automatically_derived]
+        #[allow(unused_variables)]
         impl #parameters #root::MapEntities for #name #arguments #bounds {
             fn map_entities(&mut self, map: &mut dyn ::core::ops::FnMut(#root::Entity) -> #root::Entity) {
-                match self { #(#arms)* }
+                #body
             }
         }
     })

@@ -1,6 +1,6 @@
 //! `#[derive(QueryData)]`.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Fields, GenericParam, Ident, Lifetime};
 
@@ -15,7 +15,8 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             "a query struct takes one lifetime, for all its borrows",
         ));
     }
-    let mut writes = fields.iter().any(|field| mentions_write(field.ty.to_token_stream()));
+    let mut writes =
+        fields.iter().any(|field| structs::mentions(field.ty.to_token_stream(), &["mut", "Mut"]));
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("query_data"))
     {
         attribute.parse_nested_meta(|meta| {
@@ -48,14 +49,13 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let read_types = fields.iter().map(|syn::Field { ty, .. }| {
         quote!(<<#ty as #root::QueryData>::ReadOnly as #root::QueryData>::Item<#lifetime>)
     });
-    let body = structs::mirror(fields, read_types);
+    let body = structs::mirror(fields, read_types, input.generics.where_clause.as_ref());
     let (visibility, generics, doc) =
         (&input.vis, &input.generics, format!("What reading a [`{}`] yields.", input.ident));
-    let bounds = generics.where_clause.as_ref().filter(|_| matches!(fields, Fields::Named(_)));
     Ok(quote! {
         #[doc = #doc]
         #[allow(dead_code)]
-        #visibility struct #reader #generics #bounds #body
+        #visibility struct #reader #generics #body
         #own #reading
     })
 }
@@ -77,12 +77,17 @@ fn implement(
     });
     let (members, bindings) = (fields.members(), structs::bindings(fields));
     let pattern = structs::nest(&bindings);
+    let slot = if *name == input.ident { quote!(((),)) } else { quote!(((), ())) };
+    let term = quote!(<#data as #root::QueryData>::Term);
+    let (term, conceal) = structs::concealed(input, &input.generics, root, &slot, &term);
     quote! {
+        #conceal
+
         #[automatically_derived]
         impl #parameters #root::QueryData for #name #arguments #bounds {
             type Item<#item> = #name<#(#item_arguments),*>;
             type ReadOnly = #reader #arguments;
-            type Term = <#data as #root::QueryData>::Term;
+            type Term = #term;
 
             #[inline(always)]
             fn item<#item>(raw: <Self::Term as #root::Term>::Item<#item>) -> Self::Item<#item> {
@@ -91,13 +96,4 @@ fn implement(
             }
         }
     }
-}
-
-/// Whether a type is spelled with `mut` or `Mut`.
-fn mentions_write(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == "mut" || ident == "Mut",
-        TokenTree::Group(group) => mentions_write(group.stream()),
-        _ => false,
-    })
 }

@@ -31,6 +31,9 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
 
     let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);
+    if options.init && !generics.params.is_empty() {
+        generics.make_where_clause().predicates.push(syn::parse_quote!(Self: #root::FromWorld));
+    }
     let (name, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
     Ok(quote! {
         #[automatically_derived]

@@ -1,8 +1,8 @@
 //! Systems and sets, with the constraints and conditions put on them before they are added.
 
-use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
+use crate::label::Label;
 use crate::node::BoxedSystem;
 use crate::{IntoSystem, Outcome, State};
 
@@ -11,20 +11,6 @@ pub trait SystemSet: 'static {
     /// Tells the values of one type apart; for an enum, the variant's name.
     fn variant(&self) -> &'static str {
         ""
-    }
-}
-
-/// A set, or every system made from one function or type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Label {
-    id: TypeId,
-    pub(crate) name: &'static str,
-    pub(crate) variant: &'static str,
-}
-
-impl Label {
-    fn of<T: 'static>(variant: &'static str) -> Self {
-        Self { id: TypeId::of::<T>(), name: type_name::<T>(), variant }
     }
 }
 
@@ -63,7 +49,7 @@ pub struct Systems<S> {
 }
 
 pub(crate) enum Content<S> {
-    System(BoxedSystem<S, ()>, Label),
+    System(BoxedSystem<S, ()>, Vec<Label>),
     Set(Label),
     Group { members: Vec<Systems<S>>, chained: bool },
 }
@@ -75,7 +61,7 @@ pub(crate) enum Rule {
 }
 
 impl<S> Systems<S> {
-    fn new(content: Content<S>) -> Self {
+    pub(crate) fn new(content: Content<S>) -> Self {
         Self { content, rules: Vec::new(), conditions: Vec::new(), pinned: false, scope: None }
     }
 
@@ -86,6 +72,24 @@ impl<S> Systems<S> {
 }
 
 impl<S: State> Systems<S> {
+    /// Panics if a system is among what was given to `configure_sets`.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn assert_only_sets(&self) {
+        match &self.content {
+            Content::Set(_) => {}
+            Content::System(boxed, _) => panic!(
+                "`configure_sets` takes sets, but `{}` is a system; add it with `add_systems`",
+                boxed.name
+            ),
+            Content::Group { members, .. } => {
+                for member in members {
+                    member.assert_only_sets();
+                }
+            }
+        }
+    }
+
     /// Gives every system, set and tuple within its own `condition`, asked before any other.
     #[doc(hidden)]
     pub fn each_if<M>(
@@ -178,7 +182,8 @@ pub trait IntoSystems<S: State, Marker>: Sized {
         })
     }
 
-    /// Runs only if `condition` returns true. For a tuple or set it is asked once a run.
+    /// Runs only if `condition` returns true. For a tuple or set it is asked once a run, after
+    /// whatever all the members are ordered after.
     /// Several conditions are asked in turn, up to the first that fails.
     ///
     /// ```
@@ -248,7 +253,9 @@ impl<S: State> IntoSystems<S, ()> for Vec<Systems<S>> {
 impl<S: State, M, F: IntoSystem<S, M, Output: Outcome>> IntoSystems<S, IsSystem<M>> for F {
     fn into_systems(self) -> Systems<S> {
         let boxed = BoxedSystem::new(F::name(), self.into_body(Outcome::into_result), F::EXCLUSIVE);
-        Systems::new(Content::System(boxed, Label::of::<F>("")))
+        let mut labels = Vec::new();
+        F::labels(&mut labels);
+        Systems::new(Content::System(boxed, labels))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Formatter, Result};
 
-use crate::{Context, ParamSet, Plan, Runner, State, SystemParam, Systems};
+use crate::{Context, Logic, Not, ParamSet, Pipe, Plan, Runner, State, SystemParam, Systems};
 
 impl<S: State> Debug for Plan<S> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -24,5 +24,8 @@ opaque! {
     [S] Context<'_, S>;
     [S] Runner<'_, S>;
     [S] Systems<S>;
+    [A, B, S] Pipe<A, B, S>;
+    [A, B, S] Logic<A, B, S>;
+    [C] Not<C>;
     [P: SystemParam<S>, S] ParamSet<'_, P, S>;
 }

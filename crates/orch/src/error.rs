@@ -44,8 +44,11 @@ pub enum RunErrorKind {
     System,
     /// The state was swapped for another during the run, which stopped there.
     Replaced,
-    /// A plan was given another plan's id, or a module ran itself.
+    /// A plan was given another plan's id, a stored system's handle names none, or a module or
+    /// stored system ran itself.
     InvalidId,
+    /// A system that was called for its output was skipped by an `If` parameter.
+    Skipped,
 }
 
 impl RunError {
@@ -55,7 +58,16 @@ impl RunError {
 
     #[cold]
     pub(crate) fn param(system: &str, error: ParamError) -> Self {
-        Self::of_system(RunErrorKind::Param, system, "cannot run", Box::new(error))
+        match error.skips {
+            true => Self::of_system(RunErrorKind::Skipped, system, "was skipped", Box::new(error)),
+            false => Self::of_system(RunErrorKind::Param, system, "cannot run", Box::new(error)),
+        }
+    }
+
+    /// An error of the kind [`InvalidId`](RunErrorKind::InvalidId).
+    #[doc(hidden)]
+    pub fn invalid_id(message: impl Into<String>) -> Self {
+        Self::new(RunErrorKind::InvalidId, message.into())
     }
 
     #[cold]
@@ -112,19 +124,23 @@ impl Error for RunError {
 
 /// Why a parameter cannot be given to its system.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParamError(Box<str>);
+pub struct ParamError {
+    message: Box<str>,
+    /// Whether the system is passed over in silence, as `If` asks.
+    pub(crate) skips: bool,
+}
 
 impl ParamError {
     /// An error whose `message` should name what is missing, and the remedy.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(message.to_string().into())
+        Self { message: message.to_string().into(), skips: false }
     }
 }
 
 impl fmt::Display for ParamError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 

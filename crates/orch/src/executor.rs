@@ -94,16 +94,22 @@ impl<S: State> Executor<S> {
     /// Starts a run. Bodies deferred by a run that panicked is dropped, so that it is never applied late.
     #[inline]
     pub(crate) fn begin(&mut self, state: &mut S) -> Result<(), RunError> {
-        if std::mem::replace(&mut self.running, true) {
-            self.nodes.iter_mut().for_each(Node::discard);
-        }
         // Refreshing comes first, as initialising does, so that a replay repeats a first run.
-        self.revalidate(state)?;
+        self.begin_call(state)?;
         match self.role {
             Role::Step => state.begin_run(),
             Role::Frame => state.begin_frame(),
             Role::Startup => self.nodes.iter_mut().for_each(|node| node.refresh(state)),
             Role::Presentation | Role::Once => {}
+        }
+        self.revalidate(state)
+    }
+
+    /// Starts a run that the state does not hear of, as for a system that another one calls.
+    #[inline]
+    pub(crate) fn begin_call(&mut self, state: &mut S) -> Result<(), RunError> {
+        if std::mem::replace(&mut self.running, true) {
+            self.nodes.iter_mut().for_each(Node::discard);
         }
         self.revalidate(state)
     }

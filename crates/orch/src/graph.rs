@@ -4,7 +4,7 @@
 //! sets is then one edge, however many members they have.
 
 use std::collections::btree_set::Range;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::node::Node;
 use crate::{RunError, RunErrorKind};
@@ -55,6 +55,29 @@ impl Graph {
             graph.ranks[system] = Some((system, true, system));
         }
         graph
+    }
+
+    /// Orders each set that has conditions after all that every one of its systems is ordered
+    /// after. The conditions then see what those systems would see.
+    pub(crate) fn delay_conditions<S>(&mut self, nodes: &[Node<S>]) {
+        let mut common: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        for system in (0..nodes.len()).filter(|&node| nodes[node].is_system) {
+            for guard in self.guards(nodes, system) {
+                if common.get(&guard).is_none_or(|earlier| !earlier.is_empty()) {
+                    // What comes before the set itself needs no new edge, so the search stops there.
+                    let ancestors = reach_except(&self.predecessors, 2 * system, 2 * guard);
+                    let earlier = common.entry(guard).or_insert_with(|| ancestors.clone());
+                    earlier.retain(|vertex| is_end(*vertex) && ancestors.contains(vertex));
+                }
+            }
+        }
+        for (guard, earlier) in common.into_iter().filter(|(_, earlier)| !earlier.is_empty()) {
+            // An empty set within this one can be ordered before all of its systems.
+            for &vertex in earlier.difference(&reach(&self.successors, 2 * guard)) {
+                self.successors[vertex].push(2 * guard);
+                self.predecessors[2 * guard].push(vertex);
+            }
+        }
     }
 
     /// The sets around `node`, at any depth, that have conditions.
@@ -181,12 +204,21 @@ impl Graph {
     }
 }
 
+fn is_end(vertex: usize) -> bool {
+    !vertex.is_multiple_of(2)
+}
+
 /// Everything that following `edges` from `start` leads to.
 fn reach(edges: &[Vec<usize>], start: usize) -> BTreeSet<usize> {
+    reach_except(edges, start, usize::MAX)
+}
+
+/// As [`reach`], without passing through the vertex `barrier`.
+fn reach_except(edges: &[Vec<usize>], start: usize, barrier: usize) -> BTreeSet<usize> {
     let mut found = BTreeSet::new();
     let mut stack = vec![start];
     while let Some(from) = stack.pop() {
-        stack.extend(edges[from].iter().filter(|&&to| found.insert(to)));
+        stack.extend(edges[from].iter().filter(|&&to| to != barrier && found.insert(to)));
     }
     found
 }

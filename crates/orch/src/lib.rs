@@ -18,13 +18,17 @@ macro_rules! for_tuples {
 mod access;
 mod batch;
 mod builtin;
+mod callable;
+mod combine;
 mod config;
 mod cost;
 mod debug;
 mod error;
 mod executor;
 mod graph;
+mod input;
 mod inspect;
+mod label;
 mod node;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -34,13 +38,16 @@ mod reader_key;
 mod role;
 mod schedule;
 mod segments;
+mod skip;
 mod state;
 mod system;
 
 pub use access::{Access, Filter, Key};
 pub use builtin::{Arg, ArgMut, Local, ParamSet};
+pub use combine::{Condition, IntoPipe, Logic, Not, Pipe, not};
 pub use config::{IntoLabel, IntoSystems, SystemSet, Systems};
 pub use error::{ParamError, RunError, RunErrorKind};
+pub use input::In;
 pub use inspect::SystemInfo;
 pub use param::{Context, ParamItem, Setup, SystemParam};
 pub use plan::{Module, ModuleId, Plan, Runner, SystemId};
@@ -49,11 +56,14 @@ pub use reader_key::ReaderKey;
 #[doc(hidden)]
 pub use role::Role;
 pub use schedule::Schedule;
+pub use skip::If;
 pub use state::State;
 pub use system::{IntoSystem, Outcome, System, run_system};
 
-/// Plumbing for the derives. It is not on offer.
+/// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::SystemSet;
+    pub use crate::callable::{Callable, StoredSystem};
+    pub use crate::input::TakesInput;
 }

@@ -72,6 +72,8 @@ pub(crate) struct Node<S> {
     pub(crate) deferred: bool,
     pub(crate) pinned: bool,
     pub(crate) pins_members: bool,
+    /// Whether a skipped run counts as a success. It does not where the caller needs the output.
+    pub(crate) skips_quietly: bool,
 }
 
 // SAFETY: `Bodies` is `Send`, and through `&self` only the unsafe methods reach it, whose callers
@@ -94,6 +96,7 @@ impl<S> Node<S> {
             deferred: false,
             pinned: false,
             pins_members: false,
+            skips_quietly: true,
         }
     }
 
@@ -155,6 +158,10 @@ impl<S> Node<S> {
             Some(scope) => state.scoped(scope, &mut apply),
             None => apply(state),
         }
+    }
+
+    pub(crate) fn give_input(&mut self, input: &mut dyn std::any::Any) {
+        self.bodies().system.iter_mut().for_each(|boxed| boxed.body.give_input(input));
     }
 
     pub(crate) fn discard(&mut self) {
@@ -232,7 +239,12 @@ impl<S> Node<S> {
         let Some(boxed) = &mut unsafe { self.bodies_unchecked() }.system else { return Ok(()) };
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name = boxed.name.as_str()).entered();
-        run(&mut *boxed.body).map_err(|failure| failure.into_error(&boxed.name))
+        match run(&mut *boxed.body) {
+            Err(failure) if !(self.skips_quietly && failure.is_skip()) => {
+                Err(failure.into_error(&boxed.name))
+            }
+            _ => Ok(()),
+        }
     }
 
     unsafe fn check_conditions(
@@ -248,10 +260,10 @@ impl<S> Node<S> {
         // SAFETY: the caller has sole use of the node.
         for boxed in &mut unsafe { self.bodies_unchecked() }.conditions {
             // SAFETY: the node's access, for which the caller vouches, includes its conditions'.
-            if !unsafe { boxed.body.run(context) }
-                .map_err(|failure| failure.into_error(&boxed.name))?
-            {
-                return Ok(false);
+            match unsafe { boxed.body.run(context) } {
+                Ok(true) => {}
+                Err(failure) if !failure.is_skip() => return Err(failure.into_error(&boxed.name)),
+                _ => return Ok(false),
             }
         }
         self.conditions_held.store(true, Relaxed);

@@ -58,6 +58,10 @@ pub unsafe trait SystemParam<S: 'static> {
 
     /// Drops deferred work, after a run that was cut short.
     fn discard(_cache: &mut Self::Cache) {}
+
+    /// Takes the system's input out of a `&mut Option<T>`, if this parameter is an `In<T>`.
+    #[doc(hidden)]
+    fn give_input(_cache: &mut Self::Cache, _input: &mut dyn Any) {}
 }
 
 /// The parameter `P` as a system receives it.
@@ -243,6 +247,10 @@ macro_rules! tuple_param {
 
             fn discard(cache: &mut Self::Cache) {
                 $($P::discard(&mut cache.$i);)*
+            }
+
+            fn give_input(cache: &mut Self::Cache, input: &mut dyn Any) {
+                $($P::give_input(&mut cache.$i, input);)*
             }
         }
     };

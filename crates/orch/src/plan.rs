@@ -12,6 +12,7 @@ use crate::cost::Sampler;
 use crate::executor::Executor;
 use crate::node::Node;
 use crate::param::Argument;
+use crate::state::AbandonOnPanic;
 use crate::{Context, IntoSystems, RunError, RunErrorKind, State, SystemInfo};
 
 /// Systems that your own function runs, with ordinary loops and branches.
@@ -200,6 +201,7 @@ impl<S: State> Plan<S> {
         }
         registered.pending.drain(..).for_each(|node| registered.is_pending[node] = false);
         registered.executor.begin(state)?;
+        let state = &mut *AbandonOnPanic(state);
         let (modules, argument) = (&self.modules[..], Argument::new(argument));
         let mut runner = Runner { registered, modules, state, argument, thread: PhantomData };
         let result = steps(&mut runner);
@@ -280,7 +282,9 @@ impl<S: State> Runner<'_, S> {
         let modules = self.modules;
         match modules[self.index_of(module.0, module.1)?].try_borrow_mut() {
             Ok(mut module) => module.run(self),
-            Err(_) => Err(invalid_id("a module ran itself; move the shared part to another one")),
+            Err(_) => Err(RunError::invalid_id(
+                "a module ran itself; move the shared part to another one",
+            )),
         }
     }
 
@@ -294,7 +298,8 @@ impl<S: State> Runner<'_, S> {
     }
 
     fn index_of(&self, plan: u64, index: usize) -> Result<usize, RunError> {
-        let foreign = || invalid_id("this id is from another plan; use the plan that issued it");
+        let foreign =
+            || RunError::invalid_id("this id is from another plan; use the plan that issued it");
         (plan == self.registered.id).then_some(index).ok_or_else(foreign)
     }
 
@@ -331,8 +336,4 @@ impl<S> Registered<S> {
             self.pending.push(index);
         }
     }
-}
-
-fn invalid_id(message: &str) -> RunError {
-    RunError::new(RunErrorKind::InvalidId, message.to_owned())
 }

@@ -4,12 +4,14 @@ use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
 use std::{fmt, mem};
 
-use crate::config::{Content, Label, Rule};
+use crate::config::{Content, Rule};
 use crate::executor::Executor;
 use crate::graph::{Constraints, Graph};
+use crate::label::Label;
 use crate::node::Node;
 use crate::param::Argument;
 use crate::segments::{self, Segment};
+use crate::state::AbandonOnPanic;
 use crate::{Context, IntoSystems, Role, RunError, State, SystemInfo, Systems, inspect};
 
 /// Systems that run in one fixed order, overlapping where nobody could tell.
@@ -120,7 +122,13 @@ impl<S: State> Schedule<S> {
     /// schedule.run_with(&mut world, &mut log).unwrap();
     /// assert_eq!(log, ["aim", "fire"]);
     /// ```
+    ///
+    /// # Panics
+    /// If it is given a system.
+    #[track_caller]
     pub fn configure_sets<M>(&mut self, sets: impl IntoSystems<S, M>) -> &mut Self {
+        let sets = sets.into_systems();
+        sets.assert_only_sets();
         self.add_systems(sets)
     }
 
@@ -173,9 +181,9 @@ impl<S: State> Schedule<S> {
         let scope = systems.scope.or(scope);
         let index = match systems.content {
             Content::Set(label) => self.set_in_scope(label, scope),
-            Content::System(boxed, label) => {
+            Content::System(boxed, labels) => {
                 let index = self.executor.push(Node::new(boxed.name.clone(), Some(boxed)));
-                self.labels.push((index, label));
+                self.labels.extend(labels.into_iter().map(|label| (index, label)));
                 index
             }
             Content::Group { members, chained } => {
@@ -244,7 +252,9 @@ impl<S: State> Schedule<S> {
                 constraints.membership.extend(outer.map(|&outer| (part, outer)));
             }
         }
-        Graph::new(&self.executor.nodes, &constraints)
+        let mut graph = Graph::new(&self.executor.nodes, &constraints);
+        graph.delay_conditions(&self.executor.nodes);
+        graph
     }
 
     /// Initialises new systems and works out the order, as the next run otherwise would.
@@ -308,7 +318,7 @@ impl<S: State> Schedule<S> {
     pub fn run_with(&mut self, state: &mut S, argument: &mut dyn Any) -> Result<(), RunError> {
         self.initialize(state)?;
         self.executor.begin(state)?;
-        let argument = Argument::new(argument);
+        let (state, argument) = (&mut *AbandonOnPanic(state), Argument::new(argument));
         let (executor, mut errors) = (&mut self.executor, Vec::new());
         let mut rest = self.segments.as_deref_mut().unwrap_or_default();
         while !rest.is_empty() {

@@ -1,5 +1,6 @@
 //! What the executor needs to know about the value that systems run on.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 /// The value that systems run on. Every method has a default, which suits a plain struct.
@@ -36,10 +37,40 @@ pub trait State: Send + Sync + 'static {
         self.begin_run();
     }
 
+    /// Called while a panic unwinds out of a run, whose deferred work will never be applied.
+    #[doc(hidden)]
+    fn abandon_run(&mut self) {}
+
     /// Calls `work`, which has the state to itself on behalf of a system in `scope`: the system
     /// itself, or its deferred work.
     #[doc(hidden)]
     fn scoped(&mut self, _scope: u64, work: &mut dyn FnMut(&mut Self)) {
         work(self);
+    }
+}
+
+/// Lends the state for one run, and tells it if a panic cuts the run short.
+pub(crate) struct AbandonOnPanic<'a, S: State>(pub(crate) &'a mut S);
+
+impl<S: State> Drop for AbandonOnPanic<'_, S> {
+    #[inline]
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.abandon_run();
+        }
+    }
+}
+
+impl<S: State> Deref for AbandonOnPanic<'_, S> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        self.0
+    }
+}
+
+impl<S: State> DerefMut for AbandonOnPanic<'_, S> {
+    fn deref_mut(&mut self) -> &mut S {
+        self.0
     }
 }

@@ -4,7 +4,9 @@ use std::any::{Any, type_name};
 use std::marker::PhantomData;
 
 use crate::error::Cause;
+use crate::label::Label;
 use crate::param::Argument;
+use crate::state::AbandonOnPanic;
 use crate::{Context, ParamError, ParamItem, RunError, Setup, State, SystemParam};
 
 /// A system that is a struct. Functions and closures need no such impl.
@@ -62,6 +64,11 @@ pub trait IntoSystem<S, Marker>: Sized + 'static {
     #[doc(hidden)]
     fn name() -> &'static str {
         type_name::<Self>()
+    }
+    /// Adds the labels by which `before` and `after` can name the system.
+    #[doc(hidden)]
+    fn labels(labels: &mut Vec<Label>) {
+        labels.push(Label::of::<Self>(""));
     }
     #[doc(hidden)]
     fn into_body<T: 'static>(
@@ -128,6 +135,7 @@ pub fn run_system<S: State, M, F: IntoSystem<S, M, Output: 'static>>(
 ) -> Result<F::Output, RunError> {
     let mut body = system.into_body(Ok);
     body.init(state, &mut Setup::new(F::name(), crate::Role::Once, None, None));
+    let state = &mut *AbandonOnPanic(state);
     // SAFETY: the body was just initialised on this state, and this thread owns the argument.
     let output = unsafe { body.run_alone(state, Argument::new(argument)) };
     body.apply(state);
@@ -141,6 +149,12 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Whether a parameter asked for its system to be passed over in silence.
+    #[inline]
+    pub(crate) fn is_skip(&self) -> bool {
+        matches!(self, Self::Param(error) if error.skips)
+    }
+
     pub(crate) fn into_error(self, system: &str) -> RunError {
         match self {
             Self::Param(error) => RunError::param(system, error),
@@ -155,6 +169,8 @@ pub trait Body<S, T>: Send {
     fn refresh(&mut self, _state: &mut S) {}
     fn apply(&mut self, _state: &mut S) {}
     fn discard(&mut self) {}
+    /// Hands over the value for an `In` parameter, as a `&mut Option<T>`.
+    fn give_input(&mut self, _input: &mut dyn Any) {}
 
     /// # Safety
     /// The latest `init` was on a state with this id, nothing that conflicts with the access it
@@ -195,6 +211,10 @@ where
 
     fn discard(&mut self) {
         self.cache.iter_mut().for_each(Y::Params::discard);
+    }
+
+    fn give_input(&mut self, input: &mut dyn Any) {
+        self.cache.iter_mut().for_each(|cache| Y::Params::give_input(cache, input));
     }
 
     unsafe fn run(&mut self, context: Context<'_, S>) -> Result<T, Failure> {
@@ -265,23 +285,32 @@ macro_rules! function_system {
         impl<S: 'static, R: 'static, F, $($P: SystemParam<S> + 'static),*> System<S>
             for Function<F, fn($($P),*) -> R>
         where
-            F: for<'a> FnMut($($P::Item<'a>),*) -> R + Send + 'static,
+            F: Send + 'static,
+            for<'f, 'a> &'f mut F: FnMut($($P::Item<'a>),*) -> R,
         {
             type Params = ($($P,)*);
             type Output = R;
 
             #[inline]
             fn run(&mut self, _params: ParamItem<'_, Self::Params, S>) -> R {
-                (self.0)($(_params.$i),*)
+                // A function of its own, so that the compiler calls through `&mut F`.
+                #[allow(clippy::too_many_arguments, non_snake_case)]
+                #[inline(always)]
+                fn call<R, $($P),*>(mut function: impl FnMut($($P),*) -> R, $($P: $P),*) -> R {
+                    function($($P),*)
+                }
+                call(&mut self.0, $(_params.$i),*)
             }
         }
 
         // The first bound lets the compiler infer the parameters; the second is the one called.
+        // Both are on `&mut F`: on `F` itself, the bound of an `impl Fn` would shadow them.
         impl<S: State, R: 'static, F, $($P: SystemParam<S> + 'static),*>
             IntoSystem<S, fn($($P),*) -> R> for F
         where
-            F: FnMut($($P),*) -> R + Send + 'static,
-            F: for<'a> FnMut($($P::Item<'a>),*) -> R,
+            F: Send + 'static,
+            for<'f> &'f mut F: FnMut($($P),*) -> R,
+            for<'f, 'a> &'f mut F: FnMut($($P::Item<'a>),*) -> R,
         {
             type Output = R;
 

@@ -3,7 +3,7 @@
 use shoal_ent::Store;
 
 use crate::data::{QueryData, ReadOnlyQueryData};
-use crate::query::{Query, Tables};
+use crate::query::{Query, Tables, Terms};
 use crate::shared_matches::SharedMatches;
 use crate::term::{View, lookup, refuse_aliasing};
 
@@ -36,7 +36,7 @@ impl QueryCache {
     pub fn query<'w, D: ReadOnlyQueryData>(&self, store: &'w Store) -> Query<'w, '_, D> {
         // SAFETY: the ids are this store's, and the data only reads.
         unsafe {
-            Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(&self.0))
+            Query::new(View::of(store), lookup::<Terms<D, ()>>(store), Tables::Shared(&self.0))
         }
     }
 
@@ -50,7 +50,7 @@ impl QueryCache {
         refuse_aliasing::<D::Term>();
         // SAFETY: the ids are this store's, the data does not alias, and the borrow is exclusive.
         unsafe {
-            Query::new(View::of(store), (lookup::<D::Term>(store), ()), Tables::Shared(&self.0))
+            Query::new(View::of(store), lookup::<Terms<D, ()>>(store), Tables::Shared(&self.0))
         }
     }
 }

@@ -3,16 +3,18 @@
 use core::marker::PhantomData;
 
 use shoal_colstore::Mut;
+use shoal_comp::tracking::IsTracked;
 use shoal_comp::{Component, for_each_tuple};
 use shoal_ent::WriteAccess;
 use shoal_ids::Entity;
 
 use crate::stored::Stored;
 use crate::term::{
-    ChunkTerm, EntityTerm, Guard, HasComponent, Optional, Read, ReadOnlyTerm, Term, Write,
+    ChunkTerm, EntityTerm, Guard, HasComponent, Optional, Read, ReadOnlyTerm, ReadStamped, Ref,
+    Term, Write,
 };
 
-/// What a query fetches: `Entity`, `&T`, `&mut T`, [`Mut<T>`], `Option<_>`, [`Has<T>`], a tuple of
+/// What a query fetches: `Entity`, `&T`, `&mut T`, [`Mut<T>`], [`Ref<T>`], `Option<_>`, [`Has<T>`], a tuple of
 /// up to 16 of these, or a struct that derives `QueryData`.
 ///
 /// Derive it: some items are hidden, so an impl by hand is outside the promise of compatibility.
@@ -102,6 +104,17 @@ direct! {
     [T] &T => Read<T>, Self, &'a T, &'a [T];
     [T] &mut T => Write<T>, &'static T, WriteAccess<'a, T>, &'a mut [T];
     [T] Mut<'_, T> => Guard<T>, &'static T, Mut<'a, T>, &'a mut [T];
+}
+
+impl<T: Component<Tracking: IsTracked>> QueryData for Ref<'_, T> {
+    type Item<'a> = Ref<'a, T>;
+    type ReadOnly = Self;
+    type Term = ReadStamped<T>;
+
+    #[inline(always)]
+    fn item<'a>(raw: <Self::Term as Term>::Item<'a>) -> Self::Item<'a> {
+        raw
+    }
 }
 
 impl<D: QueryData> QueryData for Option<D> {

@@ -13,6 +13,7 @@ use crate::walk::Chunks;
 /// The entities that have some components and lack others, in the order of a typed query.
 ///
 /// Any component can be named. Those that were defined at run time can be read and written.
+/// Disabled entities are skipped, unless their tag is required.
 ///
 /// It looks each entity up in turn, so it is slower than a typed query.
 ///
@@ -112,9 +113,14 @@ impl DynamicQuery {
             Some(set) => Chunks::of_set(store, set),
             None => Chunks::of_tables(store, self.matches.tables()),
         };
+        let is_required = |tag| self.signature.required.iter().any(|term| term.component == tag);
+        let skipped = store.registry().disabled_tag().filter(|&tag| !is_required(tag));
         for &entity in chunks.flat_map(|(_, chunk)| chunk.entities()) {
             let has = |term: &Requirement| store.column_of(entity, term.component).is_some();
-            if self.signature.required.iter().all(has) && !self.signature.excluded.iter().any(has) {
+            if skipped.is_none_or(|tag| !store.has_by_id(entity, tag))
+                && self.signature.required.iter().all(has)
+                && !self.signature.excluded.iter().any(has)
+            {
                 visit(&mut DynamicRow { store, entity });
             }
         }

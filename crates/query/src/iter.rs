@@ -1,5 +1,7 @@
 //! The iterator over a query's entities.
 
+use alloc::vec::{IntoIter, Vec};
+use core::cmp::Ordering;
 use core::fmt;
 use core::iter::FusedIterator;
 use core::mem::MaybeUninit;
@@ -208,6 +210,39 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iter<'w, 's, D, F> {
                 row,
             )
         })
+    }
+}
+
+/// These collect the items, which allocates, and sort them. Equal items keep their visiting order.
+impl<'w, D: QueryData, F: QueryFilter> Iter<'w, '_, D, F> {
+    /// The items, from the least `key` to the greatest.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_macros::Component, shoal_query::*};
+    /// #[derive(Component)]
+    /// struct Initiative(u32);
+    ///
+    /// let mut world = World::new();
+    /// [7, 2, 5].map(|n| world.spawn(Initiative(n)));
+    /// let mut state = QueryState::<&Initiative>::new(&mut world);
+    /// let turns = state.query(&world).iter().sorted_by_key(|it| it.0);
+    /// assert!(turns.map(|it| it.0).eq([2, 5, 7]));
+    /// ```
+    pub fn sorted_by_key<K: Ord, G: FnMut(&D::Item<'w>) -> K>(
+        self,
+        mut key: G,
+    ) -> IntoIter<D::Item<'w>> {
+        self.sorted_by(|a, b| key(a).cmp(&key(b)))
+    }
+
+    /// The items in the order of `compare`, as for floats with `total_cmp`.
+    pub fn sorted_by<G: FnMut(&D::Item<'w>, &D::Item<'w>) -> Ordering>(
+        self,
+        compare: G,
+    ) -> IntoIter<D::Item<'w>> {
+        let mut items: Vec<_> = self.collect();
+        items.sort_by(compare);
+        items.into_iter()
     }
 }
 

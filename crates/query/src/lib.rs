@@ -37,6 +37,8 @@ mod iter;
 mod iter_chunks;
 mod iter_many;
 mod loops;
+mod outputs;
+mod pairs;
 mod parallel;
 mod scene;
 mod seeker;
@@ -62,7 +64,7 @@ pub use host::Host;
 pub use iter::Iter;
 pub use iter_chunks::ChunkIter;
 pub use loops::ReadQuery;
-pub use parallel::Split;
+pub use outputs::{Fold, Outputs, Split};
 pub use query::Query;
 pub use scene::InScene;
 pub use seeker::Seeker;
@@ -70,6 +72,7 @@ pub use select::PickedRows;
 pub use simd::SimdLevel;
 pub use state::QueryState;
 pub use stored::Stored;
+pub use term::Ref;
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]
@@ -77,10 +80,10 @@ pub mod __private {
     pub use shoal_comp::__private::*;
     pub use shoal_ent::Store;
 
-    pub use crate::erased::Erased as Bare;
+    pub use crate::erased::Erased;
     pub use crate::seek::{fetch, fetch_mut};
     pub use crate::select::{insert_with, narrow};
-    pub use crate::signature::{Requirement as Need, Signature as Shape};
-    pub use crate::term::{ChunkTerm, FilterTerm as Condition, Lends, Term};
+    pub use crate::signature::{Requirement, Signature};
+    pub use crate::term::{ChunkTerm, FilterTerm, Follow, Lends, LinkTarget, Term};
     pub use crate::{ChunkData, QueryData, Stored};
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{ChunkData, QueryData, ReadOnlyQueryData};
 use crate::filter::{ChunkFilter, QueryFilter};
-use crate::parallel::Split;
+use crate::outputs::Split;
 use crate::query::{Query, Terms};
 use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};

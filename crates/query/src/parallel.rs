@@ -1,6 +1,5 @@
 //! The loops that run_on_pool over the current rayon pool.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use shoal_chunk::Chunk;
@@ -8,36 +7,11 @@ use shoal_ids::CHUNK_ROWS;
 
 use crate::data::{ChunkData, QueryData};
 use crate::filter::{ChunkFilter, QueryFilter};
+use crate::outputs::{LentParts, Outputs, Split};
 use crate::query::{Query, Terms};
 use crate::simd::dispatch;
 use crate::term::{ChunkTerm, Term};
 use crate::walk::{Chunks, visit_rows};
-
-/// An output of a parallel loop, which lends a part to each chunk and joins the parts in order.
-///
-/// Chunks do not depend on the number of threads, so neither does the result: even a sum of floats
-/// is repeatable. See [`Query::par_for_each_with`].
-pub trait Split {
-    /// What one chunk's entities share.
-    type Part: Send;
-
-    /// Lends exactly `count` parts, in the chunks' visiting order.
-    fn split(&mut self, count: usize) -> &mut [Self::Part];
-
-    /// Takes in the parts lent last. It is not called if the loop panics.
-    fn join(&mut self) {}
-}
-
-/// Each chunk gets a new element at the end.
-impl<T: Default + Send> Split for Vec<T> {
-    type Part = T;
-
-    fn split(&mut self, count: usize) -> &mut [T] {
-        let start = self.len();
-        self.resize_with(start + count, T::default);
-        &mut self[start..]
-    }
-}
 
 /// These run on the calling thread without the `parallel` feature, or if the pool has one thread.
 /// A panic in `visit` reaches the caller.
@@ -105,6 +79,41 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         self.reborrow().run_parallel_with(output, visit);
     }
 
+    /// [`par_for_each_with`](Self::par_for_each_with) for several outputs at once, such as commands,
+    /// events of several kinds and a [`Fold`](crate::Fold). Each gets its items in visiting order.
+    ///
+    /// ```
+    /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
+    /// # #[derive(Component)]
+    /// # struct Hp(u32);
+    /// # let mut world = World::new();
+    /// let [a, ..] = [1, 2, 3].map(|n| world.spawn(Hp(n)));
+    /// let mut state = QueryState::<(Entity, &mut Hp)>::new(&mut world);
+    /// let mut query = state.query_mut(&mut world);
+    ///
+    /// let (mut dead, mut left) = (Vec::<Vec<Entity>>::new(), Fold::new(0, |a, b| a + b));
+    /// query.par_for_each_into((&mut dead, &mut left), |(dead, left), (entity, hp)| {
+    ///     hp.0 -= 1;
+    ///     *left += hp.0;
+    ///     if hp.0 == 0 {
+    ///         dead.push(entity);
+    ///     }
+    /// });
+    /// assert_eq!((dead.concat(), left.into_inner()), (vec![a], 3));
+    /// ```
+    #[inline]
+    pub fn par_for_each_into<'q, O: Outputs>(
+        &'q mut self,
+        mut outputs: O,
+        visit: impl Fn(O::Parts<'_>, D::Item<'q>) + Sync,
+    ) {
+        let query = self.reborrow();
+        let lent = &outputs.split(query.chunks().count());
+        // SAFETY: there are parts for each chunk, which one thread uses for one call at a time.
+        query.run_numbered(|chunk, item| visit(unsafe { O::parts(lent, chunk) }, item));
+        outputs.join();
+    }
+
     pub(crate) fn run_parallel(self, visit: impl Fn(D::Item<'w>) + Sync) {
         let (ids, view) = (self.ids, self.view);
         run_on_pool(self.chunks(), true, &|_, chunk, rows| {
@@ -136,23 +145,20 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
         output: &mut S,
         visit: impl Fn(&mut S::Part, D::Item<'w>) + Sync,
     ) {
-        struct Parts<T>(*mut T);
-        // SAFETY: each part is used by one thread at a time, and is `Send`.
-        unsafe impl<T: Send> Sync for Parts<T> {}
+        let parts = &LentParts::of(output, self.chunks().count());
+        // SAFETY: there is a part for each chunk, which one thread uses for one call at a time.
+        self.run_numbered(|chunk, item| visit(unsafe { parts.get(chunk) }, item));
+        output.join();
+    }
 
-        let (ids, view, chunks) = (self.ids, self.view, self.chunks());
-        let count = chunks.clone().count();
-        let parts = output.split(count);
-        assert!(parts.len() == count, "`Split::split` must lend as many parts as it is asked for");
-        let parts = &Parts(parts.as_mut_ptr());
-        run_on_pool(chunks, false, &|index, chunk, rows| {
-            // SAFETY: there is a part for each chunk, and each chunk comes up once.
-            let part = unsafe { &mut *parts.0.add(index) };
-            let mut visit = |(item, _)| visit(part, D::item(item));
+    /// Gives each chunk to one thread, and tells `visit` the chunk's place in the visiting order.
+    fn run_numbered(self, visit: impl Fn(usize, D::Item<'w>) + Sync) {
+        let (ids, view) = (self.ids, self.view);
+        run_on_pool(self.chunks(), false, &|index, chunk, rows| {
+            let mut visit = |(item, _)| visit(index, D::item(item));
             // SAFETY: each row comes up once, and the query holds the access and is consumed.
             unsafe { visit_rows::<Terms<D, F>, _>(ids, view, (chunk, rows), &mut visit) };
         });
-        output.join();
     }
 }
 
@@ -178,7 +184,7 @@ fn run_on_pool<'w>(
                 .map(move |start| (chunk, start..chunk.len().min(start + step)))
         });
         if ranges.clone().nth(1).is_some() {
-            let ranges: Vec<_> = ranges.collect();
+            let ranges: alloc::vec::Vec<_> = ranges.collect();
             return ranges
                 .into_par_iter()
                 .enumerate()

@@ -2,18 +2,18 @@
 
 use core::fmt;
 
-use shoal_ids::TableId;
+use shoal_ids::{ComponentId, TableId};
 
 use crate::data::{QueryData, ReadOnlyQueryData};
 use crate::driver::Driver;
 use crate::filter::{QueryFilter, StructuralFilter};
 #[cfg(feature = "std")]
 use crate::shared_matches::SharedMatches;
-use crate::term::{Lends, Term, View, lookup};
+use crate::term::{Enabled, Lends, Term, View, lookup};
 use crate::walk::Chunks;
 
 /// The term that a query's data and filter reduce to together.
-pub(crate) type Terms<D, F> = (<D as QueryData>::Term, <F as QueryFilter>::Term);
+pub(crate) type Terms<D, F> = (<D as QueryData>::Term, (<F as QueryFilter>::Term, Enabled));
 pub(crate) type Ids<D, F> = <Terms<D, F> as Term>::Ids;
 pub(crate) type Columns<'w, D, F> = <Terms<D, F> as Term>::Columns<'w>;
 
@@ -65,7 +65,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// writes what the query reads, or uses what it writes.
     #[inline(always)]
     pub(crate) unsafe fn new(view: View<'w>, ids: Ids<D, F>, tables: Tables<'s>) -> Self {
-        Self { view, ids, tables }
+        Self { view: view.for_terms::<Terms<D, F>>(), ids, tables }
     }
 
     /// The same query, of only the entities that also pass `G`.
@@ -89,14 +89,18 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// ```
     #[inline]
     pub fn filter<G: StructuralFilter>(self) -> Query<'w, 's, D, (F, G)> {
-        let ids = (self.ids.0, (self.ids.1, lookup::<G::Term>(self.view.store)));
-        Query { view: self.view, ids, tables: self.tables }
+        let (mut view, (data, (filter, ()))) = (self.view, self.ids);
+        if G::Term::NAMES_DISABLED {
+            view.skipped = ComponentId::UNREGISTERED;
+        }
+        let ids = (data, ((filter, lookup::<G::Term>(view.store)), ()));
+        Query { view, ids, tables: self.tables }
     }
 
     /// The same query with other data and filter types that reduce to the same terms.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn respell<E, G>(self) -> Query<'w, 's, E, G>
+    pub fn cast<E, G>(self) -> Query<'w, 's, E, G>
     where
         E: QueryData<Term = D::Term>,
         G: QueryFilter<Term = F::Term>,

@@ -16,7 +16,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     #[doc(hidden)]
     #[inline]
     pub fn tagged(self, tag: Option<ComponentId>) -> Query<'w, 's, D, (F, InScene)> {
-        Query { view: self.view, ids: (self.ids.0, (self.ids.1, tag)), tables: self.tables }
+        Query { view: self.view, ids: (self.ids.0, ((self.ids.1.0, tag), ())), tables: self.tables }
     }
 
     /// The same query, with each item's entity.

@@ -1,6 +1,6 @@
 //! Random access: from an entity, through its address, to a term's item.
 
-use shoal_chunk::{Chunk, prefetch};
+use shoal_chunk::prefetch;
 use shoal_ent::Store;
 use shoal_ids::{Entity, Location};
 
@@ -17,7 +17,7 @@ pub(crate) unsafe fn seek<'w, T: Term>(
     view: View<'w>,
     entity: Entity,
 ) -> Option<T::Item<'w>> {
-    let (at, chunk) = locate(view, entity)?;
+    let (at, chunk) = view.locate(entity)?;
     // SAFETY: the columns are those of the entity's chunk, and the caller guarantees the access.
     unsafe { fetch_if_accepted::<T>(T::enter(ids, view, chunk)?, view, entity, at) }
 }
@@ -32,20 +32,11 @@ pub(crate) fn prefetch_address<T: Term>(ids: T::Ids, view: View<'_>, entity: Ent
 /// Prefetches the entity's values, which are the second cache miss.
 #[inline(always)]
 pub(crate) fn prefetch_item<T: Term>(ids: T::Ids, view: View<'_>, entity: Entity) {
-    if let Some((at, chunk)) = locate(view, entity)
+    if let Some((at, chunk)) = view.locate(entity)
         && let Some(columns) = T::enter(ids, view, chunk)
     {
         T::prefetch(columns, at.row()..at.row() + 1);
     }
-}
-
-#[inline(always)]
-fn locate<'w>(view: View<'w>, entity: Entity) -> Option<(Location, &'w Chunk)> {
-    let rows = view.store.rows();
-    let at = rows.book().get(entity)?;
-    debug_assert!(at.row() < rows.arena()[at.chunk()].len());
-    // SAFETY: addresses name chunks of the arena.
-    Some((at, unsafe { rows.arena().chunks().get_unchecked(at.chunk().index()) }))
 }
 
 /// # Safety

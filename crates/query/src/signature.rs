@@ -17,6 +17,8 @@ pub struct Signature {
     pub watched_rows: Vec<ComponentId>,
     /// Components whose page marks the query reads. Rows that it does not match can share those pages.
     pub watched_pages: Vec<ComponentId>,
+    /// Components that the query reads on the targets of links, which need not match it.
+    pub linked_reads: Vec<ComponentId>,
     /// Components that every match has.
     pub required: Vec<Requirement>,
     /// Components that no match has.
@@ -54,6 +56,7 @@ impl Signature {
         self.reads.append(&mut branch.reads);
         self.writes.append(&mut branch.writes);
         self.watched_rows.append(&mut branch.watched_rows);
+        self.linked_reads.append(&mut branch.linked_reads);
         self.watched_pages.append(&mut branch.watched_pages);
         branch
     }

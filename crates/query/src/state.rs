@@ -92,21 +92,21 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         D: ReadOnlyQueryData,
     {
         // SAFETY: the data only reads, and the store is borrowed.
-        unsafe { self.query_shared(world.host_store()) }
+        unsafe { self.query_unchecked(world.host_store()) }
     }
 
     /// The query, to read and write.
     #[inline]
     pub fn query_mut<'w>(&mut self, world: &'w mut impl Host) -> Query<'w, '_, D, F> {
         // SAFETY: the store is borrowed exclusively.
-        unsafe { self.query_shared(world.host_store_mut()) }
+        unsafe { self.query_unchecked(world.host_store_mut()) }
     }
 
     /// The components whose values or change ticks the query reads. Like the three lists below, it
     /// has the ids of the world that the state was last used with, and may repeat one.
     pub fn reads(&self) -> impl Iterator<Item = ComponentId> {
-        let Signature { reads, watched_rows, watched_pages, .. } = &self.signature;
-        reads.iter().chain(watched_rows).chain(watched_pages).copied()
+        let Signature { reads, watched_rows, watched_pages, linked_reads, .. } = &self.signature;
+        reads.iter().chain(watched_rows).chain(watched_pages).chain(linked_reads).copied()
     }
 
     /// The components that the query writes.
@@ -130,7 +130,8 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         self.signature.writes.iter().copied()
     }
 
-    /// The components that every match has, apart from those named within an `Or`.
+    /// The components that every match has, apart from those named within an `Or`. They say
+    /// nothing of the other entities that a term which follows a link reads.
     pub fn required(&self) -> impl Iterator<Item = ComponentId> {
         self.signature.required.iter().map(|requirement| requirement.component)
     }
@@ -142,7 +143,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
 
     /// What the query accesses and requires, in the store that it was last used with.
     #[doc(hidden)]
-    pub fn shape(&self) -> &Signature {
+    pub fn signature(&self) -> &Signature {
         &self.signature
     }
 
@@ -152,7 +153,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// During `'w`, nothing else writes what the query reads, or uses what it writes.
     #[doc(hidden)]
     #[inline]
-    pub unsafe fn query_unchecked<'w>(
+    pub unsafe fn query_since<'w>(
         &mut self,
         store: &'w Store,
         since: Tick,
@@ -166,7 +167,11 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         }
         // SAFETY: the ids are this store's, `new` refused aliasing, and the caller guarantees the access.
         unsafe {
-            Query::new(View { store, since, now }, self.ids, Tables::Own(self.matches.tables()))
+            Query::new(
+                View::between(store, since, now),
+                self.ids,
+                Tables::Own(self.matches.tables()),
+            )
         }
     }
 
@@ -177,7 +182,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     /// # Safety
     /// During `'w`, nothing else writes a value that the query reads, or uses one that it writes.
     #[inline]
-    pub unsafe fn query_shared<'w>(&mut self, store: &'w Store) -> Query<'w, '_, D, F> {
+    pub unsafe fn query_unchecked<'w>(&mut self, store: &'w Store) -> Query<'w, '_, D, F> {
         let (mut since, mut now) = (Tick::ZERO, store.tick());
         if Self::READS_CHANGES {
             let epoch = (store.id(), store.epoch());
@@ -188,7 +193,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
             self.since = now;
         }
         // SAFETY: the caller makes the same promise.
-        unsafe { self.query_unchecked(store, since, now) }
+        unsafe { self.query_since(store, since, now) }
     }
 
     #[cold]

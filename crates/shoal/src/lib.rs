@@ -42,9 +42,9 @@ pub use shoal_macros::{
     SystemSet,
 };
 pub use shoal_orch::{
-    Access, Arg, ArgMut, IntoLabel, IntoSystem, IntoSystems, Key, Local, Module, ModuleId, Outcome,
-    ParamError, ParamItem, RunError, RunErrorKind, System, SystemId, SystemInfo, SystemParam,
-    SystemSet,
+    Access, Arg, ArgMut, IntoLabel, IntoSystem, IntoSystems, Key, Local, Logic, Module, ModuleId,
+    Not, Outcome, ParamError, ParamItem, Pipe, RunError, RunErrorKind, System, SystemId,
+    SystemInfo, SystemParam, SystemSet,
 };
 #[cfg(feature = "persist")]
 pub use shoal_persist::{
@@ -53,7 +53,7 @@ pub use shoal_persist::{
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
-    InScene, Iter, Or, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState,
+    InScene, Iter, Or, Outputs, PickedRows, Query, QueryData, QueryError, QueryFilter, QueryState,
     ReadOnlyQueryData, ReadQuery, Seeker, SimdLevel, SingleError, Split, Stored, StructuralFilter,
     UseAvx512, With, Without,
 };
@@ -81,6 +81,14 @@ pub mod prelude {
         Snapshot, Spawner, System, SystemParam, SystemSet, Time, Unlinked, With, Without, World,
         per_entity, resource_changed, resource_exists,
     };
+}
+
+/// The everyday vocabulary of a game: states, timers, names, conditions and observers.
+///
+/// These are apart from the [`prelude`], since many programs have a `Name` or `Timer` of their own.
+pub mod game {
+    pub use shoal_orch::{Condition, If, In, IntoPipe, not};
+    pub use shoal_query::{Fold, Ref};
 }
 
 /// Plumbing for the derives. It is not on offer.

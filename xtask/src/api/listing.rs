@@ -34,7 +34,11 @@ pub(super) fn list(docs: &Docs) -> Result<BTreeMap<String, Listing>> {
 fn lines(api: &PublicApi, paths: &PublicPaths) -> Listing {
     let (mut trait_impls, mut listing) = (HashSet::new(), Listing::new());
     for item in api.items() {
-        let line = paths.render(item);
+        let mut line = paths.render(item);
+        // These bounds only steer inference. The tests of spellings say which functions pass them.
+        if line.contains(" shoal_orch::IntoSystem<S, fn(") {
+            line.truncate(line.find(" where ").unwrap_or(line.len()));
+        }
         let is_impl = line.starts_with("impl") || line.starts_with("unsafe impl");
         let implemented = line.split_once(" for ").filter(|_| is_impl).map(|(head, _)| head);
         trait_impls.extend(implemented.map(|_| item.id()));

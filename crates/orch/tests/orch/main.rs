@@ -1,5 +1,6 @@
 //! Schedules and plans on a small state of numbered cells.
 
+mod combining;
 mod order;
 mod plans;
 mod running;

@@ -68,7 +68,7 @@ impl<'w, T: Component> Values<'w, T> {
     }
 
     #[inline(always)]
-    fn has(self, entity: Entity) -> bool {
+    pub(super) fn has(self, entity: Entity) -> bool {
         !Self::SPARSE || self.set().is_some_and(|set| set.locate(entity).is_some())
     }
 
@@ -112,6 +112,7 @@ macro_rules! requires_component {
 
         const BY_ROW: bool = $($by_row ||)? Values::<T>::SPARSE;
         const HAS_DRIVER: bool = Values::<T>::SPARSE;
+        const NAMES_DISABLED: bool = T::DISABLES;
 
         #[inline(always)]
         fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {
@@ -288,6 +289,7 @@ impl<T: Component> Term for LacksComponent<T> {
     type ReadOnly = Self;
 
     const BY_ROW: bool = Values::<T>::SPARSE;
+    const NAMES_DISABLED: bool = T::DISABLES;
 
     #[inline(always)]
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> ComponentId {

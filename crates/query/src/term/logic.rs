@@ -74,6 +74,7 @@ impl<T: Term> Term for Optional<T> {
     const READS_CHANGES: bool = T::READS_CHANGES;
     const WRITES: bool = T::WRITES;
     const NARROW: bool = T::NARROW;
+    const NAMES_DISABLED: bool = T::NAMES_DISABLED;
 
     #[inline(always)]
     fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> T::Ids {
@@ -153,6 +154,7 @@ macro_rules! tuple_terms {
             const READS_CHANGES: bool = false $(|| $name::READS_CHANGES)*;
             const WRITES: bool = false $(|| $name::WRITES)*;
             const NARROW: bool = true $(&& $name::NARROW)*;
+            const NAMES_DISABLED: bool = false $(|| $name::NAMES_DISABLED)*;
             const USE_AVX512: bool = false $(|| $name::USE_AVX512)*;
 
             #[inline(always)]
@@ -239,6 +241,7 @@ macro_rules! tuple_terms {
 
             const BY_ROW: bool = false $(|| $name::BY_ROW)*;
             const READS_CHANGES: bool = false $(|| $name::READS_CHANGES)*;
+            const NAMES_DISABLED: bool = false $(|| $name::NAMES_DISABLED)*;
 
             #[inline(always)]
             fn resolve(id_of: &mut impl FnMut(ComponentKey) -> ComponentId) -> Self::Ids {

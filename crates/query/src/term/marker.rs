@@ -11,6 +11,7 @@ use crate::signature::Signature;
 macro_rules! declare {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
+        #[allow(unreachable_pub)]
         pub struct $name;
 
         impl Sealed for $name {}
@@ -33,6 +34,8 @@ declare! {
     SceneTag;
     /// `UseAvx512`.
     WideVectors;
+    /// Part of every query: it skips disabled entities, if the view says to.
+    Enabled;
 }
 
 impl Term for SceneTag {
@@ -81,4 +84,35 @@ impl Term for WideVectors {
     #[inline(always)]
     unsafe fn fetch<'a>((): Self::Columns<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {
     }
+}
+
+impl Term for Enabled {
+    type Ids = ();
+    type Columns<'w> = ();
+    type Item<'a> = ();
+    type ReadOnly = Self;
+
+    const BY_ROW: bool = false;
+
+    #[inline(always)]
+    fn resolve(_: &mut impl FnMut(ComponentKey) -> ComponentId) {}
+
+    // The tag is tested as each chunk is entered, so that `filter` can still ask for it.
+    fn describe((): (), _: &mut Signature) {}
+
+    #[inline(always)]
+    fn enter<'w>((): (), view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
+        (view.skipped == ComponentId::UNREGISTERED || lacks(chunk, view.skipped)).then_some(())
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>((): Self::Columns<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {
+    }
+}
+
+/// Out of line, so that programs which disable nothing keep small loops.
+#[cold]
+#[inline(never)]
+fn lacks(chunk: &Chunk, tag: ComponentId) -> bool {
+    chunk.page(tag).is_none()
 }

@@ -2,8 +2,10 @@
 
 mod change;
 mod component;
+mod link;
 mod logic;
 mod marker;
+mod stamped;
 
 use core::any::TypeId;
 use core::ops::Range;
@@ -11,13 +13,16 @@ use core::ops::Range;
 use shoal_chunk::Chunk;
 use shoal_comp::ComponentKey;
 use shoal_ent::Store;
-use shoal_ids::{ComponentId, Entity, Tick};
+use shoal_ids::{ComponentId, Entity, Location, Tick};
 use smallvec::SmallVec;
 
 pub(crate) use self::change::{PageWritten, RowStamped};
 pub(crate) use self::component::{Guard, HasComponent, InTable, LacksComponent, Read, Write};
+pub use self::link::{Follow, LinkTarget};
 pub(crate) use self::logic::{AnyOf, EntityTerm, Optional};
-pub(crate) use self::marker::{SceneTag, WideVectors};
+pub(crate) use self::marker::{Enabled, SceneTag, WideVectors};
+pub(crate) use self::stamped::ReadStamped;
+pub use self::stamped::Ref;
 use crate::driver::Driver;
 use crate::signature::Signature;
 
@@ -29,13 +34,42 @@ pub struct View<'w> {
     pub(crate) since: Tick,
     /// The tick that the query's own writes get.
     pub(crate) now: Tick,
+    /// The tag whose entities the query skips, or `UNREGISTERED` if it skips none.
+    pub(crate) skipped: ComponentId,
 }
 
 impl<'w> View<'w> {
     /// The view of a query with no change filter.
     #[inline(always)]
     pub(crate) fn of(store: &'w Store) -> Self {
-        Self { store, since: Tick::ZERO, now: store.tick() }
+        Self::between(store, Tick::ZERO, store.tick())
+    }
+
+    #[inline(always)]
+    pub(crate) fn between(store: &'w Store, since: Tick, now: Tick) -> Self {
+        Self { store, since, now, skipped: ComponentId::UNREGISTERED }
+    }
+
+    /// The address and chunk of a live entity.
+    #[inline(always)]
+    pub(crate) fn locate(self, entity: Entity) -> Option<(Location, &'w Chunk)> {
+        let rows = self.store.rows();
+        let at = rows.book().get(entity)?;
+        debug_assert!(at.row() < rows.arena()[at.chunk()].len());
+        // SAFETY: addresses name chunks of the arena.
+        Some((at, unsafe { rows.arena().chunks().get_unchecked(at.chunk().index()) }))
+    }
+
+    /// The same view without disabled entities, unless `T` names their tag.
+    #[inline(always)]
+    pub(crate) fn for_terms<T: Term>(mut self) -> Self {
+        if !T::NAMES_DISABLED
+            && let Some(tag) = self.store.registry().disabled_tag()
+            && !self.store.rows().catalog().tables_with(tag).is_empty()
+        {
+            self.skipped = tag;
+        }
+        self
     }
 }
 
@@ -63,6 +97,8 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
     const WRITES: bool = false;
     /// Whether every value that the term yields is no wider than a vector lane.
     const NARROW: bool = true;
+    /// Whether the term names the tag of disabled entities, so that its query sees them.
+    const NAMES_DISABLED: bool = false;
     /// Whether the query asks for AVX-512 even if it is not `NARROW`.
     const USE_AVX512: bool = false;
 

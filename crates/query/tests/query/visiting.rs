@@ -7,7 +7,8 @@ use shoal_ent::BundleBuilder;
 use shoal_ids::Entity;
 use shoal_macros::Component;
 use shoal_query::{
-    Has, Or, QueryData, QueryError, QueryState, SingleError, StructuralFilter, With, Without,
+    Fold, Has, Or, QueryData, QueryError, QueryState, Ref, SingleError, StructuralFilter, With,
+    Without,
 };
 
 use crate::world::World;
@@ -235,4 +236,65 @@ fn an_iterator_resumes_and_stays_finished() {
     assert_eq!(iter.fold(0, |count, _| count + 1), 5);
     let mut iter = world.query::<&A>().into_iter();
     assert_eq!([iter.nth(4_100), iter.next()], [None; 2]);
+}
+
+#[test]
+fn pairs_come_once_each_in_visiting_order() {
+    let (mut world, _) = every_combination(40);
+    let mut query = world.query_mut::<(Entity, &mut S)>().filter::<Without<B>>();
+    let order: Vec<_> = query.iter().map(|(entity, _)| entity).collect();
+    let mut pairs = Vec::new();
+    query.for_each_pair(|(a, first), (b, second)| {
+        pairs.push((a, b));
+        (first.0, second.0) = (first.0 + 100, second.0 + 100);
+    });
+    let later = |index: usize| order[index + 1..].iter();
+    let expected = order.iter().enumerate().flat_map(|(i, &a)| later(i).map(move |&b| (a, b)));
+    assert!(pairs.into_iter().eq(expected));
+    assert!(query.iter().all(|(_, s)| s.0 as usize / 100 == order.len() - 1));
+}
+
+#[test]
+fn a_sort_keeps_equal_items_in_visiting_order() {
+    let mut world = World::new();
+    world.spawn_batch((0..100).map(A));
+    let mut query = world.query_mut::<&mut A>();
+    query.iter_mut().sorted_by_key(|a| a.0 % 2).zip(0..).for_each(|(a, rank)| a.0 = rank);
+    assert!(query.iter().map(|a| a.0).eq((0..100).map(|n| n / 2 + n % 2 * 50)));
+}
+
+#[test]
+fn several_outputs_and_a_fold_are_the_same_on_any_number_of_threads() {
+    let results = [1, 2, 8].map(|threads| {
+        let mut world = World::new();
+        world.spawn_batch((0..20_000).map(A));
+        let (mut odd, mut sum) = (Vec::<Vec<u32>>::new(), Fold::new(0.0_f32, |a, b| a + b));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            world.query::<&A>().par_for_each_into((&mut odd, &mut sum), |(odd, sum), a| {
+                *sum += (a.0 as f32).sqrt();
+                odd.extend((a.0 % 2 == 1).then_some(a.0));
+            });
+        });
+        assert!(odd.concat().into_iter().eq((1..20_000).step_by(2)));
+        sum.into_inner()
+    });
+    assert!((results[0] - 1_885_547.0).abs() < 100.0, "{results:?}");
+    assert_eq!(results, [results[0]; 3]);
+}
+
+#[test]
+fn a_ref_tells_each_rows_own_history() {
+    #[derive(Component)]
+    #[component(tracked, sparse)]
+    struct Hp(u32);
+
+    let mut world = World::new();
+    let ids: Vec<_> = world.spawn_batch((0..3).map(|n| (A(n), Hp(n)))).collect();
+    let mut state = QueryState::<(&A, Option<Ref<Hp>>)>::new(&mut world);
+    state.query(&world);
+    world.get_mut::<Hp>(ids[1]).unwrap().0 = 9;
+    world.spawn((A(3), Hp(3)));
+    let hp = state.query(&world).iter().filter_map(|(_, hp)| hp);
+    let seen: Vec<_> = hp.map(|hp| (hp.0, hp.is_added(), hp.is_changed())).collect();
+    assert_eq!(seen, [(0, false, false), (9, false, true), (2, false, false), (3, true, true)]);
 }

@@ -30,6 +30,11 @@ impl Membership {
         self.has_scenes
     }
 
+    /// Forgets the reserved handles, whose entities will never live.
+    pub(crate) fn forget_reserved(&mut self) {
+        self.reserved = Mutex::default();
+    }
+
     /// Notes that a system in `scope` has reserved `entity`, which is to live in its scene.
     #[inline]
     pub(crate) fn note_reserved(&self, entity: Entity, scope: u64) {

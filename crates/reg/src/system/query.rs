@@ -7,15 +7,15 @@ use std::ops::{Deref, DerefMut};
 use shoal_comp::Registry;
 use shoal_ids::{ComponentId, Tick};
 use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, SystemParam};
-use shoal_query::__private::{Bare, Condition, Need, Shape, Term};
+use shoal_query::__private::{Erased, FilterTerm, Requirement, Signature, Term};
 use shoal_query::{Query, QueryData, QueryFilter, QueryState};
 
 use crate::World;
 use crate::change::{Cursor, Subject};
 
 /// What a system keeps for one query. Only one with a change filter has a cursor.
-pub struct KeptQuery<D: Term, F: Condition> {
-    state: QueryState<Bare<D>, Bare<F>>,
+pub struct KeptQuery<D: Term, F: FilterTerm> {
+    state: QueryState<Erased<D>, Erased<F>>,
     cursor: Option<Cursor>,
 }
 
@@ -28,10 +28,10 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
 
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
         let state = QueryState::new(world);
-        setup.declare(access(state.shape(), world.store.registry()));
+        setup.declare(access(state.signature(), world.store.registry()));
         let cursor = || {
-            let (shape, registry) = (state.shape(), world.store.registry());
-            let watched = shape.watched_rows.iter().chain(&shape.watched_pages);
+            let (signature, registry) = (state.signature(), world.store.registry());
+            let watched = signature.watched_rows.iter().chain(&signature.watched_pages);
             // Filters do not part a reader from a writer: a row that later comes to match brings
             // its stamp along, and must be before or after the cursor whatever the threads did.
             for &id in watched.clone() {
@@ -54,7 +54,7 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
         let cursor = kept.cursor.as_ref().filter(|_| QueryState::<D, F>::READS_CHANGES);
         let since = cursor.map_or(Tick::ZERO, |cursor| cursor.since(world));
         // SAFETY: the query's access is declared, so nothing that conflicts with it is in use.
-        unsafe { kept.state.query_unchecked(&world.store, since, world.store.tick()) }.respell()
+        unsafe { kept.state.query_since(&world.store, since, world.store.tick()) }.cast()
     }
 
     #[inline]
@@ -65,18 +65,21 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
     }
 }
 
-fn access(shape: &Shape, registry: &Registry) -> Access {
+fn access(signature: &Signature, registry: &Registry) -> Access {
     let key = |id| key(id, registry);
-    let (rows, chunks) = (filter(shape, registry, true), filter(shape, registry, false));
+    let (rows, chunks) = (filter(signature, registry, true), filter(signature, registry, false));
     let mut access = Access::new();
-    for &id in &shape.writes {
+    for &id in &signature.writes {
         access = access.write(key(id), &rows);
     }
-    for &id in shape.reads.iter().chain(&shape.watched_rows) {
+    for &id in signature.reads.iter().chain(&signature.watched_rows) {
         access = access.read(key(id), &rows);
     }
+    for &id in &signature.linked_reads {
+        access = access.read(key(id), &Filter::any());
+    }
     // A page's mark is shared by all of its rows: those of a chunk, or any at all if it is sparse.
-    for &id in &shape.watched_pages {
+    for &id in &signature.watched_pages {
         let in_table = registry.descriptor(id).storage().is_table();
         access = access.read(key(id), &if in_table { chunks.clone() } else { Filter::any() });
     }
@@ -88,16 +91,18 @@ fn key(component: ComponentId, registry: &Registry) -> Key {
     Key::new(id, "component", name)
 }
 
-/// What every match of `shape` passes, leaving out sparse components unless `sparse`.
-fn filter(shape: &Shape, registry: &Registry, sparse: bool) -> Filter {
-    let demands = |needs: &[Need], demand: fn(Key) -> Filter| {
+/// What every match of `signature` passes, leaving out sparse components unless `sparse`.
+fn filter(signature: &Signature, registry: &Registry, sparse: bool) -> Filter {
+    let demands = |needs: &[Requirement], demand: fn(Key) -> Filter| {
         let counted = needs.iter().filter(|need| sparse || !need.sparse);
         counted.map(|need| demand(key(need.component, registry))).fold(Filter::any(), Filter::and)
     };
-    let own = demands(&shape.required, Filter::with).and(demands(&shape.excluded, Filter::without));
-    let either =
-        |any: &Vec<Shape>| any.iter().map(|one| filter(one, registry, sparse)).reduce(Filter::or);
-    shape.alternatives.iter().filter_map(either).fold(own, Filter::and)
+    let own = demands(&signature.required, Filter::with)
+        .and(demands(&signature.excluded, Filter::without));
+    let either = |any: &Vec<Signature>| {
+        any.iter().map(|one| filter(one, registry, sparse)).reduce(Filter::or)
+    };
+    signature.alternatives.iter().filter_map(either).fold(own, Filter::and)
 }
 
 /// The one entity that matches a query.

@@ -29,6 +29,14 @@ impl State for World {
         self.apply_remote();
     }
 
+    fn abandon_run(&mut self) {
+        // The commands that were to fill these entities are dropped.
+        let reserved = self.store.reserved().to_vec();
+        self.store.spawn_reserved();
+        self.membership.forget_reserved();
+        reserved.into_iter().for_each(|entity| _ = self.store.despawn(entity));
+    }
+
     fn scoped(&mut self, scope: u64, work: &mut dyn FnMut(&mut Self)) {
         self.in_scope(scope, work);
     }
