@@ -33,6 +33,10 @@ pub trait Component: Send + Sync + Sized + 'static {
     /// Whether each row remembers when it was written.
     type Tracking: Tracking;
 
+    /// Whether `describe` names components that must come with this one.
+    #[doc(hidden)]
+    const REQUIRES: bool = false;
+
     /// Whether queries skip the entities that have this component, unless they name it.
     #[doc(hidden)]
     const DISABLES: bool = false;
@@ -48,19 +52,31 @@ pub trait Component: Send + Sync + Sized + 'static {
 pub struct ComponentKey {
     type_id: TypeId,
     describe: fn() -> Descriptor,
+    drop: unsafe fn(*mut u8),
 }
 
 impl ComponentKey {
     /// The key of `T`.
     #[inline]
     pub fn of<T: Component>() -> Self {
-        Self { type_id: TypeId::of::<T>(), describe: Descriptor::of::<T> }
+        // SAFETY: `drop_value` demands a `T` that its caller gives up.
+        let drop = |value: *mut u8| unsafe { value.cast::<T>().drop_in_place() };
+        Self { type_id: TypeId::of::<T>(), describe: Descriptor::of::<T>, drop }
     }
 
     /// The type's id.
     #[inline]
     pub fn type_id(&self) -> TypeId {
         self.type_id
+    }
+
+    /// Drops one value.
+    ///
+    /// # Safety
+    /// `value` points to a value of this type, which the caller gives up.
+    pub unsafe fn drop_value(&self, value: *mut u8) {
+        // SAFETY: the function was made for this type.
+        unsafe { (self.drop)(value) }
     }
 
     /// Builds the type's descriptor.

@@ -31,7 +31,7 @@ use crate::{Descriptor, MapEntities, StorageKind};
 #[derive(Debug)]
 #[must_use]
 pub struct Describe<T> {
-    descriptor: Descriptor,
+    pub(crate) descriptor: Descriptor,
     of: PhantomData<fn(T) -> T>,
 }
 

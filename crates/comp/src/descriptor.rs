@@ -9,6 +9,7 @@ use core::fmt;
 
 use shoal_ids::Entity;
 
+use crate::required::Required;
 use crate::storage::Storage;
 use crate::tracking::Tracking;
 use crate::{Component, Describe, StorageKind};
@@ -40,6 +41,7 @@ pub struct Descriptor {
     pub(crate) clone: Option<CloneFn>,
     pub(crate) debug: Option<DebugFn>,
     pub(crate) map_entities: Option<MapFn>,
+    pub(crate) required: Vec<Required>,
     pub(crate) slot: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -78,6 +80,7 @@ impl Descriptor {
             clone: None,
             debug: None,
             map_entities: None,
+            required: Vec::new(),
             slot: Vec::new(),
         }
     }

@@ -15,6 +15,7 @@ mod flat_map;
 mod map_entities;
 mod parts;
 mod registry;
+mod required;
 mod short_name;
 pub mod storage;
 pub mod tracking;
@@ -42,6 +43,7 @@ pub mod __private {
     pub use crate::flat_map::FlatMap;
     pub use crate::parts::{One, Parts, Projection, Projections};
     pub use crate::registry::{BundleLayout, Part};
+    pub use crate::required::Required;
     pub use crate::{Bundle, Component, Describe, MapEntities, storage, tracking};
 }
 

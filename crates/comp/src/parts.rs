@@ -14,6 +14,8 @@ pub trait Parts: sealed::Sealed + Send + Sync + Sized + 'static {
     const PLAIN: bool;
     /// Whether all live in sparse sets.
     const SPARSE: bool;
+    /// Whether any requires other components.
+    const REQUIRES: bool;
 
     /// The start of a column for each component.
     type Columns: Copy;
@@ -82,6 +84,7 @@ impl<C: Component> Parts for One<C> {
     const COUNT: usize = 1;
     const PLAIN: bool = C::Storage::KIND.is_table() && !C::Tracking::TRACKED;
     const SPARSE: bool = !C::Storage::KIND.is_table();
+    const REQUIRES: bool = C::REQUIRES;
 
     type Columns = *mut C;
     type Slices<'a> = &'a mut [C];
@@ -137,6 +140,7 @@ macro_rules! tuple_parts {
             const COUNT: usize = 0 $(+ $name::COUNT)*;
             const PLAIN: bool = true $(&& $name::PLAIN)*;
             const SPARSE: bool = true $(&& $name::SPARSE)*;
+            const REQUIRES: bool = false $(|| $name::REQUIRES)*;
 
             type Columns = ($($name::Columns,)*);
             type Slices<'a> = ($($name::Slices<'a>,)*);

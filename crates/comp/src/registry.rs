@@ -11,6 +11,7 @@ use shoal_ids::ComponentId;
 
 use crate::flat_map::FlatMap;
 use crate::parts::Parts;
+use crate::required::Required;
 use crate::{Bundle, Component, ComponentKey, Descriptor};
 
 /// Gives each component type and each bundle an id on first use. It never forgets one.
@@ -62,6 +63,8 @@ pub struct BundleLayout {
     pub parts: Box<[Part]>,
     /// Whether any of them is sparse.
     pub has_sparse: bool,
+    /// The other components that these require.
+    pub required: Box<[(ComponentId, Required)]>,
 }
 
 /// One component of a bundle.
@@ -129,7 +132,8 @@ impl Registry {
         if let Some(id) = descriptor.type_id.and_then(|type_id| self.id_of_type(type_id)) {
             return Ok(id);
         }
-        if descriptor.type_id.is_none() && self.by_name.contains_key(descriptor.name()) {
+        let namesake = self.id_of_name(descriptor.name()).map(|id| self.descriptor(id));
+        if namesake.is_some_and(|other| other.type_id.is_none() || descriptor.type_id.is_none()) {
             return Err(NameTaken(descriptor.name().into()));
         }
         // `Describe::finish` can describe a component's type with the wrong storage, and typed
@@ -212,7 +216,7 @@ impl Registry {
     /// The id of the bundle that has these components at these offsets.
     ///
     /// # Panics
-    /// If a component is listed twice, or is not of this registry.
+    /// If a component is listed twice, or is not of this registry, or their requirements form a cycle.
     #[track_caller]
     pub fn register_parts(&mut self, parts: &[(ComponentId, usize)]) -> BundleId {
         if let Some(&id) = self.bundle_by_parts.get(parts) {
@@ -230,9 +234,11 @@ impl Registry {
             offset,
         });
         let described: Box<[Part]> = described.collect();
+        let components: Vec<_> = parts.iter().map(|part| part.0).collect();
+        let required = self.required_by(&components).into();
         let id = BundleId(self.bundles.len() as u32);
         let has_sparse = described.iter().any(|part| part.sparse);
-        self.bundles.push(BundleLayout { parts: described, has_sparse });
+        self.bundles.push(BundleLayout { parts: described, has_sparse, required });
         self.bundle_by_parts.insert(parts.into(), id);
         id
     }
@@ -260,6 +266,13 @@ impl Registry {
         assert!(
             u32::try_from(descriptor.layout.size()).is_ok(),
             "the component `{}` takes 4 GiB or more; keep its data in a `Box`",
+            descriptor.type_name
+        );
+        let namesake = self.id_of_name(descriptor.name()).map(|id| self.descriptor(id));
+        assert!(
+            namesake.is_none_or(|other| other.type_id.is_some()),
+            "a component named `{}` is already registered at run time, so `{}` cannot have that name; rename one",
+            descriptor.name(),
             descriptor.type_name
         );
         let id = ComponentId::new(self.descriptors.len() as u32);
@@ -299,6 +312,16 @@ mod tests {
     #[should_panic(expected = "Mass` twice")]
     fn nesting_does_not_hide_a_repeated_type() {
         Registry::new().register_bundle::<(Mass, ((), (Mass,)))>();
+    }
+
+    #[test]
+    #[should_panic(expected = "Mass` is already registered at run time")]
+    fn a_rust_type_cannot_take_a_run_time_components_name() {
+        let (mut registry, name) = (Registry::new(), core::any::type_name::<Mass>());
+        let earlier = Descriptor::dynamic(name, Layout::new::<u64>(), StorageKind::Table);
+        registry.define_component(earlier).unwrap();
+        assert!(registry.define_component(Descriptor::of::<Mass>()).is_err());
+        registry.register::<Mass>();
     }
 
     #[test]

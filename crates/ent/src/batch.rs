@@ -8,6 +8,7 @@ use shoal_comp::__private::Parts;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{CHUNK_ROWS, Entity};
 
+use crate::required::Completion;
 use crate::{CapacityError, Store};
 
 impl Store {
@@ -36,7 +37,7 @@ impl Store {
         bundles: impl IntoIterator<Item = B>,
         spawned: &mut Vec<Entity>,
     ) {
-        let (edge, mut new_values) = self.start_batch::<B>();
+        let (bundle, edge, mut new_values) = self.start_batch::<B>();
         let mut bundles = bundles.into_iter();
         // The hint only sizes the pages. Where it falls short, each round is twice the last.
         let mut least = 4;
@@ -45,9 +46,10 @@ impl Store {
                 self.add_batch_pages(edge, &mut new_values, bundles.size_hint().0.max(least));
             // SAFETY: the pages were made for `B`, with room for `limit` rows.
             let count = unsafe { new_values.fill(0, limit, &mut bundles) };
+            let required = B::Parts::REQUIRES.then(|| self.complete_spawn(bundle, count));
             let entities = self.allocate_ids(count, spawned);
-            // SAFETY: the handles are fresh, and each has a new value of the edge's bundle.
-            unsafe { self.commit_batch(entities, edge, &mut new_values) };
+            // SAFETY: the handles are fresh, and each has a new value of the bundle and of all that it requires.
+            unsafe { self.commit_batch(entities, edge, &mut new_values, required) };
             if count < limit {
                 break;
             }
@@ -90,31 +92,34 @@ impl Store {
         }
 
         assert!(count <= self.ids.get_mut().pool().available(), "{}", CapacityError(count));
-        let (edge, mut new_values) = self.start_batch::<B>();
+        let (bundle, edge, mut new_values) = self.start_batch::<B>();
         let mut left = count;
         while left > 0 {
             let rows = self.add_batch_pages(edge, &mut new_values, left);
             // SAFETY: the pages were made for `B`, with room for `rows`.
             unsafe { new_values.fill_with(0, rows, B::default) };
+            let required = B::Parts::REQUIRES.then(|| self.complete_spawn(bundle, rows));
             let first = spawned.len();
             self.allocate_ids(rows, spawned);
             let guard = ReleaseOnPanic(self, spawned, first);
             // SAFETY: the pages were made for `B`.
             fill(&guard.1[first..], unsafe { new_values.slices::<B::Parts>(0) });
             core::mem::forget(guard);
-            // SAFETY: the handles are fresh, and each has a new value of the edge's bundle.
-            unsafe { self.commit_batch(&spawned[first..], edge, &mut new_values) };
+            // SAFETY: the handles are fresh, and each has a new value of the bundle and of all that it requires.
+            unsafe { self.commit_batch(&spawned[first..], edge, &mut new_values, required) };
             left -= rows;
         }
         self.new_values = new_values;
     }
 
+    /// The bundle's id, the edge that adds it with all that it requires, and pages for its values.
     #[track_caller]
-    fn start_batch<B: Bundle>(&mut self) -> (EdgeId, NewValues) {
+    fn start_batch<B: Bundle>(&mut self) -> (BundleId, EdgeId, NewValues) {
         let bundle = self.registry.register_bundle::<B>();
+        let added = if B::Parts::REQUIRES { self.complete_spawn(bundle, 0).bundle } else { bundle };
         let edge =
-            self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, bundle);
-        (edge, self.take_new_values(bundle))
+            self.rows.catalog_mut().edge(&self.registry, Catalog::ROOT, BundleId::EMPTY, added);
+        (bundle, edge, self.take_new_values(bundle))
     }
 
     /// Takes the pages for new values out of the store, so that a panic drops what they hold.
@@ -148,15 +153,18 @@ impl Store {
     }
 
     /// # Safety
-    /// The handles are fresh from the pool, and group 0 has a value of the edge's bundle for each.
+    /// The handles are fresh from the pool, and group 0 and `required` together have a value of
+    /// the edge's bundle for each.
     unsafe fn commit_batch(
         &mut self,
         entities: &[Entity],
         edge: EdgeId,
         new_values: &mut NewValues,
+        required: Option<Completion>,
     ) {
         let now = self.begin_change();
-        let pages = new_values.give_up(0);
+        let mut completed = required.map(|mut required| required.pages(new_values.give_up(0)));
+        let pages = completed.as_deref_mut().unwrap_or(new_values.give_up(0));
         // SAFETY: the edge starts at the root, and the caller vouches for handles and values.
         unsafe { self.rows.append(entities, edge, pages, now) };
         self.len += entities.len();
@@ -180,6 +188,7 @@ impl Store {
                 self.recorder.note_added(&self.registry, component, entities.iter().copied());
             }
         }
+        completed.into_iter().for_each(|pages| self.pool_pages(pages));
         new_values.forget(self.rows.arena_mut().pool_mut());
     }
 }

@@ -9,11 +9,12 @@ use shoal_comp::__private::Parts;
 use shoal_comp::{Bundle, BundleId, ComponentKey};
 use shoal_ids::{ComponentId, Entity};
 
-use crate::{ComponentError, Store};
+use crate::{ComponentError, NoSuchEntity, Store};
 
 /// Components gathered one at a time, to be spawned or inserted in one move.
 ///
-/// Doing so empties the builder, and keeps its memory. It panics if a type was added twice.
+/// Doing so empties the builder, and keeps its memory. Of two values of one type, the one
+/// added last wins.
 ///
 /// ```
 /// # use shoal_ent::*;
@@ -31,9 +32,8 @@ use crate::{ComponentError, Store};
 #[derive(Debug, Default)]
 pub struct BundleBuilder {
     values: Blob,
+    /// Each component, with the offset of its value, which the builder owns.
     parts: Vec<(Source, usize)>,
-    /// The destructor and offset of each bundle added.
-    owned: Vec<(unsafe fn(*mut u8), usize)>,
     resolved: Vec<(ComponentId, usize)>,
 }
 
@@ -41,6 +41,16 @@ pub struct BundleBuilder {
 enum Source {
     Typed(ComponentKey),
     Bytes(ComponentId, usize),
+}
+
+impl Source {
+    fn is_same_component(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Typed(a), Self::Typed(b)) => a.type_id() == b.type_id(),
+            (Self::Bytes(a, _), Self::Bytes(b, _)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 impl BundleBuilder {
@@ -52,9 +62,9 @@ impl BundleBuilder {
     /// Adds the components of `bundle`.
     pub fn add<B: Bundle>(&mut self, bundle: B) -> &mut Self {
         let start = self.values.push(ManuallyDrop::new(bundle.into_parts()));
-        // SAFETY: `clear` calls this once, with the address of the parts just pushed.
-        self.owned.push((|parts| unsafe { parts.cast::<B::Parts>().drop_in_place() }, start));
+        let earlier = self.parts.len();
         B::Parts::visit(start, &mut |key, offset| self.parts.push((Source::Typed(key), offset)));
+        self.drop_replaced(earlier);
         self
     }
 
@@ -64,6 +74,7 @@ impl BundleBuilder {
         // SAFETY: the room was just made, for exactly these bytes.
         unsafe { self.values.at(offset).copy_from_nonoverlapping(value.as_ptr(), value.len()) };
         self.parts.push((Source::Bytes(component, value.len()), offset));
+        self.drop_replaced(self.parts.len() - 1);
         self
     }
 
@@ -78,16 +89,40 @@ impl BundleBuilder {
 
     /// Drops the components.
     pub fn clear(&mut self) {
-        self.parts.clear();
         self.values.clear();
-        for (drop, offset) in self.owned.drain(..) {
-            // SAFETY: the bytes are still there, and the entry is gone from the list.
-            unsafe { drop(self.values.at(offset)) };
+        for (source, offset) in self.parts.drain(..) {
+            if let Source::Typed(key) = source {
+                // SAFETY: the bytes are still there, and the entry is gone from the list.
+                unsafe { key.drop_value(self.values.at(offset)) };
+            }
         }
     }
 
+    /// Drops each of the first `earlier` components that one of the rest replaces.
+    fn drop_replaced(&mut self, mut earlier: usize) {
+        for index in (0..earlier).rev() {
+            let source = self.parts[index].0;
+            if self.parts[earlier..].iter().any(|later| later.0.is_same_component(source)) {
+                earlier -= 1;
+                self.drop_part(index);
+            }
+        }
+    }
+
+    fn drop_part(&mut self, index: usize) {
+        if let (Source::Typed(key), offset) = self.parts.remove(index) {
+            // SAFETY: the builder owned the value, and its entry is gone from the list.
+            unsafe { key.drop_value(self.values.at(offset)) };
+        }
+    }
+
+    /// Registers the components, and adds those that they require and that `entity` lacks.
     #[track_caller]
-    fn resolve(&mut self, store: &mut Store) -> Result<BundleId, ComponentError> {
+    fn resolve(
+        &mut self,
+        store: &mut Store,
+        entity: Option<Entity>,
+    ) -> Result<BundleId, ComponentError> {
         self.resolved.clear();
         for &(source, offset) in &self.parts {
             let component = match source {
@@ -101,13 +136,25 @@ impl BundleBuilder {
             };
             self.resolved.push((component, offset));
         }
-        Ok(store.registry.register_parts(&self.resolved))
+        let bundle = store.registry.register_parts(&self.resolved);
+        entity.map(|entity| store.locate(entity)).transpose()?;
+        for (component, required) in &store.registry.bundle(bundle).required {
+            if entity.is_none_or(|entity| !store.has_by_id(entity, *component)) {
+                let offset = self.values.allocate(store.registry.descriptor(*component).layout());
+                // SAFETY: the room was just made, for a value of that component.
+                unsafe { required.write(self.values.at(offset)) };
+                self.parts.push((Source::Typed(required.key()), offset));
+                self.resolved.push((*component, offset));
+            }
+        }
+        let is_complete = self.resolved.len() == store.registry.bundle(bundle).parts.len();
+        Ok(if is_complete { bundle } else { store.registry.register_parts(&self.resolved) })
     }
 
     /// Gives up the values, which stay readable until more are added.
     fn give_up(&mut self) -> *const u8 {
-        self.owned.clear();
-        self.clear();
+        self.parts.clear();
+        self.values.clear();
         self.values.at(0)
     }
 }
@@ -119,10 +166,58 @@ impl Drop for BundleBuilder {
 }
 
 impl Store {
+    /// Gives `entity` those components of `bundle` that it lacks, in one move, and drops the others.
+    ///
+    /// ```
+    /// # use shoal_ent::*;
+    /// # use shoal_macros::Component;
+    /// # #[derive(Component, Debug, PartialEq)]
+    /// # struct Hp(u32);
+    /// # let mut store = Store::new();
+    /// let entity = store.spawn(Hp(3));
+    /// store.insert_if_new(entity, Hp(9)).unwrap();
+    /// assert_eq!(store.get::<Hp>(entity), Some(&Hp(3)));
+    /// ```
+    ///
+    /// # Panics
+    /// If the bundle holds a type twice.
+    #[track_caller]
+    pub fn insert_if_new<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), NoSuchEntity> {
+        let id = self.registry.register_bundle::<B>();
+        self.locate(entity)?;
+        self.with_builder(bundle, |store, builder| {
+            for (index, part) in store.registry.bundle(id).parts.iter().enumerate().rev() {
+                if store.has_by_id(entity, part.component) {
+                    builder.drop_part(index);
+                }
+            }
+            store.insert_built(entity, builder)
+        });
+        Ok(())
+    }
+
+    /// Lends `edit` a builder that holds `bundle`. The edit must be of a live entity, or a spawn.
+    #[track_caller]
+    pub(crate) fn with_builder<B: Bundle, R>(
+        &mut self,
+        bundle: B,
+        edit: impl FnOnce(&mut Store, &mut BundleBuilder) -> Result<R, ComponentError>,
+    ) -> R {
+        // Out of the store, so that a panic drops its values.
+        let mut builder = core::mem::take(&mut self.builder);
+        let result = edit(self, builder.add(bundle));
+        self.builder = builder;
+        result.expect("the entity is alive, and no component is plain bytes")
+    }
+
     /// Makes an entity with the builder's components. On an error the builder keeps them.
     #[track_caller]
     pub fn spawn_built(&mut self, builder: &mut BundleBuilder) -> Result<Entity, ComponentError> {
-        let bundle = builder.resolve(self)?;
+        let bundle = builder.resolve(self, None)?;
         // SAFETY: the id was registered from the builder's offsets, and it gives up the values.
         Ok(unsafe { self.spawn_raw(bundle, builder.give_up()) })
     }
@@ -134,7 +229,7 @@ impl Store {
         entity: Entity,
         builder: &mut BundleBuilder,
     ) -> Result<(), ComponentError> {
-        let bundle = builder.resolve(self)?;
+        let bundle = builder.resolve(self, Some(entity))?;
         let at = self.locate(entity)?;
         // SAFETY: as for `spawn_built`; and `at` is the entity's address.
         unsafe { self.insert_raw(entity, at, bundle, builder.give_up()) };

@@ -1,5 +1,7 @@
 //! Structural edits of many entities, which mean the same as the steps done one by one.
 
+use alloc::vec::Vec;
+
 use shoal_bulk::Pick;
 use shoal_chunk::{Page, RowMask};
 use shoal_colstore::NewValues;
@@ -8,6 +10,7 @@ use shoal_ids::{ChunkId, Tick};
 
 use crate::edit::RemovedValues;
 use crate::insert::{Destination, Insert};
+use crate::required::Completion;
 use crate::{Selection, Store};
 
 /// Each of these gives the number of entities selected, and panics if the selection is stale or
@@ -68,8 +71,9 @@ impl Store {
             // SAFETY: the group was made for `B`, with room for the pick.
             unsafe { new_values.fill(group, pick.count(), &mut clones) };
         }
-        // SAFETY: the selection is current, and every group is full of `B`s.
-        unsafe { self.apply_to_selection(selection, remove, add, new_values) }
+        let required = self.complete_selection(selection, remove, add);
+        // SAFETY: the selection is current, every group is full of `B`s, and `required` is for it.
+        unsafe { self.apply_completed(selection, [remove, add], new_values, required) }
     }
 
     /// Gives each selected entity a value of its own. `values` is called once for each chunk, with
@@ -93,8 +97,9 @@ impl Store {
             values(self, pick.chunk(), pick.mask(), &mut filler);
             assert!(filler.missing == 0, "a bulk insert needs a value for each selected entity");
         }
-        // SAFETY: the selection is current, and every group is full of `B`s.
-        unsafe { self.apply_to_selection(selection, BundleId::EMPTY, add, new_values) }
+        let required = self.complete_selection(selection, BundleId::EMPTY, add);
+        // SAFETY: the selection is current, every group is full of `B`s, and `required` is for it.
+        unsafe { self.apply_completed(selection, [BundleId::EMPTY, add], new_values, required) }
     }
 
     /// Drops whichever components of `B` each selected entity has.
@@ -178,7 +183,20 @@ impl Store {
         selection: &mut Selection,
         remove: BundleId,
         add: BundleId,
+        new_values: NewValues,
+    ) -> usize {
+        // SAFETY: passed on from the caller.
+        unsafe { self.apply_completed(selection, [remove, add], new_values, Vec::new()) }
+    }
+
+    /// # Safety
+    /// As for [`Self::apply_to_selection`]; and `required` is empty, or was made for this edit.
+    unsafe fn apply_completed(
+        &mut self,
+        selection: &mut Selection,
+        [remove, add]: [BundleId; 2],
         mut new_values: NewValues,
+        mut required: Vec<Completion>,
     ) -> usize {
         let now = self.begin_change();
         for index in 0..self.registry.bundle(remove).parts.len() {
@@ -189,12 +207,20 @@ impl Store {
             );
         }
         for (group, pick) in selection.rows.picks().iter().enumerate() {
+            let own = new_values.give_up(group);
+            let mut completed = required.get_mut(group).map(|it| (it.bundle, it.pages(own)));
+            let (add, added) = completed.as_mut().map_or((add, own), |(add, pages)| (*add, pages));
             // SAFETY: no pick's rows have moved yet, as a table that rows leave gets none: the
             // same edit leads from its own target to that target.
-            unsafe { self.apply_pick(pick, remove, add, new_values.give_up(group), now) };
+            unsafe { self.apply_pick(pick, remove, add, added, now) };
+            completed.into_iter().for_each(|(_, pages)| self.pool_pages(pages));
         }
         // SAFETY: every row is written.
         unsafe { self.rows.finish(now) };
+        for completion in required {
+            // SAFETY: this edit despawns nothing.
+            unsafe { self.insert_required_sparse(completion, now) };
+        }
         new_values.forget(self.rows.arena_mut().pool_mut());
         self.new_values = new_values;
         self.recorder.to_drop.drop_all();

@@ -132,10 +132,11 @@ impl Store {
         on_dead: &mut dyn FnMut(Entity),
         edit: &mut dyn FnMut(&mut Store, Step<'_>) -> Result<(), NoSuchEntity>,
     ) {
-        let in_tables = !self.registry.bundle(bundle).has_sparse;
+        let layout = self.registry.bundle(bundle);
+        let moves_in_sequence = !layout.has_sparse && layout.required.is_empty();
         while !entities.is_empty() {
             let mut done = 0;
-            if in_tables && entities.len() >= MIN_SEQUENCE {
+            if moves_in_sequence && entities.len() >= MIN_SEQUENCE {
                 let mut sequence = core::mem::take(&mut self.sequence);
                 self.rows.start_sequence(entities, &mut sequence);
                 if sequence.rows().len() >= MIN_SEQUENCE {

@@ -34,6 +34,9 @@ impl Store {
     #[track_caller]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         let id = self.registry.register_bundle::<B>();
+        if B::Parts::REQUIRES {
+            return self.with_builder(bundle, Self::spawn_built);
+        }
         let parts = ManuallyDrop::new(bundle.into_parts());
         // SAFETY: the id was registered from these parts, which are not dropped here.
         unsafe {
@@ -71,6 +74,11 @@ impl Store {
     #[inline]
     #[track_caller]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), NoSuchEntity> {
+        if B::Parts::REQUIRES {
+            self.locate(entity)?;
+            self.with_builder(bundle, |store, builder| store.insert_built(entity, builder));
+            return Ok(());
+        }
         if B::Parts::COUNT == 1 && B::Parts::SPARSE {
             let component = self.only_component::<B::Parts>();
             self.locate(entity)?;

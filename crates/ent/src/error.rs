@@ -26,6 +26,15 @@ impl NoSuchEntity {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ComponentError {
+    /// An entity cannot be cloned, since one of its components cannot.
+    #[error("entity {entity} cannot be cloned, as its `{name}` cannot; {}", how_to_clone(name))]
+    #[non_exhaustive]
+    NotClone {
+        /// The entity.
+        entity: Entity,
+        /// The type's name.
+        name: String,
+    },
     /// The entity is not alive.
     #[error(transparent)]
     NoSuchEntity(#[from] NoSuchEntity),
@@ -86,7 +95,7 @@ pub struct CapacityError(pub(crate) usize);
 #[non_exhaustive]
 pub enum SnapshotError {
     /// A stored type cannot be copied.
-    #[error("`{name}` cannot be in a snapshot; derive `Clone` for it, or mark it `transient`")]
+    #[error("`{name}` cannot be in a snapshot; {}, or mark it `transient`", how_to_clone(name))]
     #[non_exhaustive]
     NotClone {
         /// The type's name.
@@ -124,4 +133,14 @@ pub enum ContentsError {
     /// A column is repeated, of the wrong type or storage, or not registered.
     #[error("the column of {0:?} is repeated, misplaced, or not of its registered type")]
     Column(ComponentId),
+}
+
+/// The derives notice `Clone` by themselves, except on a generic type.
+fn how_to_clone(name: &str) -> &'static str {
+    match name.contains('<') {
+        true => {
+            "derive `Clone` for it and, as it is generic, add `#[component(clone)]` (or `#[resource(clone)]`, or `#[event(clone)]`)"
+        }
+        false => "derive `Clone` for it",
+    }
 }

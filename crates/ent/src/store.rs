@@ -42,6 +42,8 @@ pub struct Store {
     pub(crate) tick: AtomicU64,
     /// Memory that bulk edits reuse.
     pub(crate) new_values: NewValues,
+    /// Memory that single edits reuse, where a bundle gains or loses components on the way in.
+    pub(crate) builder: crate::BundleBuilder,
     pub(crate) selection: Selection,
     pub(crate) sequence: Sequence,
     id: u64,
@@ -67,6 +69,7 @@ impl Store {
             epoch: 0,
             tick: AtomicU64::new(1),
             new_values: NewValues::default(),
+            builder: crate::BundleBuilder::new(),
             selection: Selection::new(),
             sequence: Sequence::default(),
             id: STORES.fetch_add(1, Relaxed),

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::DeriveInput;
 
 use crate::options::Options;
-use crate::{map_entities, root, structs};
+use crate::{map_entities, require, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_comp")?;
@@ -22,6 +22,12 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
+    let required = require::values(input)?;
+    let requires = !required.is_empty();
+    if requires && options.transient {
+        let message = "a `transient` component cannot `require` others, since showing an entity must not change it";
+        return Err(syn::Error::new_spanned(&input.ident, message));
+    }
 
     let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);
@@ -32,7 +38,12 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             type Storage = #root::storage::#storage;
             type Tracking = #root::tracking::#tracking;
 
-            fn describe(describe: #root::Describe<Self>) -> #root::Describe<Self> #describe
+            const REQUIRES: bool = #requires;
+
+            fn describe(describe: #root::Describe<Self>) -> #root::Describe<Self> {
+                #(let describe = describe.requires(|| #required);)*
+                #describe
+            }
         }
         #mapping
     })

@@ -9,6 +9,7 @@ mod map_entities;
 mod options;
 mod query_data;
 mod relation;
+mod require;
 mod resource;
 mod root;
 mod serde_rules;
@@ -44,7 +45,26 @@ use syn::DeriveInput;
 /// let hero = world.spawn(Hp(9));
 /// assert_eq!(world.get::<Hp>(hero).unwrap().0, 9);
 /// ```
-#[proc_macro_derive(Component, attributes(component, entity, shoal))]
+///
+/// `#[require(..)]` lists components that are added with this one, unless the entity has them or is
+/// given them too. Each is a type, for its default, or a value. What they require comes as well.
+/// They can be removed later, and a load adds none. A cycle panics at the first use, and is named.
+///
+/// ```
+/// # use {shoal_macros::*, shoal_reg::*};
+/// #[derive(Component, Default)]
+/// struct Pos(f32);
+/// #[derive(Component)]
+/// struct Hp(u32);
+/// #[derive(Component)]
+/// #[require(Pos, Hp(100))]
+/// struct Ship;
+///
+/// let mut world = World::new();
+/// let ship = world.spawn((Ship, Pos(5.0)));
+/// assert_eq!((world.get::<Pos>(ship).unwrap().0, world.get::<Hp>(ship).unwrap().0), (5.0, 100));
+/// ```
+#[proc_macro_derive(Component, attributes(component, entity, require, shoal))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     expand(input, component::expand)
 }
@@ -130,6 +150,8 @@ pub fn derive_query_data(input: TokenStream) -> TokenStream {
 
 /// Implements `MapEntities` by mapping each field that is marked `#[entity]`.
 ///
+/// A type with no handles derives it too, to sit beside them, as in `HashMap<Entity, Mood>`.
+///
 /// ```
 /// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
 /// #[derive(MapEntities)]
@@ -193,6 +215,7 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 /// | `exclusive` | A source has at most one target: a new link replaces the old. |
 /// | `acyclic` | A link that would close a cycle is refused. |
 /// | `cascade` | A target's death despawns its sources, rather than unlinking them. |
+/// | `symmetric` | Linking or unlinking two entities does so in both directions. |
 /// | `save`, `renamed_from` | As in `#[component(..)]`. |
 ///
 /// ```

@@ -18,6 +18,7 @@ pub(crate) struct Options {
     pub(crate) exclusive: bool,
     pub(crate) acyclic: bool,
     pub(crate) cascade: bool,
+    pub(crate) symmetric: bool,
     /// An expression for the save name.
     pub(crate) save: Option<TokenStream>,
     pub(crate) version: Option<u32>,
@@ -42,7 +43,7 @@ impl Options {
                     Some("exclusive") => options.exclusive = true,
                     Some("acyclic") => options.acyclic = true,
                     Some("cascade") => options.cascade = true,
-
+                    Some("symmetric") => options.symmetric = true,
                     Some("clone") => options.clone = true,
                     Some("save") if meta.input.peek(Token![=]) => {
                         options.save =
@@ -79,6 +80,9 @@ impl Options {
         if options.save.is_none() && (options.version.is_some() || !options.renamed_from.is_empty())
         {
             return refuse("`version` and `renamed_from` describe a saved form; add `save`");
+        }
+        if options.symmetric && options.acyclic {
+            return refuse("a `symmetric` link is a cycle of two; remove `symmetric` or `acyclic`");
         }
         if options.save.is_some() {
             serde_rules::check(input)?;

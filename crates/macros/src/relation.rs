@@ -9,9 +9,9 @@ use crate::{map_entities, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_rel")?;
-    let allowed = ["exclusive", "acyclic", "cascade", "save", "renamed_from"];
+    let allowed = ["exclusive", "acyclic", "cascade", "symmetric", "save", "renamed_from"];
     let options = Options::parse(input, "relation", &allowed)?;
-    let Options { exclusive, acyclic, cascade, .. } = options;
+    let Options { exclusive, acyclic, cascade, symmetric, .. } = options;
     let stored = quote!(#root::Outgoing<Self>);
     let describe = options.describe(&root, &stored, false, "");
 
@@ -33,6 +33,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             const EXCLUSIVE: bool = #exclusive;
             const ACYCLIC: bool = #acyclic;
             const CASCADE: bool = #cascade;
+            const SYMMETRIC: bool = #symmetric;
 
             fn describe(describe: #root::Describe<#stored>) -> #root::Describe<#stored> #describe
             #map_data

@@ -3,13 +3,12 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use hashbrown::HashSet;
 use shoal_ent::{NoSuchEntity, OwnedChunk, Selection, Store};
 use shoal_ids::Entity;
 
+use crate::Relations;
 use crate::graph::{IN, OUT};
 use crate::outgoing::CutData;
-use crate::{Neighbors, Relations};
 
 /// Up to this many entities are despawned one by one, which is quicker than selecting their chunks.
 const MAX_ONE_BY_ONE: usize = 16;
@@ -97,16 +96,7 @@ impl Relations {
     /// [`Store::extract_selected`] does. Links from those that stay are cut.
     pub fn extract(&mut self, store: &mut Store, entities: &[Entity]) -> Vec<OwnedChunk> {
         self.start_edition();
-        let mut leaving = entities.to_vec();
-        let mut seen: HashSet<Entity> = entities.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&entity) = leaving.get(next) {
-            next += 1;
-            for of_kind in self.kinds.iter().filter(|of_kind| of_kind.kind.cascade) {
-                let sources = Neighbors::new(Some(&of_kind.graph), entity, IN);
-                leaving.extend(sources.filter(|&source| seen.insert(source)));
-            }
-        }
+        let leaving = self.with_dependents(entities);
         let mut cut_data = CutData::new();
         for of_kind in &mut self.kinds {
             for &entity in &leaving {

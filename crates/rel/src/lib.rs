@@ -5,6 +5,7 @@
 extern crate alloc;
 
 mod despawn;
+mod erased;
 mod error;
 mod graph;
 mod outgoing;
@@ -26,5 +27,6 @@ pub mod __private {
     pub use shoal_comp::__private::*;
 
     pub use crate::Relation;
+    pub use crate::erased::AnyLink;
     pub use crate::outgoing::Outgoing;
 }

@@ -7,10 +7,11 @@ use core::fmt;
 
 use shoal_comp::{Component, Describe, MapEntities, storage, tracking};
 use shoal_ent::{Store, Values};
-use shoal_ids::Entity;
+use shoal_ids::{Entity, EntityMap};
 use smallvec::SmallVec;
 
-use crate::Relation;
+use crate::erased::copy_link;
+use crate::{Relation, Relations};
 
 /// One source's links of one kind, in no particular order.
 #[derive(Clone)]
@@ -70,6 +71,8 @@ pub(crate) struct Kind {
     pub(crate) exclusive: bool,
     pub(crate) acyclic: bool,
     pub(crate) cascade: bool,
+    /// See [`copy_link`].
+    pub(crate) copy: fn(&mut Relations, &mut Store, [Entity; 2], &EntityMap) -> Option<()>,
     /// Does what [`take`] does, but moves the data to the list.
     pub(crate) cut: fn(&mut Store, Entity, u32, &mut CutData) -> Option<Entity>,
     /// Appends the links of these sources, and removes any component that holds none.
@@ -86,6 +89,7 @@ impl Kind {
             exclusive: R::EXCLUSIVE,
             acyclic: R::ACYCLIC,
             cascade: R::CASCADE,
+            copy: copy_link::<R>,
             cut: |store, source, position, cut_data| {
                 let (data, moved) = take::<R>(store, source, position)?;
                 if core::mem::needs_drop::<R>() {
@@ -113,6 +117,12 @@ impl Kind {
 }
 
 impl<R> Outgoing<R> {
+    /// The target, if the kind is exclusive.
+    #[inline]
+    pub fn only_target(&self) -> Option<Entity> {
+        self.0.first().map(|link| link.target)
+    }
+
     fn record(&self, source: Entity, records: &mut Vec<StoredLink>) {
         let numbered = self.0.iter().zip(0..);
         records.extend(numbered.map(|(link, position)| StoredLink {

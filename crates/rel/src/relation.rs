@@ -36,6 +36,10 @@ pub trait Relation: Clone + Send + Sync + 'static {
     /// Whether a target's death despawns its sources, rather than unlinking them.
     const CASCADE: bool = false;
 
+    /// Whether linking or unlinking two entities does so in both directions, each with a clone of
+    /// the data. If the kind is also exclusive, each entity has at most one partner.
+    const SYMMETRIC: bool = false;
+
     /// Adds what else the stored links can do, such as being saved.
     #[doc(hidden)]
     fn describe(describe: Describe<Outgoing<Self>>) -> Describe<Outgoing<Self>> {

@@ -115,6 +115,38 @@ impl Relations {
         if let Some(dead) = ends.into_iter().find(|&end| !store.contains(end)) {
             return Err(NoSuchEntity::new(dead).into());
         }
+        const { assert!(!(R::SYMMETRIC && R::ACYCLIC), "a symmetric link is a cycle of two") };
+        if R::SYMMETRIC {
+            return self.link_both_ways(store, ends, data);
+        }
+        self.link_one_way(store, ends, data)
+    }
+
+    fn link_both_ways<R: Relation>(
+        &mut self,
+        store: &mut Store,
+        [a, b]: [Entity; 2],
+        data: R,
+    ) -> Result<(), LinkError> {
+        let reverse = data.clone();
+        // Held to the end, so that a panicking destructor leaves no link with one direction.
+        let _replaced = [[a, b], [b, a]].map(|[end, new]| {
+            let old =
+                self.view::<R>(store).target(end).filter(|&old| R::EXCLUSIVE && old != new)?;
+            Some([[end, old], [old, end]].map(|ends| self.unlink_one_way::<R>(store, ends)))
+        });
+        self.link_one_way(store, [a, b], data)?;
+        self.link_one_way(store, [b, a], reverse)
+    }
+
+    /// Both ends are alive.
+    #[inline]
+    fn link_one_way<R: Relation>(
+        &mut self,
+        store: &mut Store,
+        ends @ [source, target]: [Entity; 2],
+        data: R,
+    ) -> Result<(), LinkError> {
         let index = self.index_of::<R>().unwrap_or_else(|| self.open(Kind::of::<R>()));
         self.start_edition();
         let graph = &mut self.kinds[index].graph;
@@ -159,6 +191,16 @@ impl Relations {
         source: Entity,
         target: Entity,
     ) -> Option<R> {
+        let data = self.unlink_one_way(store, [source, target]);
+        let reverse = R::SYMMETRIC.then(|| self.unlink_one_way(store, [target, source]));
+        data.or(reverse.flatten())
+    }
+
+    fn unlink_one_way<R: Relation>(
+        &mut self,
+        store: &mut Store,
+        [source, target]: [Entity; 2],
+    ) -> Option<R> {
         let index = self.index_of::<R>()?;
         self.start_edition();
         let graph = &mut self.kinds[index].graph;
@@ -170,13 +212,15 @@ impl Relations {
         Some(data)
     }
 
-    /// The data of the link from `source` to `target`, to write.
+    /// The data of the link from `source` to `target`, to write. It does not build for a symmetric
+    /// kind, whose two directions would then differ; link the entities again.
     pub fn get_mut<'a, R: Relation>(
         &self,
         store: &'a mut Store,
         source: Entity,
         target: Entity,
     ) -> Option<&'a mut R> {
+        const { assert!(!R::SYMMETRIC, "to change a symmetric link's data, link the entities again") };
         let graph = &self.kinds[self.index_of::<R>()?].graph;
         let position = graph.position(graph.find([source, target])?);
         Some(&mut store.get_mut::<Outgoing<R>>(source)?.0[position as usize].data)

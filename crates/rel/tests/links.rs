@@ -121,3 +121,23 @@ fn a_link_changes_neither_row_order_nor_future_ids_of_any_despawn() {
         assert_eq!(plain, linked);
     }
 }
+
+#[test]
+fn a_symmetric_link_comes_and_goes_in_both_directions() {
+    #[derive(Relation, Clone, Debug, PartialEq)]
+    #[relation(symmetric, exclusive)]
+    struct Married(u32);
+
+    let (mut store, mut relations) = (Store::new(), Relations::new());
+    let all @ [a, b, c, d] = [(); 4].map(|()| store.spawn(()));
+    let partners = |relations: &Relations, store: &Store| {
+        all.map(|it| relations.view::<Married>(store).target(it))
+    };
+    relations.link(&mut store, a, b, Married(1)).unwrap();
+    relations.link(&mut store, c, d, Married(2)).unwrap();
+    assert_eq!(partners(&relations, &store), [b, a, d, c].map(Some));
+    relations.link(&mut store, b, c, Married(3)).unwrap();
+    assert_eq!(partners(&relations, &store), [None, Some(c), Some(b), None]);
+    assert_eq!(relations.unlink(&mut store, c, b), Some(Married(3)));
+    assert!(relations.is_empty());
+}
