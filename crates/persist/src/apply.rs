@@ -7,6 +7,7 @@ use shoal_ids::{ComponentId, Entity, IdPool, Tick};
 
 use crate::checksum::state;
 use crate::deferred_panic::DeferredPanic;
+use crate::diff::find_unordered;
 use crate::loader::Loader;
 use crate::read::check_slots;
 use crate::sections::Sections;
@@ -37,7 +38,8 @@ impl Patch {
     ) -> Result<CheckedPatch<'_>, SaveError> {
         let found = state(&store.contents(), sections, hashes)?;
         if found != self.base {
-            return Err(SaveError::WrongBase { expected: self.base, found });
+            let unordered = find_unordered((&store.contents(), sections));
+            return Err(SaveError::WrongBase { expected: self.base, found, unordered });
         }
         let old = store.id_pool();
         let listed = self.spawned.len() + self.free_added.len() + self.reserved.len();
@@ -59,7 +61,10 @@ impl Patch {
             chunks: Vec::new(),
         };
         for changes in &self.columns {
-            let Some(column) = loader.column(&changes.name, changes.version)? else { continue };
+            let Some(column) = loader.column(&changes.name, changes.version)? else {
+                loader.unknown(&changes.name)?;
+                continue;
+            };
             let written = changes.batches.iter().flat_map(|batch| &batch.entities);
             let mut owners = written.chain(&changes.removed);
             if let Some(&dead) = owners.find(|&&owner| !checked.leaves_alive(store, owner)) {
@@ -67,7 +72,7 @@ impl Patch {
             }
             checked.removals.push((column.component, &changes.removed));
             for batch in changes.batches.iter().filter(|batch| !batch.entities.is_empty()) {
-                let values = loader.rows(&column, batch.entities.len(), &batch.bytes)?;
+                let values = loader.rows(&column, batch.encoded())?;
                 checked.chunks.push(OwnedChunk::new(
                     batch.entities.clone(),
                     vec![values],

@@ -4,17 +4,19 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::ops::Range;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use shoal_comp::__private::{Field, HasField};
 use shoal_comp::{Describe, Descriptor};
 use shoal_ent::{ColumnView, Values};
 use shoal_ids::ComponentId;
 
-use crate::decode::{Budget, Decoder};
+use crate::SaveError;
+use crate::decode::Decoder;
 use crate::encode::Encoder;
 use crate::error::ValueError;
-use crate::{Limits, SaveError};
+use crate::shape::guided::Guided;
+use crate::shape::observe::Observer;
 
 /// A decoded value of any type.
 pub type AnyValue = Box<dyn Any + Send + Sync>;
@@ -59,6 +61,11 @@ pub(crate) struct Codec {
     pub(crate) encode_rows:
         fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), ValueError>,
     pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), ValueError>,
+    pub(crate) row: for<'v> fn(&ColumnView<'v>, usize) -> &'v dyn Any,
+    /// Adds a value to a shape, and tells whether that grew.
+    pub(crate) observe: fn(&dyn Any, &mut Observer) -> Result<bool, ValueError>,
+    /// Appends one value that is read by its recorded shape.
+    pub(crate) decode_guided: fn(&mut Guided<'_, '_>, &mut Values) -> Result<(), ValueError>,
     pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), ValueError>,
     /// Takes out the last value.
     pop: fn(&mut Values) -> Option<AnyValue>,
@@ -68,7 +75,11 @@ pub(crate) struct Codec {
 
 /// The codec of the only run-time components that have a save name, which are tags.
 static TAG: std::sync::LazyLock<Codec> = std::sync::LazyLock::new(|| Codec {
-    encode_rows: |_, _, _| Ok(()),
+    encode_rows: |_, rows, encoder| encoder.values(&vec![(); rows.len()]),
+    row: |_, _| &(),
+    decode_guided: |from, values| {
+        <()>::deserialize(from).map(|()| values.extend_from_bytes(1, &[]))
+    },
     decode_rows: |_, rows, values| {
         values.extend_from_bytes(rows, &[]);
         Ok(())
@@ -92,6 +103,11 @@ impl Codec {
             encode: |value, encoder| {
                 encoder.value(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
             },
+            row: |column, row| &column.as_slice::<T>().expect("the rows were just encoded")[row],
+            observe: |value, observer| {
+                observer.add(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
+            },
+            decode_guided: |from, values| values.try_extend(1, || T::deserialize(&mut *from)),
             decode_rows: T::decode_rows,
             pop: |values| Some(Box::new(values.pop::<T>()?)),
             push: |value, values| values.try_extend(1, once(unbox::<T>(value))),
@@ -121,36 +137,20 @@ impl Codec {
         (self.pop)(&mut values).ok_or_else(wrong_type)
     }
 
-    /// Checks that `bytes` decode as one value, which then encodes the same.
-    pub(crate) fn read_back(
+    /// As [`decode`](Self::decode), by the value's recorded shape.
+    pub(crate) fn decode_one_guided(
         &self,
         descriptor: &Descriptor,
-        bytes: &[u8],
-        limits: &Limits,
-    ) -> Result<(), ValueError> {
-        let decode = |decoder: &mut Decoder<'_>| self.decode(descriptor, decoder);
-        let value = Decoder::exactly(bytes, &mut Budget::new(limits), decode)
-            .map_err(|error| ValueError::new(format_args!("it does not read back: {error}")))?;
-        let mut encoder = Encoder::new(limits.depth);
-        (self.encode)(&*value, &mut encoder)?;
-        let again = &mut *encoder.bytes;
-        if again != bytes {
-            // A hash map or set gives the same items in another order.
-            let mut first = bytes.to_vec();
-            first.sort_unstable();
-            again.sort_unstable();
-            if *again != first {
-                return Err(ValueError::new(
-                    "it reads back as another value; look for a serde `skip`",
-                ));
-            }
-        }
-        Ok(())
+        from: &mut Guided<'_, '_>,
+    ) -> Result<AnyValue, ValueError> {
+        let mut values = Values::new(ComponentId::new(0), descriptor, 1);
+        (self.decode_guided)(from, &mut values)?;
+        (self.pop)(&mut values).ok_or_else(wrong_type)
     }
 }
 
-/// The one place that calls a type's `deserialize`. As a method of that type it is compiled in the
-/// same codegen unit, so that even without LTO the two become one loop.
+/// The one place that decodes a type by position. As a method of that type it is compiled in the
+/// same codegen unit as its `deserialize`, so that even without LTO the two become one loop.
 trait Decode {
     fn decode_rows(
         decoder: &mut Decoder<'_>,

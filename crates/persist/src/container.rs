@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::wire::{RecordReader, span_length};
 use crate::{Limits, SaveError, SaveOptions};
 
-const FORMAT: u16 = 1;
+/// The format that is written. Every earlier one is read too.
+const FORMAT: u16 = 2;
 /// A block is written once it holds this much, which still fits in cache.
 pub(crate) const BLOCK_BYTES: usize = 128 << 10;
 
@@ -68,10 +69,15 @@ impl<'a> BlockWriter<'a> {
         })
     }
 
+    /// Counts `bytes` towards the limit, as a reader will.
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), SaveError> {
+        self.plain_bytes += bytes;
+        self.limits.check_bytes(self.plain_bytes)
+    }
+
     /// Writes whole records as one block.
     pub(crate) fn write(&mut self, plain: &[u8]) -> Result<(), SaveError> {
-        self.plain_bytes += plain.len() as u64;
-        self.limits.check_bytes(self.plain_bytes)?;
+        self.charge(plain.len() as u64)?;
         #[cfg(feature = "zstd")]
         if let Some(compressor) = &mut self.compressor {
             let stored = compressor.compress(plain)?;
@@ -99,7 +105,9 @@ impl<'a> BlockWriter<'a> {
 
 /// Hands out the records of a stream, each only after its block has passed its check.
 pub(crate) struct Records<'a> {
-    input: &'a mut dyn Read,
+    input: Box<dyn Read + 'a>,
+    pub(crate) format: u16,
+    pub(crate) is_compressed: bool,
     hash: u64,
     limits: Limits,
     plain_bytes: u64,
@@ -111,19 +119,20 @@ pub(crate) struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub(crate) fn new(
-        input: &'a mut dyn Read,
+        mut input: Box<dyn Read + 'a>,
         kind: Kind,
         limits: Limits,
     ) -> Result<Self, SaveError> {
         let mut header = Vec::new();
-        input.take(11).read_to_end(&mut header)?;
+        input.by_ref().take(11).read_to_end(&mut header)?;
         if !kind.magic.starts_with(&header[..header.len().min(8)]) {
             return Err(SaveError::Foreign { expected: kind.name });
         }
         let Some(&[low, high, compression]) = header.get(8..) else {
             return Err(SaveError::Truncated);
         };
-        match (u16::from_le_bytes([low, high]), compression) {
+        let format = u16::from_le_bytes([low, high]);
+        match (format, compression) {
             (found, _) if found > FORMAT => return Err(SaveError::NewerFormat { found }),
             (0, _) | (_, 2..) => return Err(SaveError::damaged("the header is malformed")),
             (_, 1) if !cfg!(feature = "zstd") => return Err(SaveError::Compressed),
@@ -131,6 +140,8 @@ impl<'a> Records<'a> {
         }
         Ok(Self {
             input,
+            format,
+            is_compressed: compression == 1,
             hash: xxh3_64(&header),
             limits,
             plain_bytes: 0,
@@ -171,7 +182,9 @@ impl<'a> Records<'a> {
             return record.end().map(|()| Some(name));
         }
         self.expect(tag::END)?.end()?;
-        if self.at < self.block.len() || self.input.take(1).read_to_end(&mut Vec::new())? > 0 {
+        if self.at < self.block.len()
+            || self.input.by_ref().take(1).read_to_end(&mut Vec::new())? > 0
+        {
             return Err(SaveError::damaged("bytes follow its end"));
         }
         Ok(None)
@@ -203,7 +216,7 @@ impl<'a> Records<'a> {
         self.at = 0;
         self.block.clear();
         // The buffer grows with the bytes that arrive, not with the length that is claimed.
-        self.input.take(stored).read_to_end(&mut self.block)?;
+        self.input.by_ref().take(stored).read_to_end(&mut self.block)?;
         self.hash = block_hash(self.hash, lengths, &self.block);
         if self.read_word()? != self.hash.to_le_bytes() {
             return Err(SaveError::damaged("a block fails its checksum"));

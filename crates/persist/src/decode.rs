@@ -21,6 +21,36 @@ impl Budget {
         Self { allowed: limits.bytes, memory: limits.bytes, depth: limits.depth }
     }
 
+    /// For values that have been checked already.
+    pub(crate) fn unlimited() -> Self {
+        Self { allowed: u64::MAX, memory: u64::MAX, depth: u32::MAX }
+    }
+
+    /// The memory that has been charged.
+    pub(crate) fn spent(&self) -> u64 {
+        self.allowed - self.memory
+    }
+
+    pub(crate) fn descend(&mut self) -> Result<(), ValueError> {
+        self.depth = self.depth.checked_sub(1).ok_or_else(ValueError::too_deep)?;
+        Ok(())
+    }
+
+    pub(crate) fn ascend(&mut self) {
+        self.depth += 1;
+    }
+
+    /// Charges for one item of a collection, which takes `size` there, and tells how much.
+    #[inline(always)]
+    pub(crate) fn charge_item(
+        &mut self,
+        size: usize,
+        has_no_bytes: bool,
+    ) -> Result<u64, ValueError> {
+        let bytes = (size + if has_no_bytes { EMPTY_ITEM } else { 0 }) as u64;
+        self.charge(bytes).map(|()| bytes)
+    }
+
     #[inline(always)]
     pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), ValueError> {
         self.memory =
@@ -37,18 +67,37 @@ pub(crate) struct Decoder<'de> {
 }
 
 impl<'de> Decoder<'de> {
+    pub(crate) fn new(bytes: &'de [u8], budget: Budget) -> Self {
+        Self { rest: bytes, budget }
+    }
+
     /// Runs `decode`, which must use up `bytes` exactly.
     pub(crate) fn exactly<R>(
         bytes: &'de [u8],
         budget: &mut Budget,
         decode: impl FnOnce(&mut Self) -> Result<R, ValueError>,
     ) -> Result<R, ValueError> {
-        let mut decoder = Self { rest: bytes, budget: *budget };
+        let mut decoder = Self::new(bytes, *budget);
         let value = decode(&mut decoder)?;
         *budget = decoder.budget;
         match decoder.rest.len() {
             0 => Ok(value),
             left => Err(ValueError::new(format_args!("{left} of its bytes are left over"))),
+        }
+    }
+
+    /// The bytes that are still to be read.
+    #[inline(always)]
+    pub(crate) fn rest(&self) -> &'de [u8] {
+        self.rest
+    }
+
+    /// Reads whether an option has a value.
+    #[inline(always)]
+    pub(crate) fn is_some(&mut self) -> Result<bool, ValueError> {
+        match self.array()? {
+            [flag @ (0 | 1)] => Ok(flag == 1),
+            _ => Err(postcard::Error::DeserializeBadOption.into()),
         }
     }
 
@@ -77,7 +126,7 @@ impl<'de> Decoder<'de> {
     }
 
     #[inline(always)]
-    fn count(&mut self) -> Result<usize, ValueError> {
+    pub(crate) fn count(&mut self) -> Result<usize, ValueError> {
         self.number(usize::BITS).map(|count| count as usize)
     }
 
@@ -90,7 +139,7 @@ impl<'de> Decoder<'de> {
     }
 
     #[inline(always)]
-    fn nested<R>(
+    pub(crate) fn nested<R>(
         &mut self,
         inner: impl FnOnce(&mut Self) -> Result<R, ValueError>,
     ) -> Result<R, ValueError> {
@@ -103,11 +152,13 @@ impl<'de> Decoder<'de> {
 
     /// One item of a collection, charged for the memory that it takes there.
     #[inline(always)]
-    fn item<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ValueError> {
+    pub(crate) fn item<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
         let before = self.rest.len();
         let value = seed.deserialize(&mut *self)?;
-        let extra = if self.rest.len() == before { EMPTY_ITEM } else { 0 };
-        self.budget.charge((size_of::<S::Value>() + extra) as u64)?;
+        self.budget.charge_item(size_of::<S::Value>(), self.rest.len() == before)?;
         Ok(value)
     }
 }
@@ -168,10 +219,10 @@ impl<'de> de::Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
-        match self.array()? {
-            [0] => visitor.visit_none(),
-            [1] => self.nested(|decoder| visitor.visit_some(decoder)),
-            _ => Err(postcard::Error::DeserializeBadOption.into()),
+        if self.is_some()? {
+            self.nested(|decoder| visitor.visit_some(decoder))
+        } else {
+            visitor.visit_none()
         }
     }
 

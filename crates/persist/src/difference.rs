@@ -27,7 +27,7 @@ impl Difference {
     /// The lowest entity that differs or, if none does, the first entry by section and name.
     #[doc(hidden)]
     pub fn between(one: State<'_>, other: State<'_>) -> Result<Option<Self>, SaveError> {
-        let patch = changes(one, other)?;
+        let patch = changes(one, other, false)?;
         let lives = patch.despawned.iter().chain(&patch.spawned).map(|&entity| (entity, None));
         let values = patch.columns.iter().flat_map(|column| {
             let written = column.batches.iter().flat_map(|batch| &batch.entities);

@@ -5,23 +5,30 @@ use shoal_ent::ColumnView;
 
 use crate::buffer::Buffer;
 use crate::error::ValueError;
+use crate::forms::Forms;
+use crate::order::Order;
 use crate::serializer::Serializer;
 
 /// Appends values to a buffer.
 pub(crate) struct Encoder {
     pub(crate) bytes: Buffer,
     depth: u32,
-    canonical: bool,
+    pub(crate) order: Order,
+    pub(crate) forms: Forms,
 }
 
 impl Encoder {
     pub(crate) fn new(depth: u32) -> Self {
-        Self { bytes: Buffer::default(), depth, canonical: false }
+        Self::with_order(depth, Order::AsGiven)
+    }
+
+    pub(crate) fn with_order(depth: u32, order: Order) -> Self {
+        Self { bytes: Buffer::default(), depth, order, forms: Forms::default() }
     }
 
     /// An encoder with which equal values give equal bytes.
     pub(crate) fn canonical(depth: u32) -> Self {
-        Self { canonical: true, ..Self::new(depth) }
+        Self::with_order(depth, Order::Canonical)
     }
 
     #[inline]
@@ -35,8 +42,8 @@ impl Encoder {
     }
 }
 
-/// The one place that calls a type's `serialize`. As a method of that type it is compiled in the
-/// same codegen unit, so that even without LTO the two become one loop.
+/// The one place that encodes a type. As a method of that type it is compiled in the same codegen
+/// unit as its `serialize`, so that even without LTO the two become one loop.
 trait Encode: Sized {
     fn encode_all(values: &[Self], encoder: &mut Encoder) -> Result<(), ValueError>;
 }
@@ -44,17 +51,22 @@ trait Encode: Sized {
 impl<T: Serialize> Encode for T {
     #[inline(never)]
     fn encode_all(mut values: &[T], encoder: &mut Encoder) -> Result<(), ValueError> {
-        let mut wanted = 1;
+        let (mut wanted, count) = (1, values.len());
         loop {
+            let start = encoder.bytes.len();
             let room = encoder.bytes.room(wanted);
             let (available, mut done) = (room.len(), 0);
-            let mut serializer = Serializer::new(room, encoder.depth, encoder.canonical);
+            let mut serializer =
+                Serializer::new(room, encoder.depth, encoder.order, &mut encoder.forms);
             while let [value, rest @ ..] = values {
                 ColumnView::prefetch_past(value);
+                serializer.begin_value();
                 value.serialize(&mut serializer)?;
                 if serializer.len > available {
                     break;
                 }
+                let bytes = start + done..start + serializer.len;
+                serializer.forms.end_value(serializer.form, count - values.len(), bytes);
                 (done, values) = (serializer.len, rest);
             }
             // A value that did not fit starts again, with the room that it needs.

@@ -146,7 +146,8 @@ pub enum SaveError {
 
     /// The patch starts from another state than the replica's.
     #[error(
-        "the patch starts from state {expected:016x}, but this world is in state {found:016x}; send a save instead"
+        "the patch starts from state {expected:016x}, but this world is in state {found:016x}; {}",
+        wrong_base_remedy(unordered)
     )]
     #[non_exhaustive]
     WrongBase {
@@ -154,6 +155,8 @@ pub enum SaveError {
         expected: u64,
         /// The replica's.
         found: u64,
+        /// The save name of a type whose equal values can hash differently, if the replica has one.
+        unordered: Option<String>,
     },
 
     /// A strict fingerprint or comparison met a stored type that does not opt in to saves.
@@ -183,6 +186,14 @@ pub enum SaveError {
         /// What stands in the way.
         reason: String,
     },
+}
+
+fn wrong_base_remedy(unordered: &Option<String>) -> String {
+    let Some(name) = unordered else { return "send a save instead".into() };
+    format!(
+        "`{name}` holds a hash set whose order depends on its history, so equal values can hash \
+         differently: use a `BTreeSet`, or the default hasher. Otherwise, send a save instead"
+    )
 }
 
 impl SaveError {
@@ -233,6 +244,16 @@ impl ValueError {
     #[cold]
     pub(crate) fn too_deep() -> Self {
         Self::new("it nests deeper than `Limits::depth` allows")
+    }
+
+    pub(crate) fn is_over_limit(&self) -> bool {
+        matches!(*self.0, Cause::Memory(_))
+    }
+
+    /// Says where in a value it failed.
+    #[cold]
+    pub(crate) fn with_context(self, context: impl fmt::Display) -> Self {
+        if self.is_over_limit() { self } else { Self::new(format_args!("{context}: {self}")) }
     }
 
     pub(crate) fn writing(self, name: &str) -> SaveError {

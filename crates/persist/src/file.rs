@@ -22,10 +22,7 @@ impl FileTurn {
     pub fn take(path: &Path) -> io::Result<Self> {
         static LAST: Mutex<BTreeMap<PathBuf, Arc<OnceLock<()>>>> = Mutex::new(BTreeMap::new());
 
-        // Through a link, it is the target that is replaced.
-        let path = std::path::absolute(path)?;
-        let in_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-        let path = fs::canonicalize(&path).ok().or_else(in_folder).unwrap_or(path);
+        let path = resolve(path)?;
         let (own, mut last) = (Arc::default(), LAST.lock().unwrap_or_else(PoisonError::into_inner));
         last.retain(|_, turn| turn.get().is_none());
         Ok(Self { previous: last.insert(path.clone(), Arc::clone(&own)), path, own })
@@ -52,6 +49,32 @@ impl Drop for FileTurn {
     }
 }
 
+/// The one name of the file that `path` leads to, which need not exist yet. Through a link, it is
+/// the target that is replaced.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+
+    let mut next = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        // `Path` takes `saves/` and `saves/.` for `saves`, but they can only name a folder.
+        let text = next.as_os_str().as_encoded_bytes();
+        let name = next.file_name().filter(|name| text.ends_with(name.as_encoded_bytes()));
+        let name = name.ok_or_else(|| refusal(path, "names a folder; add a file name"))?;
+        let absolute = std::path::absolute(&next)?;
+        let folder = absolute.parent().unwrap_or(&absolute);
+        let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        match fs::read_link(folder.join(name)) {
+            Ok(target) => next = folder.join(target),
+            Err(_) => return Ok(fs::canonicalize(&next).unwrap_or_else(|_| folder.join(name))),
+        }
+    }
+    Err(refusal(path, "leads through links that have no end"))
+}
+
+fn refusal(path: &Path, why: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, format!("`{}` {why}", path.display()))
+}
+
 /// The bytes go to a temporary file in the same folder, which is synced and then renamed.
 fn replace<R>(
     path: &Path,
@@ -59,20 +82,29 @@ fn replace<R>(
 ) -> Result<R, SaveError> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
-        let reason = format!("`{}` is not a plain file; open it, and use `save`", path.display());
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, reason).into());
+        return Err(refusal(path, "is not a plain file; open it, and use `save`").into());
     }
     let folder = path.parent().unwrap_or(path);
     let mut temporary = tempfile::Builder::new()
         .prefix(".shoal-")
         .make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and others only to their own groups.
+            let _ = fchown(temporary.as_file(), None, Some(old.gid()));
+            let _ = fchown(temporary.as_file(), Some(old.uid()), None);
+        }
         temporary.as_file().set_permissions(old.permissions())?;
     }
     let mut output = BufWriter::new(temporary.as_file_mut());
     let result = write(&mut output)?;
     output.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-    temporary.persist(path).map_err(|error| error.error)?;
+    // Unlike tempfile's `persist`, this replaces a file that is open on Windows too.
+    let mut temporary = temporary.into_temp_path();
+    fs::rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
     // The save is in place by now, and some systems cannot sync a folder, so this may fail.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(result)

@@ -49,21 +49,32 @@ mod encode;
 mod error;
 mod file;
 mod fingerprint;
+mod forms;
 mod install;
+mod kept;
 mod loader;
 mod memory;
 mod migrate;
 mod options;
+mod order;
 mod output;
 mod page_hashes;
 mod patch;
+mod primitive;
 mod read;
+mod reader;
 mod report;
+mod saved_value;
 mod sections;
 mod serializer;
+pub mod shape;
+mod stack;
 mod store;
 mod summary;
+mod tables;
 mod timeline;
+mod type_reader;
+mod type_writer;
 mod wire;
 mod write;
 
@@ -73,7 +84,9 @@ pub use error::SaveError;
 pub use migrate::{Migrations, Readable};
 pub use options::{Limits, LoadOptions, SaveOptions};
 pub use patch::Patch;
+pub use reader::{SaveReader, SavedColumn, SavedRows};
 pub use report::{LoadReport, SaveReport};
+pub use saved_value::SavedValue;
 pub use store::{checksum, import, load, save};
 pub use summary::{SaveSummary, SavedType};
 
@@ -87,6 +100,7 @@ pub mod __private {
     pub use crate::fingerprint::{
         check_all_saved, fingerprint, fingerprint_only, fingerprinted_part,
     };
+    pub use crate::kept::prepare_to_keep;
     pub use crate::loader::Loader;
     pub use crate::page_hashes::PageHashes;
     pub use crate::read::Archive;

@@ -11,6 +11,7 @@ use crate::SaveError;
 use crate::codec::{AnyValue, Codec, unbox};
 use crate::decode::Decoder;
 use crate::error::ValueError;
+use crate::shape::guided::Guided;
 
 /// A type that serde can read, such as the old form of a saved type.
 pub trait Readable: DeserializeOwned + Send + Sync + 'static {}
@@ -27,6 +28,7 @@ pub(crate) struct Step {
     takes: (TypeId, &'static str),
     gives: (TypeId, &'static str),
     decode: fn(&mut Decoder<'_>) -> Result<AnyValue, ValueError>,
+    decode_guided: fn(&mut Guided<'_, '_>) -> Result<AnyValue, ValueError>,
     convert: Box<dyn Fn(AnyValue) -> AnyValue + Send + Sync>,
 }
 
@@ -50,6 +52,7 @@ impl Migrations {
             takes: (TypeId::of::<Old>(), type_name::<Old>()),
             gives: (TypeId::of::<New>(), type_name::<New>()),
             decode: |decoder| Ok(Box::new(Old::deserialize(decoder)?)),
+            decode_guided: |from| Ok(Box::new(Old::deserialize(from)?)),
             convert: Box::new(move |old| Box::new(convert(unbox(old)))),
         };
         self.steps.entry(name.into()).or_default().insert(from, Arc::new(step));
@@ -85,8 +88,19 @@ impl Migrations {
 
 /// Decodes one value as the first step's type, and passes it along the chain.
 pub(crate) fn run(chain: &[&Step], decoder: &mut Decoder<'_>) -> Result<AnyValue, ValueError> {
-    let oldest = (chain[0].decode)(decoder)?;
-    Ok(chain.iter().fold(oldest, |value, step| (step.convert)(value)))
+    (chain[0].decode)(decoder).map(|oldest| convert(chain, oldest))
+}
+
+/// As [`run`], for a value that is read by its recorded shape.
+pub(crate) fn run_guided(
+    chain: &[&Step],
+    from: &mut Guided<'_, '_>,
+) -> Result<AnyValue, ValueError> {
+    (chain[0].decode_guided)(from).map(|oldest| convert(chain, oldest))
+}
+
+fn convert(chain: &[&Step], oldest: AnyValue) -> AnyValue {
+    chain.iter().fold(oldest, |value, step| (step.convert)(value))
 }
 
 impl fmt::Debug for Migrations {

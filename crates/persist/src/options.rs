@@ -78,7 +78,8 @@ impl SaveOptions {
         Self { level: None, ..self }
     }
 
-    /// Reads every value back as it is written, instead of the first of each chunk.
+    /// Reads every value back as it is written. Otherwise that is done for the first of each chunk,
+    /// and for each that shows something new of its shape.
     pub const fn verify(self) -> Self {
         Self { verify: true, ..self }
     }
@@ -100,18 +101,37 @@ impl Default for SaveOptions {
 #[must_use]
 pub struct LoadOptions {
     pub(crate) skip_unknown: bool,
+    pub(crate) keep_unknown: bool,
+    pub(crate) drop_unmatched_fields: bool,
     pub(crate) limits: Limits,
 }
 
 impl LoadOptions {
     /// Unknown types are errors, and the limits are the defaults.
     pub const fn new() -> Self {
-        Self { skip_unknown: false, limits: Limits::new() }
+        let limits = Limits::new();
+        Self { skip_unknown: false, keep_unknown: false, drop_unmatched_fields: false, limits }
     }
 
     /// Skips unknown types and sections, and names them in the report.
     pub const fn skip_unknown(self) -> Self {
         Self { skip_unknown: true, ..self }
+    }
+
+    /// Keeps the values of unknown types as they are, and puts them in the next save. The report
+    /// names them. They are not part of checksums or patches.
+    ///
+    /// A kept component stays with its entity, and its handles follow an import. What cannot be kept
+    /// is still an error, or is [skipped](Self::skip_unknown) if that is set too: anything in a
+    /// patch, and a component that has no shape (format 1) or an irregular one.
+    pub const fn keep_unknown(self) -> Self {
+        Self { keep_unknown: true, ..self }
+    }
+
+    /// Says that no field was renamed without an alias. A struct that has both lost and gained
+    /// fields then loads, and the report names those that were dropped.
+    pub const fn drop_unmatched_fields(self) -> Self {
+        Self { drop_unmatched_fields: true, ..self }
     }
 
     /// Refuses data beyond these `limits`.

@@ -51,6 +51,11 @@ impl<'a> Output<'a> {
         })
     }
 
+    /// Counts `bytes` towards the limit, as a reader will.
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), SaveError> {
+        self.blocks.charge(bytes)
+    }
+
     pub(crate) fn section(&mut self, name: &str) -> Result<(), SaveError> {
         self.plain(tag::SECTION, |bytes| bytes.text(name))
     }

@@ -1,13 +1,22 @@
 //! A patch, and its bytes.
 
+use std::collections::HashMap;
 use std::io::{Read, Write};
 
-use shoal_ids::{CHUNK_ROWS, Entity};
+use shoal_comp::{Descriptor, Registry};
+use shoal_ent::ColumnView;
+use shoal_ids::{CHUNK_ROWS, ComponentId, Entity};
 
+use crate::codec::Codec;
 use crate::container::{Kind, Records, tag};
+use crate::encode::Encoder;
+use crate::loader::Loader;
+use crate::memory::{column_memory, record_memory};
 use crate::output::Output;
 use crate::sections::Sections;
-use crate::{Limits, SaveError, SaveOptions};
+use crate::type_reader::Encoded;
+use crate::type_writer::TypeWriter;
+use crate::{Limits, LoadOptions, Migrations, SaveError, SaveOptions};
 
 /// What changed between two states: spawns, despawns, values, removals and resources.
 ///
@@ -25,6 +34,10 @@ pub struct Patch {
     pub(crate) columns: Vec<ColumnPatch>,
     pub(crate) sections: Sections,
     pub(crate) dropped: Vec<(String, String)>,
+    /// The types of its values by name, if it was made in this process rather than read.
+    pub(crate) types: HashMap<String, Descriptor>,
+    /// An upper bound on what decoding the values of those types is charged.
+    pub(crate) memory: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +52,39 @@ pub(crate) struct ColumnPatch {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Batch {
     pub(crate) entities: Vec<Entity>,
-    pub(crate) bytes: Vec<u8>,
+    /// An encoded `ShapeUpdate`, or nothing.
+    shape: Vec<u8>,
+    bytes: Vec<u8>,
+}
+
+impl Batch {
+    pub(crate) fn encoded(&self) -> Encoded<'_> {
+        Encoded { shape: &self.shape, count: self.entities.len(), bytes: &self.bytes }
+    }
+}
+
+impl ColumnPatch {
+    /// Fills the batches with the values in these rows, checked as a save's are. It gives an upper
+    /// bound on what decoding them is charged.
+    pub(crate) fn encode<'a>(
+        &mut self,
+        descriptor: &Descriptor,
+        rows: &[(&'a ColumnView<'a>, usize)],
+    ) -> Result<u64, SaveError> {
+        let (codec, limits) = (Codec::of(descriptor)?.expect("it has a save name"), Limits::new());
+        let (mut writer, mut memory) = (TypeWriter::new(descriptor, codec, limits), 0u64);
+        for (batch, rows) in self.batches.iter_mut().zip(rows.chunks(CHUNK_ROWS)) {
+            let runs = rows.chunk_by(|a, b| std::ptr::eq(a.0, b.0) && a.1 + 1 == b.1);
+            let runs = runs.map(|run| (run[0].0, run[0].1..run[0].1 + run.len()));
+            let mut encoder = Encoder::canonical(limits.depth);
+            let written = writer.rows(runs, false, &mut encoder)?;
+            memory = memory
+                .saturating_add(written.memory)
+                .saturating_add(column_memory(descriptor, rows.len()));
+            (batch.shape, batch.bytes) = (written.shape, encoder.bytes.into_vec());
+        }
+        Ok(memory)
+    }
 }
 
 impl Patch {
@@ -62,12 +107,17 @@ impl Patch {
 
     /// Writes the patch.
     pub fn write(&self, mut output: impl Write, options: &SaveOptions) -> Result<(), SaveError> {
+        let Limits { bytes, depth, .. } = options.limits;
+        options.limits.check_entities(self.slots.max(self.despawned.len() as u32).into())?;
+        if options.verify || self.memory > bytes || depth < Limits::new().depth {
+            self.decode_all(options.limits)?;
+        }
         self.write_to(Output::new(&mut output, Kind::PATCH, options)?)
     }
 
     /// Reads `input` to its end. The values are decoded only when the patch is applied.
-    pub fn read(mut input: impl Read, limits: Limits) -> Result<Self, SaveError> {
-        Self::read_from(Records::new(&mut input, Kind::PATCH, limits)?, limits)
+    pub fn read(input: impl Read, limits: Limits) -> Result<Self, SaveError> {
+        Self::read_from(Records::new(Box::new(input), Kind::PATCH, limits)?, limits)
     }
 
     /// The entries that are new or changed.
@@ -80,6 +130,32 @@ impl Patch {
     #[doc(hidden)]
     pub fn dropped(&self) -> &[(String, String)] {
         &self.dropped
+    }
+
+    /// Decodes the values whose types are at hand, as applying the patch within `limits` would.
+    fn decode_all(&self, limits: Limits) -> Result<(), SaveError> {
+        let (registry, migrations) = (Registry::new(), Migrations::new());
+        let mut loader = Loader::new(&registry, &migrations, &LoadOptions::new().limits(limits))?;
+        let mut decode = || {
+            for ColumnPatch { name, version, batches, .. } in &self.columns {
+                let Some(descriptor) = self.types.get(name) else { continue };
+                let column = loader.column_of(ComponentId::new(0), descriptor, name, *version)?;
+                batches
+                    .iter()
+                    .try_for_each(|batch| loader.rows(&column, batch.encoded()).map(drop))?;
+            }
+            let entries =
+                self.sections.iter().filter_map(|(_, it)| Some((it, self.types.get(it.name())?)));
+            entries
+                .into_iter()
+                .try_for_each(|(entry, descriptor)| loader.values(entry, descriptor).map(drop))
+        };
+        decode().map_err(|error| match error {
+            SaveError::Unreadable { name, reason } => {
+                SaveError::unwritable(&name, format_args!("it does not read back: {reason}"))
+            }
+            other => other,
+        })
     }
 
     fn write_to(&self, mut output: Output<'_>) -> Result<(), SaveError> {
@@ -96,6 +172,7 @@ impl Patch {
             output.plain(tag::DATA, |bytes| {
                 [section, name].into_iter().for_each(|text| bytes.text(text))
             })?;
+            output.charge(record_memory(0))?;
         }
         output.section("changes")?;
         for column in &self.columns {
@@ -104,11 +181,14 @@ impl Patch {
                 bytes.number(column.version.into());
                 bytes.entities(&column.removed);
             })?;
+            output.charge(record_memory(column.removed.len()))?;
             for batch in &column.batches {
                 output.plain(tag::DATA, |bytes| {
                     bytes.entities(&batch.entities);
+                    bytes.counted(&batch.shape);
                     bytes.put(&batch.bytes);
                 })?;
+                output.charge(record_memory(batch.entities.len()))?;
             }
         }
         self.sections.write(&mut output)?;
@@ -116,9 +196,7 @@ impl Patch {
     }
 
     fn read_from(mut records: Records<'_>, limits: Limits) -> Result<Self, SaveError> {
-        // A short record still costs the memory of its lists.
-        let memory = |entities: usize| 128 + 8 * entities as u64;
-        let most = limits.entities as usize;
+        let (most, format) = (limits.entities as usize, records.format);
         records.enter("ids")?;
         let mut head = records.expect(tag::HEAD)?;
         let (base, slots) = (u64::from_le_bytes(head.array()?), head.number()?);
@@ -134,24 +212,27 @@ impl Patch {
             columns: Vec::new(),
             sections: Sections::for_comparison(),
             dropped: Vec::new(),
+            types: HashMap::new(),
+            memory: 0,
         };
         head.end()?;
         while let Some(mut record) = records.next(tag::DATA)? {
             patch.dropped.push((record.text()?.into(), record.text()?.into()));
             record.end()?;
-            records.charge(memory(0))?;
+            records.charge(record_memory(0))?;
         }
         records.enter("changes")?;
         while let Some(mut head) = records.next(tag::HEAD)? {
             let (name, version, removed) =
                 (head.text()?.into(), head.number()?, head.entities(most)?);
             head.end()?;
-            records.charge(memory(removed.len()))?;
+            records.charge(record_memory(removed.len()))?;
             let mut batches = Vec::new();
             while let Some(mut record) = records.next(tag::DATA)? {
-                let batch =
-                    Batch { entities: record.entities(CHUNK_ROWS)?, bytes: record.0.into() };
-                records.charge(memory(batch.entities.len()))?;
+                let (entities, shape) =
+                    (record.entities(CHUNK_ROWS)?, record.shape(format)?.into());
+                let batch = Batch { entities, shape, bytes: record.0.into() };
+                records.charge(record_memory(batch.entities.len()))?;
                 batches.push(batch);
             }
             patch.columns.push(ColumnPatch { name, version, removed, batches });

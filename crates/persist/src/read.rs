@@ -4,14 +4,17 @@ use std::collections::HashSet;
 use std::io::Read;
 
 use shoal_ent::{OwnedChunk, Values};
-use shoal_ids::{CHUNK_ROWS, Entity, IdPool, Tick};
+use shoal_ids::{ComponentId, Entity, IdPool, Tick};
 
+use crate::SaveError;
 use crate::container::{Kind, Records, tag};
+use crate::kept::{self, KEPT_VALUE, Kept, KeptValue};
 use crate::loader::{Column, Loader};
-use crate::memory::chunk_memory;
+use crate::memory::{check_chunks, chunk_memory};
 use crate::sections::Sections;
-use crate::wire::{RecordReader, transpose};
-use crate::{Limits, SaveError};
+use crate::tables::{StoredColumn, StoredTypes, read_entities, read_ids};
+use crate::type_reader::Encoded;
+use crate::wire::RecordReader;
 
 /// A slot retires after 2³² occupants, so no real pool has more than this many unaccounted for.
 const MAX_RETIRED: u64 = 1 << 16;
@@ -40,40 +43,26 @@ impl Archive {
     /// Reads `input` to its end.
     pub fn read(input: &mut dyn Read, loader: &mut Loader<'_>) -> Result<Self, SaveError> {
         let limits = loader.options.limits;
-        let mut records = Records::new(input, Kind::SAVE, limits)?;
+        let mut records = Records::new(Box::new(input), Kind::SAVE, limits)?;
         let ids = read_ids(&mut records, &limits)?;
-        let (mut chunks, mut sparse_chunks, mut sections) =
-            (Vec::new(), Vec::new(), Sections::default());
-        let (mut live, mut scratch) = (0, Vec::new());
+        let mut tables = TableReader::new(loader, records.format);
         for (section, sparse) in [("tables", false), ("sparse", true)] {
             records.enter(section)?;
             while let Some(head) = records.next(tag::HEAD)? {
-                let columns = read_columns(head, loader)?;
-                let is_tag = |column: &Column<'_>| column.descriptor.type_id().is_none();
-                if sparse && (columns.len() != 1 || columns.iter().flatten().any(is_tag)) {
-                    return Err(SaveError::damaged("a sparse set is not of one component"));
-                }
+                let columns = tables.read_head(head, sparse)?;
                 while let Some(record) = records.next(tag::DATA)? {
-                    let mut chunk = read_chunk(record, &columns, loader, &mut scratch)?;
-                    live += if sparse { 0 } else { chunk.entities.len() as u64 };
-                    limits.check_entities(live)?;
-                    if !sparse {
-                        split_sparse(&mut chunk, &columns, loader, &mut sparse_chunks)?;
-                        chunks.push(chunk);
-                    } else if !chunk.columns.is_empty() {
-                        sparse_chunks.push(chunk);
-                    }
+                    tables.read_chunk(record, &columns, sparse)?;
                 }
             }
         }
         if let Some((pool, reserved)) = &ids {
-            check_slots(pool, live + reserved.len() as u64)?;
+            check_slots(pool, tables.live + reserved.len() as u64)?;
         }
+        let mut sections = Sections::default();
         while let Some(section) = records.section()? {
             sections.read(&section, &mut records)?;
         }
-        let tables = chunks.len();
-        chunks.append(&mut sparse_chunks);
+        let (chunks, tables) = tables.finish()?;
         Ok(Self { ids, chunks, tables, sections })
     }
 
@@ -93,86 +82,156 @@ impl Archive {
     }
 }
 
-/// Takes out the columns that were in a table when saved, but are sparse in this build.
-fn split_sparse(
-    chunk: &mut OwnedChunk,
-    columns: &[Option<Column<'_>>],
-    loader: &mut Loader<'_>,
-    sparse_chunks: &mut Vec<OwnedChunk>,
-) -> Result<(), SaveError> {
-    let mut in_table =
-        columns.iter().flatten().map(|column| column.descriptor.storage().is_table());
-    for values in chunk.columns.extract_if(.., |_| in_table.next() == Some(false)) {
-        loader.charge(chunk_memory(values.len()))?;
-        sparse_chunks.push(OwnedChunk::new(chunk.entities.clone(), vec![values], Tick::ZERO));
-    }
-    Ok(())
+/// What becomes of a stored column.
+enum Use<'a> {
+    Decode(Column<'a>),
+    /// Its type is unknown, and has this index among the unknown types.
+    Keep(usize),
+    Skip,
 }
 
-pub(crate) fn read_ids(
-    records: &mut Records<'_>,
-    limits: &Limits,
-) -> Result<Option<(IdPool, Vec<Entity>)>, SaveError> {
-    records.enter("ids")?;
-    let mut record = records.expect(tag::HEAD)?;
-    match record.byte()? {
-        0 => {}
-        1 => return record.end().map(|()| None),
-        _ => return Err(SaveError::damaged("its scope is unknown")),
-    }
-    let slots = record.number()?;
-    limits.check_entities(slots.into())?;
-    let (free, reserved) = (record.entities(slots as usize)?, record.entities(slots as usize)?);
-    record.end()?;
-    Ok(Some((IdPool::from_parts(slots, free).map_err(SaveError::damaged)?, reserved)))
+/// Decodes the chunks of a save.
+struct TableReader<'l, 'a> {
+    loader: &'l mut Loader<'a>,
+    format: u16,
+    chunks: Vec<OwnedChunk>,
+    sparse_chunks: Vec<OwnedChunk>,
+    live: u64,
+    scratch: Vec<u8>,
+    /// The component that holds unknown types' values, if they are to be kept.
+    keeper: Option<ComponentId>,
+    unknown: StoredTypes,
+    kept: Vec<(Entity, KeptValue)>,
+    /// The indices of the unknown types that turned out not to be keepable.
+    skipped: HashSet<usize>,
 }
 
-fn read_columns<'a>(
-    mut head: RecordReader<'_>,
-    loader: &mut Loader<'a>,
-) -> Result<Vec<Option<Column<'a>>>, SaveError> {
-    let (mut columns, mut seen) = (Vec::new(), HashSet::new());
-    for _ in 0..head.count()? {
-        let (name, version) = (head.text()?, head.number()?);
-        let column = loader.column(name, version)?;
-        if column.as_ref().is_some_and(|column| !seen.insert(column.component)) {
-            return Err(SaveError::damaged(format_args!("a table has `{name}` twice")));
+impl<'l, 'a> TableReader<'l, 'a> {
+    fn new(loader: &'l mut Loader<'a>, format: u16) -> Self {
+        let keeper = loader.registry.id::<Kept>().filter(|_| loader.options.keep_unknown);
+        let (chunks, sparse_chunks, scratch, unknown, kept, skipped) = Default::default();
+        Self {
+            loader,
+            format,
+            chunks,
+            sparse_chunks,
+            live: 0,
+            scratch,
+            keeper,
+            unknown,
+            kept,
+            skipped,
         }
-        columns.push(column);
     }
-    head.end().map(|()| columns)
-}
 
-fn read_chunk(
-    mut record: RecordReader<'_>,
-    columns: &[Option<Column<'_>>],
-    loader: &mut Loader<'_>,
-    scratch: &mut Vec<u8>,
-) -> Result<OwnedChunk, SaveError> {
-    let entities = record.entities(CHUNK_ROWS)?;
-    let rows = entities.len();
-    if rows == 0 {
-        return Err(SaveError::damaged("a chunk has no entities"));
+    fn read_head(
+        &mut self,
+        mut head: RecordReader<'_>,
+        sparse: bool,
+    ) -> Result<Vec<Use<'a>>, SaveError> {
+        let (mut columns, mut seen, count) = (Vec::new(), HashSet::new(), head.count()?);
+        let not_a_set = || SaveError::damaged("a sparse set is not of one component");
+        for _ in 0..count {
+            let (name, version) = (head.text()?, head.number()?);
+            columns.push(match self.loader.column(name, version)? {
+                Some(column) if !seen.insert(column.component) => {
+                    return Err(SaveError::damaged(format_args!("a table has `{name}` twice")));
+                }
+                Some(column) if sparse && column.descriptor.is_scene_tag() => {
+                    return Err(not_a_set());
+                }
+                Some(column) => Use::Decode(column),
+                None if self.keeper.is_some() => {
+                    self.loader.charge(256 + 3 * name.len() as u64)?;
+                    Use::Keep(self.unknown.index(name, version))
+                }
+                None => self.loader.unknown(name).map(|()| Use::Skip)?,
+            });
+        }
+        head.end()?;
+        if sparse && count != 1 { Err(not_a_set()) } else { Ok(columns) }
     }
-    loader.charge(chunk_memory(rows))?;
-    let mut decoded = Vec::new();
-    for column in columns {
-        let (stamps, bytes) = (record.span()?, record.span()?);
-        let Some(column) = column else { continue };
-        let bytes = match bytes {
-            [0, plain @ ..] => plain,
-            [1, planes @ ..] if !planes.is_empty() && planes.len().is_multiple_of(rows) => {
-                scratch.resize(planes.len(), 0);
-                transpose(planes, planes.len() / rows, scratch);
-                &scratch[..]
+
+    fn read_chunk(
+        &mut self,
+        mut record: RecordReader<'_>,
+        columns: &[Use<'_>],
+        sparse: bool,
+    ) -> Result<(), SaveError> {
+        let entities = read_entities(&mut record)?;
+        let (rows, mut decoded, mut scratch) =
+            (entities.len(), Vec::new(), std::mem::take(&mut self.scratch));
+        self.loader.charge(chunk_memory(rows))?;
+        for column in columns {
+            let stored = StoredColumn::read(&mut record, self.format)?;
+            let column = match column {
+                Use::Decode(column) => column,
+                Use::Keep(index) => {
+                    self.keep(*index, &entities, stored.values(rows, &mut scratch)?)?;
+                    continue;
+                }
+                Use::Skip => continue,
+            };
+            let mut values = self.loader.rows(column, stored.values(rows, &mut scratch)?)?;
+            read_stamps(stored.stamps, &mut values, column.descriptor.is_tracked())?;
+            if sparse || column.descriptor.storage().is_table() {
+                decoded.push(values);
+            } else {
+                // The component was in a table when saved, but is sparse in this build.
+                self.loader.charge(chunk_memory(rows))?;
+                self.sparse_chunks.push(OwnedChunk::new(
+                    entities.clone(),
+                    vec![values],
+                    Tick::ZERO,
+                ));
             }
-            _ => return Err(SaveError::damaged("a column's layout is unknown")),
-        };
-        let mut values = loader.rows(column, rows, bytes)?;
-        read_stamps(RecordReader(stamps), &mut values, column.descriptor.is_tracked())?;
-        decoded.push(values);
+        }
+        record.end()?;
+        self.scratch = scratch;
+        if !sparse {
+            self.live += rows as u64;
+            self.loader.options.limits.check_entities(self.live)?;
+            self.chunks.push(OwnedChunk::new(entities, decoded, Tick::ZERO));
+        } else if !decoded.is_empty() {
+            self.sparse_chunks.push(OwnedChunk::new(entities, decoded, Tick::ZERO));
+        }
+        check_chunks(self.chunks.len() + self.sparse_chunks.len())
     }
-    record.end().map(|()| OwnedChunk::new(entities, decoded, Tick::ZERO))
+
+    fn keep(
+        &mut self,
+        index: usize,
+        entities: &[Entity],
+        batch: Encoded<'_>,
+    ) -> Result<(), SaveError> {
+        let of = &mut self.unknown.types[index];
+        of.update(batch.shape, &mut self.loader.budget)?;
+        if !of.is_described {
+            return if self.skipped.insert(index) { self.loader.unknown(&of.name) } else { Ok(()) };
+        }
+        self.loader.charge(KEPT_VALUE * entities.len() as u64 + batch.bytes.len() as u64)?;
+        let mut owners = entities.iter();
+        of.split(batch, &mut self.loader.budget, |bytes| {
+            let value = KeptValue { of: of.clone(), bytes: bytes.into() };
+            self.kept.extend(owners.next().map(|&owner| (owner, value)));
+        })
+    }
+
+    /// All the chunks, and how many of them are of tables.
+    fn finish(mut self) -> Result<(Vec<OwnedChunk>, usize), SaveError> {
+        let tables = self.chunks.len();
+        self.chunks.append(&mut self.sparse_chunks);
+        if let Some(keeper) = self.keeper {
+            // A type is kept whole or not at all.
+            let skipped = self.skipped.iter().map(|&index| &self.unknown.types[index].name);
+            let skipped: HashSet<_> = skipped.collect();
+            self.kept.retain(|(_, value)| !skipped.contains(&value.of.name));
+            let names = self.unknown.types.iter().map(|of| &of.name);
+            self.loader.report.kept.extend(names.filter(|name| !skipped.contains(name)).cloned());
+            self.chunks.extend(kept::into_chunks(self.kept, keeper, self.loader.registry)?);
+        }
+        check_chunks(self.chunks.len()).map(|()| (self.chunks, tables))
+    }
 }
 
 fn read_stamps(

@@ -30,6 +30,8 @@ impl SaveReport {
 pub struct LoadReport {
     pub(crate) skipped: Vec<String>,
     pub(crate) migrated: Vec<String>,
+    pub(crate) kept: Vec<String>,
+    pub(crate) dropped_fields: Vec<String>,
 }
 
 impl LoadReport {
@@ -41,6 +43,17 @@ impl LoadReport {
     /// The types that were read from an earlier version, sorted by save name.
     pub fn migrated(&self) -> &[String] {
         &self.migrated
+    }
+
+    /// The unknown types and sections that were [kept](crate::LoadOptions::keep_unknown), sorted.
+    pub fn kept(&self) -> &[String] {
+        &self.kept
+    }
+
+    /// The stored fields that their types no longer have, sorted. Each is a save name and a path,
+    /// such as `inventory.slots[].weight`.
+    pub fn dropped_fields(&self) -> &[String] {
+        &self.dropped_fields
     }
 }
 

@@ -1,8 +1,30 @@
 //! A serializer that writes postcard, and refuses what postcard would not read back.
 
+use std::any::type_name;
+use std::fmt::{Display, Write};
+
 use serde::ser::{self, Serialize};
 
 use crate::error::ValueError;
+use crate::forms::{Forms, mix, name_token};
+use crate::order::{Order, is_hash_set, is_randomly_seeded, sort_items};
+use crate::primitive::Primitive;
+
+/// What each kind of call adds to the hash of a form. A primitive adds its code.
+mod token {
+    pub(super) const VALUE: u64 = 1;
+    pub(super) const UNIT: u64 = 2;
+    pub(super) const OPTION: u64 = 3;
+    pub(super) const LIST: u64 = 4;
+    pub(super) const SET: u64 = 5;
+    pub(super) const MAP: u64 = 6;
+    pub(super) const TUPLE: u64 = 7;
+    pub(super) const TUPLE_STRUCT: u64 = 8;
+    pub(super) const STRUCT: u64 = 9;
+    pub(super) const ENUM: u64 = 10;
+    pub(super) const END: u64 = 11;
+    pub(super) const PRIMITIVE: u64 = 16;
+}
 
 /// Writes values to the front of a slice. As it never grows that, a field is a few instructions,
 /// and a small type's `serialize` is inlined.
@@ -12,14 +34,32 @@ pub(crate) struct Serializer<'r> {
     pub(crate) len: usize,
     /// How many more levels a value may nest.
     depth: u32,
-    /// Whether equal values must give equal bytes: one NaN, and map entries sorted.
-    canonical: bool,
+    order: Order,
+    /// The hash of the calls so far.
+    pub(crate) form: u64,
+    pub(crate) forms: &'r mut Forms,
 }
 
 impl<'r> Serializer<'r> {
     #[inline(always)]
-    pub(crate) fn new(room: &'r mut [u8], depth: u32, canonical: bool) -> Self {
-        Self { room, len: 0, depth, canonical }
+    pub(crate) fn new(room: &'r mut [u8], depth: u32, order: Order, forms: &'r mut Forms) -> Self {
+        Self { room, len: 0, depth, order, form: 0, forms }
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin_value(&mut self) {
+        self.form = mix(0, token::VALUE);
+    }
+
+    #[inline(always)]
+    fn mix(&mut self, token: u64) -> &mut Self {
+        self.form = mix(self.form, token);
+        self
+    }
+
+    #[inline(always)]
+    fn primitive(&mut self, primitive: Primitive) -> &mut Self {
+        self.mix(token::PRIMITIVE + primitive as u64)
     }
 
     #[inline(always)]
@@ -41,32 +81,67 @@ impl<'r> Serializer<'r> {
         self.put(&[number as u8])
     }
 
-    #[inline(always)]
-    fn nest(&mut self) -> Result<Nested<'_, 'r>, ValueError> {
-        self.depth = self.depth.checked_sub(1).ok_or_else(ValueError::too_deep)?;
-        Ok(Nested(self))
-    }
-
-    #[inline(always)]
-    fn nested<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
-        let nested = self.nest()?;
-        value.serialize(&mut *nested.0)?;
-        nested.close()
+    fn long_number(&mut self, mut number: u128) -> Result<(), ValueError> {
+        while number > u64::MAX.into() {
+            self.put(&[number as u8 | 0x80])?;
+            number >>= 7;
+        }
+        self.number(number as u64)
     }
 
     #[inline]
-    fn counted(&mut self, len: Option<usize>) -> Result<Counted<'_, 'r>, ValueError> {
+    fn counted_bytes(&mut self, bytes: &[u8]) -> Result<(), ValueError> {
+        self.number(bytes.len() as u64)?;
+        self.put(bytes)
+    }
+
+    /// Goes one level deeper. Given `resume`, what is written there is a form of its own, and the
+    /// hash goes on from `resume` afterwards.
+    #[inline(always)]
+    fn nest(&mut self, resume: Option<u64>) -> Result<Nested<'_, 'r>, ValueError> {
+        self.depth = self.depth.checked_sub(1).ok_or_else(ValueError::too_deep)?;
+        Ok(Nested { start: self.form, resume, to: self })
+    }
+
+    /// Writes a variant's index, and gives the hash to go on from after its fields.
+    #[inline(always)]
+    fn variant(
+        &mut self,
+        names: [&'static str; 2],
+        index: u32,
+        kind: u64,
+    ) -> Result<u64, ValueError> {
+        let resume = self.mix(name_token(names[0]) ^ token::ENUM << 56).form;
+        self.mix(name_token(names[1])).mix(u64::from(index) << 8 | kind).number(index.into())?;
+        Ok(resume)
+    }
+
+    #[inline(always)]
+    fn end_form(&mut self, resume: u64) {
+        self.forms.add(std::mem::replace(&mut self.form, resume));
+    }
+
+    #[inline]
+    fn counted(
+        &mut self,
+        len: Option<usize>,
+        kind: u64,
+        is_sorted: bool,
+    ) -> Result<Counted<'_, 'r>, ValueError> {
         let missing = len.ok_or(postcard::Error::SerializeSeqLengthUnknown)?;
-        self.number(missing as u64)?;
-        Ok(Counted { nested: self.nest()?, missing })
+        self.mix(kind).number(missing as u64)?;
+        let items = (missing as u64).saturating_mul(if kind == token::MAP { 2 } else { 1 });
+        self.forms.items = self.forms.items.saturating_add(items);
+        let starts = is_sorted.then(Vec::new);
+        Ok(Counted { nested: self.nest(None)?, missing, last: [0; 2], starts })
     }
 }
 
 macro_rules! primitives {
-    ($($method:ident($value:ident: $type:ty) => $write:ident($bytes:expr);)*) => {$(
+    ($($method:ident($value:ident: $type:ty) $primitive:ident => $write:ident($bytes:expr);)*) => {$(
         #[inline(always)]
         fn $method(self, $value: $type) -> Result<(), ValueError> {
-            self.$write($bytes)
+            self.primitive(Primitive::$primitive).$write($bytes)
         }
     )*};
 }
@@ -75,7 +150,7 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
     type Ok = ();
     type Error = ValueError;
     type SerializeSeq = Counted<'a, 'r>;
-    type SerializeMap = Entries<'a, 'r>;
+    type SerializeMap = Counted<'a, 'r>;
     type SerializeTuple = Nested<'a, 'r>;
     type SerializeTupleStruct = Nested<'a, 'r>;
     type SerializeTupleVariant = Nested<'a, 'r>;
@@ -83,159 +158,169 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
     type SerializeStructVariant = Nested<'a, 'r>;
 
     primitives! {
-        serialize_bool(value: bool) => put(&[value.into()]);
-        serialize_u8(value: u8) => put(&[value]);
-        serialize_i8(value: i8) => put(&[value as u8]);
-        serialize_u16(value: u16) => number(value.into());
-        serialize_u32(value: u32) => number(value.into());
-        serialize_u64(value: u64) => number(value);
-        serialize_i16(value: i16) => number(zigzag(value.into()));
-        serialize_i32(value: i32) => number(zigzag(value.into()));
-        serialize_i64(value: i64) => number(zigzag(value));
-    }
-
-    fn serialize_u128(self, mut value: u128) -> Result<(), ValueError> {
-        while value > u64::MAX.into() {
-            self.put(&[value as u8 | 0x80])?;
-            value >>= 7;
-        }
-        self.serialize_u64(value as u64)
-    }
-
-    fn serialize_i128(self, value: i128) -> Result<(), ValueError> {
-        self.serialize_u128(((value << 1) ^ (value >> 127)) as u128)
+        serialize_bool(value: bool) Bool => put(&[value.into()]);
+        serialize_u8(value: u8) U8 => put(&[value]);
+        serialize_i8(value: i8) I8 => put(&[value as u8]);
+        serialize_u16(value: u16) U16 => number(value.into());
+        serialize_u32(value: u32) U32 => number(value.into());
+        serialize_u64(value: u64) U64 => number(value);
+        serialize_i16(value: i16) I16 => number(zigzag(value.into()));
+        serialize_i32(value: i32) I32 => number(zigzag(value.into()));
+        serialize_i64(value: i64) I64 => number(zigzag(value));
+        serialize_u128(value: u128) U128 => long_number(value);
+        serialize_i128(value: i128) I128 => long_number(((value << 1) ^ (value >> 127)) as u128);
+        serialize_char(value: char) Char => counted_bytes(value.encode_utf8(&mut [0; 4]).as_bytes());
+        serialize_str(value: &str) String => counted_bytes(value.as_bytes());
+        serialize_bytes(value: &[u8]) Bytes => counted_bytes(value);
     }
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result<(), ValueError> {
         let mut bits = value.to_bits();
-        if self.canonical && value.is_nan() {
+        if self.order != Order::AsGiven && value.is_nan() {
             std::hint::cold_path();
             bits = 0x7fc0 << 16;
         }
-        self.put(&bits.to_le_bytes())
+        self.primitive(Primitive::F32).put(&bits.to_le_bytes())
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Result<(), ValueError> {
         let mut bits = value.to_bits();
-        if self.canonical && value.is_nan() {
+        if self.order != Order::AsGiven && value.is_nan() {
             std::hint::cold_path();
             bits = 0x7ff8 << 48;
         }
-        self.put(&bits.to_le_bytes())
+        self.primitive(Primitive::F64).put(&bits.to_le_bytes())
+    }
+
+    /// serde's own version panics if the `Display` fails.
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Result<(), ValueError> {
+        let mut text = String::new();
+        write!(text, "{value}").map_err(|_| ValueError::new("its `Display` gave an error"))?;
+        self.serialize_str(&text)
     }
 
     #[inline]
-    fn serialize_char(self, value: char) -> Result<(), ValueError> {
-        self.serialize_str(value.encode_utf8(&mut [0; 4]))
-    }
-
-    #[inline]
-    fn serialize_str(self, value: &str) -> Result<(), ValueError> {
-        self.serialize_bytes(value.as_bytes())
-    }
-
-    #[inline]
-    fn serialize_bytes(self, value: &[u8]) -> Result<(), ValueError> {
-        self.number(value.len() as u64)?;
-        self.put(value)
-    }
-
-    #[inline]
-    fn serialize_unit_struct(self, _: &str) -> Result<(), ValueError> {
-        Ok(())
+    fn serialize_unit_struct(self, name: &'static str) -> Result<(), ValueError> {
+        self.mix(name_token(name)).serialize_unit()
     }
 
     #[inline]
     fn serialize_unit(self) -> Result<(), ValueError> {
+        self.mix(token::UNIT);
         Ok(())
     }
 
     #[inline]
     fn serialize_none(self) -> Result<(), ValueError> {
-        self.serialize_u8(0)
+        self.mix(token::OPTION).put(&[0])
     }
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), ValueError> {
-        self.serialize_u8(1)?;
-        self.nested(value)
+        self.mix(token::OPTION).put(&[1])?;
+        self.nest(Some(self.form))?.only(value)
     }
 
     #[inline]
-    fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> Result<(), ValueError> {
-        self.serialize_u32(index)
+    fn serialize_unit_variant(
+        self,
+        name: &'static str,
+        index: u32,
+        variant: &'static str,
+    ) -> Result<(), ValueError> {
+        self.variant([name, variant], index, token::UNIT).map(|resume| self.end_form(resume))
     }
 
     #[inline(always)]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: &str,
+        name: &'static str,
         value: &T,
     ) -> Result<(), ValueError> {
-        self.nested(value)
+        self.serialize_tuple_struct(name, 1)?.only(value)
     }
 
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: &str,
+        name: &'static str,
         index: u32,
-        _: &str,
+        variant: &'static str,
         value: &T,
     ) -> Result<(), ValueError> {
-        self.serialize_u32(index)?;
-        self.nested(value)
+        self.serialize_tuple_variant(name, index, variant, 1)?.only(value)
     }
 
     #[inline]
     fn serialize_seq(self, len: Option<usize>) -> Result<Counted<'a, 'r>, ValueError> {
-        self.counted(len)
+        self.counted(len, token::LIST, self.order == Order::AllSorted)
     }
 
     #[inline]
-    fn serialize_map(self, len: Option<usize>) -> Result<Entries<'a, 'r>, ValueError> {
-        Ok(Entries { counted: self.counted(len)?, starts: Vec::new() })
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), ValueError> {
+        let mut items = items.into_iter();
+        let (least, most) = items.size_hint();
+        let len = most.filter(|&most| most == least);
+        let mut list = if is_hash_set::<I>() {
+            let is_random = self.order == Order::Canonical && is_randomly_seeded(type_name::<I>());
+            self.forms.has_unsorted_set |=
+                self.order == Order::Canonical && !is_random && least > 1;
+            self.counted(len, token::SET, is_random || self.order == Order::AllSorted)?
+        } else {
+            self.serialize_seq(len)?
+        };
+        items.try_for_each(|item| list.item(&item))?;
+        list.close()
+    }
+
+    #[inline]
+    fn serialize_map(self, len: Option<usize>) -> Result<Counted<'a, 'r>, ValueError> {
+        self.counted(len, token::MAP, self.order != Order::AsGiven)
     }
 
     #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
-        self.nest()
+        self.mix(token::TUPLE).nest(None)
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
-        self.nest()
+    fn serialize_tuple_struct(
+        self,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Nested<'a, 'r>, ValueError> {
+        self.mix(name_token(name) ^ token::TUPLE_STRUCT << 56).nest(None)
     }
 
     #[inline(always)]
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
-        self.nest()
+    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
+        self.mix(name_token(name) ^ token::STRUCT << 56).nest(None)
     }
 
     #[inline]
     fn serialize_tuple_variant(
         self,
-        _: &str,
+        name: &'static str,
         index: u32,
-        _: &str,
+        variant: &'static str,
         _: usize,
     ) -> Result<Nested<'a, 'r>, ValueError> {
-        self.serialize_u32(index)?;
-        self.nest()
+        let resume = self.variant([name, variant], index, token::TUPLE_STRUCT)?;
+        self.nest(Some(resume))
     }
 
     #[inline]
     fn serialize_struct_variant(
         self,
-        _: &str,
+        name: &'static str,
         index: u32,
-        _: &str,
+        variant: &'static str,
         _: usize,
     ) -> Result<Nested<'a, 'r>, ValueError> {
-        self.serialize_u32(index)?;
-        self.nest()
+        let resume = self.variant([name, variant], index, token::STRUCT)?;
+        self.nest(Some(resume))
     }
 
     #[inline]
@@ -249,31 +334,70 @@ pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
-/// The inside of a struct or tuple.
-pub(crate) struct Nested<'a, 'r>(&'a mut Serializer<'r>);
+/// The inside of a struct, tuple, variant or `Some`.
+pub(crate) struct Nested<'a, 'r> {
+    to: &'a mut Serializer<'r>,
+    /// The hash as it was on entering.
+    start: u64,
+    resume: Option<u64>,
+}
 
 impl Nested<'_, '_> {
     #[inline(always)]
+    fn only<T: Serialize + ?Sized>(self, value: &T) -> Result<(), ValueError> {
+        value.serialize(&mut *self.to)?;
+        self.close()
+    }
+
+    #[inline(always)]
     fn close(self) -> Result<(), ValueError> {
-        self.0.depth += 1;
+        self.to.mix(token::END).depth += 1;
+        if let Some(resume) = self.resume {
+            self.to.end_form(resume);
+        }
         Ok(())
     }
 }
 
-macro_rules! nested {
-    ($($trait:ident::$method:ident($($key:ty)?))*) => {$(
+impl ser::SerializeTuple for Nested<'_, '_> {
+    type Ok = ();
+    type Error = ValueError;
+
+    /// Elements of one type share a part of the shape, so their hashes start alike.
+    #[inline(always)]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
+        let start = mix(self.start, name_token(type_name::<T>()));
+        let earlier = std::mem::replace(&mut self.to.form, start);
+        value.serialize(&mut *self.to)?;
+        self.to.form = mix(earlier, self.to.form);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end(self) -> Result<(), ValueError> {
+        self.close()
+    }
+}
+
+macro_rules! fields {
+    ($($trait:ident($($key:ident)?))*) => {$(
         impl ser::$trait for Nested<'_, '_> {
             type Ok = ();
             type Error = ValueError;
 
             #[inline(always)]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Result<(), ValueError> {
-                value.serialize(&mut *self.0)
+            fn serialize_field<T: Serialize + ?Sized>(
+                &mut self,
+                $($key: &'static str,)?
+                value: &T,
+            ) -> Result<(), ValueError> {
+                value.serialize(&mut *self.to $(.mix(name_token($key)))?)
             }
 
-            $(fn skip_field(&mut self, key: $key) -> Result<(), ValueError> {
+            $(fn skip_field(&mut self, $key: &'static str) -> Result<(), ValueError> {
                 Err(ValueError::new(format_args!(
-                    "the field `{key}` is left out, which shifts the rest; remove its `skip_serializing_if`"
+                    "the field `{}` is left out, which shifts the rest; remove its `skip_serializing_if`",
+                    $key,
                 )))
             })?
 
@@ -285,21 +409,41 @@ macro_rules! nested {
     )*};
 }
 
-nested! {
-    SerializeTuple::serialize_element()
-    SerializeTupleStruct::serialize_field()
-    SerializeTupleVariant::serialize_field()
-    SerializeStruct::serialize_field(&'static str)
-    SerializeStructVariant::serialize_field(&'static str)
+fields! {
+    SerializeTupleStruct() SerializeTupleVariant() SerializeStruct(key) SerializeStructVariant(key)
 }
 
 /// The inside of a sequence or map, whose length is already written.
 pub(crate) struct Counted<'a, 'r> {
     nested: Nested<'a, 'r>,
     missing: usize,
+    /// The form of the last item or key, and that of the last value of a map.
+    last: [u64; 2],
+    /// Where each item or entry starts, if they are to be sorted. They stay in the room until then.
+    starts: Option<Vec<usize>>,
 }
 
 impl Counted<'_, '_> {
+    #[inline]
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
+        self.missing = self.missing.wrapping_sub(1);
+        if let Some(starts) = &mut self.starts {
+            starts.push(self.nested.to.len);
+        }
+        self.write(0, value)
+    }
+
+    #[inline]
+    fn write<T: Serialize + ?Sized>(&mut self, which: usize, value: &T) -> Result<(), ValueError> {
+        let to = &mut *self.nested.to;
+        to.form = mix(self.nested.start, which as u64);
+        value.serialize(&mut *to)?;
+        if std::mem::replace(&mut self.last[which], to.form) != to.form {
+            to.forms.add(to.form);
+        }
+        Ok(())
+    }
+
     #[inline]
     fn close(self) -> Result<(), ValueError> {
         if self.missing != 0 {
@@ -307,6 +451,11 @@ impl Counted<'_, '_> {
                 "a collection gives another number of items than it announces",
             ));
         }
+        let to = &mut *self.nested.to;
+        if let (Some(starts), Some(bytes)) = (self.starts, to.room.get_mut(..to.len)) {
+            sort_items(bytes, starts);
+        }
+        to.form = self.nested.start;
         self.nested.close()
     }
 }
@@ -317,8 +466,7 @@ impl ser::SerializeSeq for Counted<'_, '_> {
 
     #[inline]
     fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
-        self.missing = self.missing.wrapping_sub(1);
-        value.serialize(&mut *self.nested.0)
+        self.item(value)
     }
 
     #[inline]
@@ -327,41 +475,19 @@ impl ser::SerializeSeq for Counted<'_, '_> {
     }
 }
 
-/// The inside of a map, whose entries stay in the room until its end, where they may be sorted.
-pub(crate) struct Entries<'a, 'r> {
-    counted: Counted<'a, 'r>,
-    /// Where each entry starts, if they are to be sorted.
-    starts: Vec<usize>,
-}
-
-impl ser::SerializeMap for Entries<'_, '_> {
+impl ser::SerializeMap for Counted<'_, '_> {
     type Ok = ();
     type Error = ValueError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), ValueError> {
-        let serializer = &self.counted.nested.0;
-        if serializer.canonical {
-            self.starts.push(serializer.len);
-        }
-        self.counted.missing = self.counted.missing.wrapping_sub(1);
-        self.serialize_value(key)
+        self.item(key)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
-        value.serialize(&mut *self.counted.nested.0)
+        self.write(1, value)
     }
 
-    fn end(mut self) -> Result<(), ValueError> {
-        let Serializer { room, len, .. } = self.counted.nested.0;
-        if let ([first, _, ..], Some(bytes)) = (&self.starts[..], room.get_mut(..*len)) {
-            let first = *first;
-            self.starts.push(bytes.len());
-            let mut entries: Vec<_> =
-                self.starts.windows(2).map(|at| &bytes[at[0]..at[1]]).collect();
-            entries.sort_unstable();
-            let sorted = entries.concat();
-            bytes[first..].copy_from_slice(&sorted);
-        }
-        self.counted.close()
+    fn end(self) -> Result<(), ValueError> {
+        self.close()
     }
 }

@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use shoal_ent::Store;
 use shoal_ids::EntityMap;
 
+use crate::kept::prepare_to_keep;
 use crate::loader::Loader;
 use crate::read::Archive;
 use crate::sections::Sections;
@@ -33,6 +34,7 @@ pub fn load(
     migrations: &Migrations,
     options: &LoadOptions,
 ) -> Result<LoadReport, SaveError> {
+    prepare_to_keep(store, options);
     let mut loader = Loader::new(store.registry(), migrations, options)?;
     let archive = Archive::read(&mut input, &mut loader)?;
     archive.sections().iter().try_for_each(|(section, _)| loader.unknown(section))?;
@@ -50,6 +52,7 @@ pub fn import(
     migrations: &Migrations,
     options: &LoadOptions,
 ) -> Result<(EntityMap, LoadReport), SaveError> {
+    prepare_to_keep(store, options);
     let mut loader = Loader::new(store.registry(), migrations, options)?;
     let archive = Archive::read(&mut input, &mut loader)?;
     let report = loader.finish();

@@ -4,11 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Read;
 
-use shoal_ids::CHUNK_ROWS;
-
-use crate::container::{Kind, Records, tag};
-use crate::read::read_ids;
-use crate::sections::Sections;
+use crate::reader::{SaveReader, SavedRows};
+use crate::shape::Shape;
 use crate::{Limits, SaveError};
 
 /// The names, versions and sizes in a save. It displays as a table.
@@ -32,12 +29,14 @@ pub struct SavedType {
     pub values: u64,
     /// What they take before compression.
     pub bytes: u64,
+    /// What they look like to serde. Format 1 has no shapes.
+    pub shape: Option<Shape>,
 }
 
 impl SaveSummary {
     /// Reads `input` to its end, which also checks every block.
-    pub fn read(mut input: impl Read, limits: Limits) -> Result<Self, SaveError> {
-        Self::read_from(Records::new(&mut input, Kind::SAVE, limits)?, &limits)
+    pub fn read(input: impl Read, limits: Limits) -> Result<Self, SaveError> {
+        Self::read_from(SaveReader::new(input, limits)?)
     }
 
     /// How many entities the save holds.
@@ -50,43 +49,23 @@ impl SaveSummary {
         &self.types
     }
 
-    fn read_from(mut records: Records<'_>, limits: &Limits) -> Result<Self, SaveError> {
-        read_ids(&mut records, limits)?;
-        let (mut entities, mut totals) = (0, BTreeMap::<_, (u64, u64)>::new());
-        let mut add = |section: &str, name: &str, version: u32, values: u64, bytes: u64| {
-            let total = totals.entry((section.to_owned(), name.to_owned(), version)).or_default();
-            *total = (total.0 + values, total.1 + bytes);
-        };
-        for section in ["tables", "sparse"] {
-            records.enter(section)?;
-            while let Some(mut head) = records.next(tag::HEAD)? {
-                let (count, mut rows) = (head.count()?, 0);
-                limits.check_bytes(256 * count as u64)?;
-                let column = |_| Ok((head.text()?.to_owned(), head.number()?, 0));
-                let mut columns = (0..count).map(column).collect::<Result<Vec<_>, SaveError>>()?;
-                records.charge(256 * count as u64)?;
-                while let Some(mut record) = records.next(tag::DATA)? {
-                    rows += record.entities(CHUNK_ROWS)?.len() as u64;
-                    for (_, _, bytes) in &mut columns {
-                        record.span()?;
-                        *bytes += record.span()?.len().saturating_sub(1) as u64;
-                    }
-                }
-                columns
-                    .iter()
-                    .for_each(|(name, version, bytes)| add(section, name, *version, rows, *bytes));
-                entities += if section == "tables" { rows } else { 0 };
+    fn read_from(mut reader: SaveReader<'_>) -> Result<Self, SaveError> {
+        reader.splits_values = false;
+        let (mut entities, mut totals) = (0, BTreeMap::new());
+        for rows in reader {
+            let SavedRows { section, entities: ids, columns } = rows?;
+            entities += if &*section == "tables" { ids.len() as u64 } else { 0 };
+            for column in columns {
+                let key = (section.clone(), column.name().to_owned(), column.version());
+                let (values, bytes, of) = totals.entry(key).or_insert((0, 0, column.of.clone()));
+                *values += column.count() as u64;
+                *bytes += column.bytes().len() as u64;
+                *of = column.of;
             }
         }
-        let mut sections = Sections::default();
-        while let Some(section) = records.section()? {
-            sections.read(&section, &mut records)?;
-        }
-        for (section, entry) in sections.iter() {
-            add(section, &entry.name, entry.version, entry.count as u64, entry.bytes.len() as u64);
-        }
-        let types = totals.into_iter().map(|((section, name, version), (values, bytes))| {
-            SavedType { section, name, version, values, bytes }
+        let types = totals.into_iter().map(|((section, name, version), (values, bytes, of))| {
+            let (section, shape) = (section.to_string(), of.shape().cloned());
+            SavedType { section, name, version, values, bytes, shape }
         });
         Ok(Self { entities, types: types.collect() })
     }
@@ -100,7 +79,7 @@ impl fmt::Display for SaveSummary {
             "{:<10} {:<24} {:>7} {:>10} {:>12}",
             "section", "name", "version", "values", "bytes"
         )?;
-        for SavedType { section, name, version, values, bytes } in &self.types {
+        for SavedType { section, name, version, values, bytes, .. } in &self.types {
             // The names come from a file, so they must not reach a terminal as control codes.
             let [section, name] = [section, name].map(|text| text.escape_debug().to_string());
             writeln!(f, "{section:<10} {name:<24} {version:>7} {values:>10} {bytes:>12}")?;

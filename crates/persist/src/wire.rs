@@ -19,8 +19,13 @@ impl Buffer {
     }
 
     pub(crate) fn text(&mut self, text: &str) {
-        self.number(text.len() as u64);
-        self.put(text.as_bytes());
+        self.counted(text.as_bytes());
+    }
+
+    /// The number of `bytes`, and then the bytes.
+    pub(crate) fn counted(&mut self, bytes: &[u8]) {
+        self.number(bytes.len() as u64);
+        self.put(bytes);
     }
 
     pub(crate) fn entities(&mut self, entities: &[Entity]) {
@@ -120,9 +125,17 @@ impl<'a> RecordReader<'a> {
     }
 
     pub(crate) fn text(&mut self) -> Result<&'a str, SaveError> {
+        str::from_utf8(self.counted()?).map_err(|_| SaveError::damaged("a name is not UTF-8"))
+    }
+
+    pub(crate) fn counted(&mut self) -> Result<&'a [u8], SaveError> {
         let len = self.count()?;
-        let bytes = self.0.split_off(..len).ok_or_else(short)?;
-        str::from_utf8(bytes).map_err(|_| SaveError::damaged("a name is not UTF-8"))
+        self.0.split_off(..len).ok_or_else(short)
+    }
+
+    /// The encoded shape that goes with a batch of values. Format 1 has none.
+    pub(crate) fn shape(&mut self, format: u16) -> Result<&'a [u8], SaveError> {
+        if format == 1 { Ok(&[]) } else { self.counted() }
     }
 
     pub(crate) fn span(&mut self) -> Result<&'a [u8], SaveError> {

@@ -1,23 +1,27 @@
 //! Writing a store, or some of its entities, as a save.
 
-use std::io::Write;
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use shoal_ent::{ChunkView, ColumnView, Contents, TableView};
-use shoal_ids::Entity;
+use shoal_ids::{CHUNK_ROWS, ComponentId, Entity};
 
 use crate::buffer::Buffer;
 use crate::codec::{Codec, check_names};
 use crate::container::{Kind, tag};
 use crate::encode::Encoder;
-use crate::error::ValueError;
-use crate::memory::{chunk_memory, column_memory};
+use crate::kept::{self, KEPT_VALUE, Kept};
+use crate::memory::{check_chunks, chunk_memory, column_memory};
 use crate::output::Output;
 use crate::report::insert_sorted;
 use crate::sections::Sections;
+use crate::shape::stored::ShapeUpdate;
 use crate::timeline::{SubjectTicks, Timeline, page_tick};
+use crate::type_writer::TypeWriter;
 use crate::wire::transpose;
-use crate::{SaveError, SaveOptions, SaveReport};
+use crate::{Limits, SaveError, SaveOptions, SaveReport};
 
 /// Which entities a save holds.
 #[derive(Clone, Copy)]
@@ -42,7 +46,8 @@ pub fn write_save(
         scope,
         options,
         report: SaveReport { left_out: sections.left_out.clone(), ..SaveReport::default() },
-        memory: 0,
+        writers: HashMap::new(),
+        cost: Cost { limits: options.limits, certain: sections.memory, possible: 0, chunks: 0 },
         scratch: Vec::new(),
     };
     saver.ids(contents)?;
@@ -55,9 +60,36 @@ pub fn write_save(
     for set in &contents.sparse_sets {
         saver.table(set, true)?;
     }
+    saver.kept(contents)?;
     sections.write(&mut saver.output)?;
+    saver.cost.add(0)?;
+    if options.limits.check_bytes(saver.cost.certain.saturating_add(saver.cost.possible)).is_err() {
+        // Reading every value back tells just what a load will take.
+        write_save(&mut io::sink(), contents, scope, sections, &options.verify())?;
+    }
     saver.report.bytes = saver.output.finish()?;
     Ok(saver.report)
+}
+
+/// What a load of the save so far will count towards its limits.
+struct Cost {
+    limits: Limits,
+    certain: u64,
+    /// An upper bound on the rest, which is the items of collections that were not read back.
+    possible: u64,
+    chunks: usize,
+}
+
+impl Cost {
+    fn add(&mut self, bytes: u64) -> Result<(), SaveError> {
+        self.certain = self.certain.saturating_add(bytes);
+        self.limits.check_bytes(self.certain)
+    }
+
+    fn add_chunk(&mut self, rows: usize) -> Result<(), SaveError> {
+        self.chunks += 1;
+        check_chunks(self.chunks).and_then(|()| self.add(chunk_memory(rows)))
+    }
 }
 
 struct Saver<'a> {
@@ -65,12 +97,12 @@ struct Saver<'a> {
     scope: Scope<'a>,
     options: &'a SaveOptions,
     report: SaveReport,
-    /// What the chunks so far will take when loaded.
-    memory: u64,
+    writers: HashMap<ComponentId, TypeWriter<'a>>,
+    cost: Cost,
     scratch: Vec<u8>,
 }
 
-impl Saver<'_> {
+impl<'a> Saver<'a> {
     fn ids(&mut self, contents: &Contents<'_>) -> Result<(), SaveError> {
         self.output.section("ids")?;
         if let Scope::Only(_) = self.scope {
@@ -86,7 +118,7 @@ impl Saver<'_> {
     }
 
     /// Writes the rows that are in scope, and counts them.
-    fn table(&mut self, table: &TableView<'_>, sparse: bool) -> Result<usize, SaveError> {
+    fn table(&mut self, table: &TableView<'a>, sparse: bool) -> Result<usize, SaveError> {
         let chunks = table.chunks.iter().map(|chunk| (chunk, runs(chunk.entities, self.scope)));
         let chunks: Vec<_> = chunks.filter(|(_, runs)| !runs.is_empty()).collect();
         let Some((first, _)) = chunks.first() else { return Ok(0) };
@@ -94,6 +126,7 @@ impl Saver<'_> {
         for (index, descriptor) in first.columns.iter().map(ColumnView::descriptor).enumerate() {
             match Codec::of(descriptor)? {
                 Some(codec) => saved.push((index, descriptor, codec)),
+                None if descriptor.type_id() == Some(TypeId::of::<Kept>()) => {}
                 None => insert_sorted(&mut self.report.left_out, descriptor.type_name()),
             }
         }
@@ -118,13 +151,11 @@ impl Saver<'_> {
                 &joined[..]
             };
             total += picked.len();
-            self.memory += chunk_memory(picked.len());
-            self.options.limits.check_bytes(self.memory)?;
+            self.cost.add_chunk(picked.len())?;
             self.output.record(tag::DATA, |encoder| {
                 encoder.bytes.entities(picked);
                 for &(index, descriptor, codec) in &saved {
-                    self.memory += column_memory(descriptor, picked.len());
-                    self.options.limits.check_bytes(self.memory)?;
+                    self.cost.add(column_memory(descriptor, picked.len()))?;
                     let (column, name) = (&chunk.columns[index], descriptor.name());
                     let start = encoder.bytes.open_span();
                     if let Scope::Whole(timeline) = self.scope
@@ -136,17 +167,63 @@ impl Saver<'_> {
 
                     let start = encoder.bytes.open_span();
                     encoder.bytes.put(&[0]);
-                    let written = values(column, runs, codec, self.options, encoder);
-                    written.map_err(|error| error.writing(name))?;
+                    let SaveOptions { limits, verify, .. } = *self.options;
+                    let writer = self.writers.entry(column.component());
+                    let writer =
+                        writer.or_insert_with(|| TypeWriter::new(descriptor, codec, limits));
+                    let written = writer.rows(
+                        runs.iter().map(|run| (column, run.clone())),
+                        verify,
+                        encoder,
+                    )?;
+                    if verify {
+                        self.cost.add(written.memory)?;
+                    } else {
+                        self.cost.possible = self.cost.possible.saturating_add(written.memory);
+                    }
                     if self.options.level.is_some() {
                         split_planes(&mut encoder.bytes[start..], picked.len(), &mut self.scratch);
                     }
                     encoder.bytes.close_span(start)?;
+                    encoder.bytes.counted(&written.shape);
                 }
                 Ok(())
             })?;
         }
         Ok(total)
+    }
+
+    /// Writes the components that a load kept, each as a sparse set whatever it was before.
+    fn kept(&mut self, contents: &Contents<'_>) -> Result<(), SaveError> {
+        let is_saved = match self.scope {
+            Scope::Whole(_) => &|_| true,
+            Scope::Only(is_saved) => is_saved,
+        };
+        for set in kept::sets(contents, is_saved, &self.options.limits, &mut self.cost.certain)? {
+            self.cost.add(256 + 4 * set.name.len() as u64 + ShapeUpdate::memory(&set.shape))?;
+            self.output.plain(tag::HEAD, |bytes| {
+                bytes.number(1);
+                bytes.text(set.name);
+                bytes.number(set.version.into());
+            })?;
+            for (index, rows) in set.rows.chunks(CHUNK_ROWS).enumerate() {
+                self.cost.add_chunk(rows.len())?;
+                self.cost
+                    .add(rows.iter().map(|(_, bytes)| KEPT_VALUE + bytes.len() as u64).sum())?;
+                self.output.record(tag::DATA, |Encoder { bytes, .. }| {
+                    bytes.entities(&rows.iter().map(|row| row.0).collect::<Vec<_>>());
+                    // A span of no stamps.
+                    bytes.open_span();
+                    let start = bytes.open_span();
+                    bytes.put(&[0]);
+                    rows.iter().for_each(|(_, value)| bytes.put(value));
+                    bytes.close_span(start)?;
+                    bytes.counted(if index == 0 { &set.shape } else { &[] });
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -178,27 +255,6 @@ fn stamps(
         bytes.number(repeats as u64 + 1);
         stamps.into_iter().for_each(|tick| bytes.number(tick.into()));
     }
-}
-
-/// Encodes the rows, and reads back the first, or all if the options say so.
-fn values(
-    column: &ColumnView<'_>,
-    runs: &[Range<usize>],
-    codec: &Codec,
-    options: &SaveOptions,
-    encoder: &mut Encoder,
-) -> Result<(), ValueError> {
-    let mut checks = if options.verify { usize::MAX } else { 1 };
-    for mut run in runs.iter().cloned() {
-        for row in run.by_ref().take(checks) {
-            let start = encoder.bytes.len();
-            (codec.encode_rows)(column, row..row + 1, encoder)?;
-            codec.read_back(column.descriptor(), &encoder.bytes[start..], &options.limits)?;
-            checks -= 1;
-        }
-        (codec.encode_rows)(column, run, encoder)?;
-    }
-    Ok(())
 }
 
 /// Regroups values that seem to be of one width by byte position, and says so in the first byte.

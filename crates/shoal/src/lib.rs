@@ -48,8 +48,9 @@ pub use shoal_orch::{
 };
 #[cfg(feature = "persist")]
 pub use shoal_persist::{
-    Difference, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions, SaveReport,
-    SaveSummary, Saveable, SavedType, saveable,
+    Difference, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions, SaveReader,
+    SaveReport, SaveSummary, Saveable, SavedColumn, SavedRows, SavedType, SavedValue, saveable,
+    shape,
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,

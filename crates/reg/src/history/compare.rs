@@ -1,10 +1,11 @@
 //! Comparing two states: their first difference, and the patch from one to the other.
 
+use hashbrown::HashMap;
 use shoal_persist::__private::Sections;
 use shoal_persist::{Difference, Patch, SaveError};
 
-use super::StateView;
 use super::hash::Hashed;
+use super::{StateView, names};
 use crate::{Snapshot, World};
 
 /// These cover live ids, saved components and saved resources. They fail if such a value cannot
@@ -66,7 +67,15 @@ impl World {
     pub fn patch_since(&self, base: &Snapshot) -> Result<Patch, SaveError> {
         let now = comparable(StateView::of_world(self)?)?;
         let base = comparable(StateView::of_snapshot(base))?;
-        Patch::between((&base.0.contents, &base.1), (&now.0.contents, &now.1), &self.history.hashes)
+        let saved = now.0.resources.iter().filter(|it| it.descriptor.save_name().is_some());
+        let by_name: HashMap<_, _> =
+            saved.map(|it| ((it.scene, it.descriptor.name()), it)).collect();
+        let resource = |section: &str, name: &str| {
+            let resource = by_name[&(names::scene_of_section(section), name)];
+            (resource.descriptor, resource.value)
+        };
+        let states = [&base, &now].map(|(view, sections)| (&view.contents, sections));
+        Patch::between(states[0], states[1], &self.history.hashes, &resource)
     }
 }
 

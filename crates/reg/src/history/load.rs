@@ -6,7 +6,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 use shoal_ids::EntityMap;
-use shoal_persist::__private::{Archive, Entry, Loader, save_names};
+use shoal_persist::__private::{Archive, Entry, Loader, prepare_to_keep, save_names};
 use shoal_persist::{LoadOptions, LoadReport, Readable, SaveError};
 use shoal_rel::Relations;
 
@@ -100,6 +100,7 @@ impl World {
         options: &LoadOptions,
     ) -> Result<LoadReport, SaveError> {
         self.register_built_in();
+        prepare_to_keep(&mut self.store, options);
         let mut loader = self.loader(options)?;
         let mut archive = Archive::read(input, &mut loader)?;
         Relations::check(self.store.registry(), archive.chunks_mut(), true)
@@ -157,6 +158,7 @@ impl World {
         options: &LoadOptions,
     ) -> Result<(EntityMap, LoadReport), SaveError> {
         self.register_built_in();
+        prepare_to_keep(&mut self.store, options);
         let mut loader = self.loader(options)?;
         let mut archive = Archive::read(input, &mut loader)?;
         Relations::check(self.store.registry(), archive.chunks_mut(), false)

@@ -87,8 +87,8 @@ fn foreign_newer_and_overlong_files_say_so() {
     let mut save = bytes(&world);
     save.push(0);
     assert!(refusal(&mut world, &save).to_string().contains("follow its end"));
-    save[8] = 2;
-    assert!(matches!(refusal(&mut world, &save), SaveError::NewerFormat { found: 2, .. }));
+    save[8] = 3;
+    assert!(matches!(refusal(&mut world, &save), SaveError::NewerFormat { found: 3, .. }));
 }
 
 #[test]
@@ -99,30 +99,6 @@ fn a_file_built_from_the_specification_loads() {
         world.query::<(Entity, &Hp)>().iter().map(|(id, hp)| format!("{id} {}", hp.0)).collect();
     assert_eq!(found, ["2v1 5", "0v7 -1"]);
     assert_eq!(world.spawn(()).to_string(), "1v4");
-}
-
-#[test]
-fn impossible_ids_are_refused() {
-    let one = table(&[(0, 1)], &[]);
-    check(&body(4_000_000_000, &[], &one, &[]), "Limits::entities");
-    check(&body(50_000_000, &[], &one, &[]), "more entity slots");
-    check(&body(2, &[], &table(&[(0, 1), (0, 2)], &[]), &[]), "listed twice");
-    check(&body(2, &[(0, 2)], &one, &[]), "listed twice");
-    check(&body(2, &[(1, 2), (1, 3)], &one, &[]), "twice");
-    check(&body(1, &[], &table(&[(4_000_000_000, 1)], &[]), &[]), "beyond");
-    check(&body(1, &[], &table(&[(0, 0)], &[]), &[]), "generation 0");
-    check(&body(2, &[], &one, &table(&[(1, 1)], &[("stunned", &[1])])), "not alive");
-    check(&body(2, &[], &one, &table(&[(1, 1)], &[("health", &[1])])), "not alive");
-}
-
-#[test]
-fn a_repeat_within_runs_of_ids_is_refused() {
-    let run = |from: u32| (from..from + 200).map(|index| (index, 1)).collect::<Vec<_>>();
-    let tables = [table(&run(0), &[]), table(&run(199), &[])].concat();
-    check(&body(399, &[], &tables, &[]), "199v1 is listed twice");
-    check(&body(199, &[], &table(&run(0), &[]), &[]), "beyond");
-    let set = table(&[(7, 1)], &[("stunned", &[1])]);
-    check(&body(200, &[], &table(&run(0), &[]), &set.repeat(2)), "7v1 is listed twice");
 }
 
 #[test]

@@ -184,3 +184,33 @@ fn what_is_not_a_plain_file_is_not_replaced() {
     assert!(World::new().save_file(&path).unwrap_err().to_string().contains("not a plain file"));
     assert!(!path.is_file());
 }
+
+#[test]
+fn the_report_names_the_types_left_out() {
+    #[derive(Component)]
+    struct Cache;
+    #[derive(Resource)]
+    struct Mixer;
+    #[derive(Event)]
+    struct Ping;
+
+    let mut world = World::new();
+    let entities = [
+        world.spawn((game::Pos(1.0, 0.0), Cache, game::Sprite(1))),
+        world.spawn(game::Pos(2.0, 0.0)),
+    ];
+    world.insert_resource(Mixer);
+    world.send(Ping);
+    let mut save = Vec::new();
+    let report = world.save(&mut save).unwrap();
+    assert!(
+        report
+            .left_out()
+            .iter()
+            .map(|name| name.rsplit("::").next().unwrap())
+            .eq(["Cache", "Mixer", "Ping"])
+    );
+    world.load(&save[..]).unwrap();
+    assert_eq!(entities.map(|id| world.get::<game::Pos>(id).unwrap().0), [1.0, 2.0]);
+    assert!(!world.has::<Cache>(entities[0]));
+}

@@ -15,5 +15,4 @@ mod panics;
 mod patches;
 mod replay;
 mod snapshots;
-mod unwritable;
 mod versions;

@@ -109,16 +109,6 @@ fn an_unknown_type_is_named_or_skipped() {
 }
 
 #[test]
-fn a_newer_version_is_refused() {
-    #[derive(Component, Serialize, Deserialize)]
-    #[component(save = "health", version = 2)]
-    struct Future;
-
-    let error = refusal(&mut game::world(), &saved(Future).0);
-    assert!(matches!(error, SaveError::NewerVersion { found: 2, current: 1, .. }));
-}
-
-#[test]
 fn two_types_under_one_name_are_refused() {
     #[derive(Resource, Serialize, Deserialize)]
     #[resource(save = "health")]

@@ -5,10 +5,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// The magic, the format's version and the compression flag.
 const HEADER: usize = 11;
 
-/// The file for an input, whose first byte says what the rest is.
+/// The file for an input, whose first byte says what the rest is, and of which format.
 pub(super) fn build(magic: &[u8; 8], input: &[u8]) -> Vec<u8> {
     let (&form, rest) = input.split_first().unwrap_or((&0, &[]));
-    let header = |compression| [&magic[..], &[1, 0, compression]].concat();
+    let format = if form & 4 == 0 { 2 } else { 1 };
+    let header = |compression| [&magic[..], &[format, 0, compression]].concat();
     let mut file = match form % 4 {
         // Records, in one block.
         0 => [header(0), block(rest, rest)].concat(),
