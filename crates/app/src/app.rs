@@ -1,15 +1,15 @@
-//! The app: putting one together, and driving it.
+//! The app: its parts, and putting one together.
 
-use std::any::Any;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, mem};
 
 use shoal_orch::IntoSystems;
 use shoal_reg::{Resource, Schedule, World};
 
+use crate::build::BuiltPlugin;
 use crate::phase::Phases;
 use crate::scene::SceneSystems;
-use crate::{AppError, Phase, PluginId, Plugins, SceneBuilder, Time};
+use crate::{AppError, Phase, Plugins, SceneBuilder, Time};
 
 /// A world, its schedules and its clock.
 ///
@@ -25,14 +25,14 @@ use crate::{AppError, Phase, PluginId, Plugins, SceneBuilder, Time};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct App {
-    world: World,
-    phases: Phases,
-    scenes: SceneSystems,
-    pending: Plugins,
-    built: Vec<PluginId>,
+    pub(crate) world: World,
+    pub(crate) phases: Phases,
+    pub(crate) scenes: SceneSystems,
+    pub(crate) pending: Plugins,
+    pub(crate) built: Vec<BuiltPlugin>,
     /// Whether a plugin is building.
-    building: bool,
-    max_steps: u32,
+    pub(crate) building: bool,
+    pub(crate) max_steps: u32,
 }
 
 impl App {
@@ -143,134 +143,6 @@ impl App {
         self
     }
 
-    /// Builds the plugins that were added, each after those that it needs, and otherwise by name.
-    /// Call it before a load, since plugins register the types.
-    ///
-    /// # Errors
-    /// If one is added twice or is missing, or they form a cycle. None of them has then built.
-    pub fn build(&mut self) -> Result<(), AppError> {
-        // Those that a plugin adds build after its own round.
-        if self.building || self.pending.0.is_empty() {
-            return Ok(());
-        }
-        self.building = true;
-        let Finally(app, _) = &mut Finally(self, |app| app.building = false);
-        while !app.pending.0.is_empty() {
-            let ordered = app.pending.ordered(&app.built)?;
-            app.pending.0.clear();
-            app.built.extend(ordered.0.iter().map(|(id, _)| *id));
-            ordered.0.iter().for_each(|(_, plugin)| plugin.build(app));
-        }
-        Ok(())
-    }
-
-    /// Loads a scene of the definition so named at `path`, and runs its startup systems, after the
-    /// app's if those are still to come. A scene that a plugin loads starts when the app does.
-    pub fn load_scene(&mut self, path: &str, definition: &str) -> Result<(), AppError> {
-        if self.building {
-            return Ok(self.world.load_scene(path, definition)?);
-        }
-        self.prepare(&mut ())?;
-        self.scenes.definition(path, definition).map(drop)?;
-        self.world.load_scene(path, definition)?;
-        self.prepare(&mut ())
-    }
-
-    /// Runs one frame that took `delta`: the fixed steps that are due, `Update` and `Render`.
-    ///
-    /// ```
-    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
-    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
-    /// use std::time::Duration;
-    ///
-    /// let mut app = App::new();
-    /// app.insert_resource(Score(0));
-    /// app.add_systems(FixedUpdate, |mut score: ResMut<Score>| score.0 += 1);
-    /// app.set_step(Duration::from_millis(10)).tick(Duration::from_millis(35))?;
-    /// assert_eq!(app.world().resource::<Score>().0, 3);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the app cannot be built, or a phase fails. The rest of the tick does not run.
-    pub fn tick(&mut self, delta: Duration) -> Result<(), AppError> {
-        self.tick_with(delta, &mut ())
-    }
-
-    /// As [`tick`](Self::tick), with an argument for `Arg` and `ArgMut` parameters.
-    pub fn tick_with(&mut self, delta: Duration, argument: &mut dyn Any) -> Result<(), AppError> {
-        self.prepare(argument)?;
-        self.time().begin_tick(delta);
-        for _ in 0..self.max_steps {
-            if !self.time().spend_step() {
-                break;
-            }
-            self.run_phase_with(Phase::FixedUpdate, argument)?;
-        }
-        self.time().drop_backlog();
-        self.run_phase_with(Phase::Update, argument)?;
-        self.run_phase_with(Phase::Render, argument)
-    }
-
-    /// Takes one fixed step, even while paused, and runs no other phase.
-    ///
-    /// ```
-    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
-    /// # #[derive(Resource, Clone, Default)] struct Score(u32);
-    /// let mut app = App::new();
-    /// app.insert_resource(Score(0));
-    /// app.add_systems(FixedUpdate, |mut score: ResMut<Score>| score.0 += 1);
-    /// app.pause();
-    /// app.step()?;
-    /// assert_eq!(app.world().resource::<Score>().0, 1);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn step(&mut self) -> Result<(), AppError> {
-        self.run_phase(Phase::FixedUpdate)
-    }
-
-    /// Runs one phase alone, after startup if that is still to come. Startup never runs again.
-    ///
-    /// ```
-    /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
-    /// let mut app = App::new();
-    /// app.add_systems(Named("join"), |mut commands: Commands| commands.spawn(()));
-    /// app.step()?;
-    /// app.run_phase(Named("join"))?;
-    /// assert_eq!(app.world().len(), 1);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn run_phase(&mut self, phase: Phase) -> Result<(), AppError> {
-        self.run_phase_with(phase, &mut ())
-    }
-
-    /// As [`run_phase`](Self::run_phase), with an argument for `Arg` and `ArgMut` parameters.
-    pub fn run_phase_with(&mut self, phase: Phase, argument: &mut dyn Any) -> Result<(), AppError> {
-        self.prepare(argument)?;
-        match phase {
-            Phase::Startup => Ok(()),
-            Phase::FixedUpdate => {
-                self.time().begin_step();
-                let Finally(app, _) = &mut Finally(self, |app| app.time().end_step());
-                Ok(app.phases.get(phase).run_with(&mut app.world, argument)?)
-            }
-            _ => Ok(self.phases.get(phase).run_with(&mut self.world, argument)?),
-        }
-    }
-
-    /// Ticks in real time, about once a fixed step, until `done` holds. It sleeps in between, so
-    /// it suits a server, and not the web.
-    pub fn run_until(&mut self, mut done: impl FnMut(&World) -> bool) -> Result<(), AppError> {
-        self.prepare(&mut ())?;
-        let mut last = Instant::now();
-        while !done(&self.world) {
-            std::thread::sleep(self.time().step.saturating_sub(last.elapsed()));
-            let now = Instant::now();
-            self.tick(now - mem::replace(&mut last, now))?;
-        }
-        Ok(())
-    }
-
     /// Stops time. Ticks then run no fixed steps, but still run `Update` and `Render`.
     pub fn pause(&mut self) {
         self.time().set_paused(true);
@@ -281,8 +153,8 @@ impl App {
         self.time().set_paused(false);
     }
 
-    /// Starts over: unloads every scene, despawns every entity and zeroes the clock, so that
-    /// startup runs again. The root's resources stay, for startup to replace.
+    /// Starts over: unloads every scene, despawns every entity, drops pending events and zeroes the
+    /// clock, so that startup runs again. The root's resources stay, for startup to replace.
     ///
     /// ```
     /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
@@ -297,42 +169,28 @@ impl App {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn reset(&mut self) {
-        while let Some(path) = self.first_scene() {
-            self.world.unload_scene(&path).expect("the scene is listed");
-        }
+        self.unload_scenes();
         self.world.clear();
+        self.world.discard_events();
         *self.time() = Time::with_step(self.time().step);
     }
 
-    /// Does what must come before any phase.
-    fn prepare(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
-        assert!(!self.building, "a plugin cannot run the app that it is building; add a system");
-        self.build()?;
-        // Only read, since a write would show in the state even if just `Render` runs.
-        let time = *self.world.init_resource::<Time>();
-        // The world may have been restored to a snapshot that a step's system took.
-        if time.in_step {
-            self.time().end_step();
+    pub(crate) fn unload_scenes(&mut self) {
+        let first =
+            |world: &World| world.scenes().iter().next().map(|scene| scene.path().to_owned());
+        while let Some(path) = first(&self.world) {
+            self.world.unload_scene(&path).expect("the scene is listed");
         }
-        if !time.started {
-            self.time().started = true;
-            self.phases.get(Phase::Startup).run_with(&mut self.world, argument)?;
-        }
-        self.scenes.follow(&mut self.world, &mut self.phases, argument)
     }
 
-    fn first_scene(&self) -> Option<String> {
-        self.world.scenes().iter().next().map(|scene| scene.path().to_owned())
-    }
-
-    fn time(&mut self) -> &mut Time {
+    pub(crate) fn time(&mut self) -> &mut Time {
         self.world.init_resource::<Time>();
         self.world.resource_mut()
     }
 }
 
 /// Calls its function when it is dropped, so also if a plugin or system panics.
-struct Finally<'a>(&'a mut App, fn(&mut App));
+pub(crate) struct Finally<'a>(pub(crate) &'a mut App, pub(crate) fn(&mut App));
 
 impl Drop for Finally<'_> {
     fn drop(&mut self) {

@@ -1,5 +1,6 @@
 //! Why an app cannot be built or run.
 
+use shoal_ent::SnapshotError;
 use shoal_orch::RunError;
 use shoal_reg::SceneError;
 
@@ -34,6 +35,9 @@ pub enum AppError {
     /// A scene's path does not suit the call.
     #[error(transparent)]
     Scene(#[from] SceneError),
+    /// A snapshot could not be taken or restored.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
     /// A system failed, or a phase cannot be ordered.
     #[error(transparent)]
     Run(#[from] RunError),

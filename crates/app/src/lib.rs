@@ -2,11 +2,14 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod build;
 mod error;
 mod instance;
 mod phase;
 mod plugin;
 mod prefab;
+mod rewind;
+mod run;
 mod scene;
 mod spawn;
 mod time;

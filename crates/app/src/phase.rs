@@ -1,5 +1,6 @@
 //! The schedules of an app, by phase.
 
+use shoal_orch::Role;
 use shoal_reg::Schedule;
 
 /// When systems run.
@@ -10,7 +11,7 @@ pub enum Phase {
     Startup,
     /// Once for each fixed step that the time given to a tick covers.
     FixedUpdate,
-    /// Once a tick, after the fixed steps.
+    /// Once a tick, after the fixed steps. How often it runs changes nothing that a step reads.
     Update,
     /// Last in a tick. Its systems only present: their cursors neither rewind nor are saved.
     Render,
@@ -26,10 +27,10 @@ impl Phases {
     pub(crate) fn get(&mut self, phase: Phase) -> &mut Schedule {
         let index = self.0.iter().position(|(known, _)| *known == phase).unwrap_or_else(|| {
             let schedule = match phase {
-                // A replay or a resumed save skips startup, so it too must leave no cursors.
-                Phase::Startup | Phase::Render => Schedule::presentation(),
+                Phase::Startup => Schedule::new().with_role(Role::Startup),
+                Phase::Render => Schedule::presentation(),
                 Phase::FixedUpdate => Schedule::named("phase:fixed-update"),
-                Phase::Update => Schedule::named("phase:update"),
+                Phase::Update => Schedule::named("phase:update").with_role(Role::Frame),
                 Phase::Named(name) => Schedule::named(name),
             };
             self.0.push((phase, schedule));

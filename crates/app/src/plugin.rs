@@ -27,6 +27,9 @@ use crate::{App, AppError};
 /// ```
 pub trait Plugin: Send + Sync + 'static {
     /// Adds the part. Every plugin that it needs has built by now. It must not run a phase.
+    ///
+    /// It is called again, for its edits to the world alone, if the world is restored to a snapshot
+    /// from before the first call.
     fn build(&self, app: &mut App);
 
     /// The plugins that must be added too, and build first.
@@ -46,6 +49,10 @@ impl PluginId {
     /// The id of `P`.
     pub fn of<P: Plugin>() -> Self {
         Self { type_id: TypeId::of::<P>(), name: type_name::<P>() }
+    }
+
+    pub(crate) fn type_id(self) -> TypeId {
+        self.type_id
     }
 }
 

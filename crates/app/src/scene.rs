@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use shoal_orch::IntoSystems;
+use shoal_orch::{IntoSystems, Role};
 use shoal_reg::{SceneInfo, Scenes, Schedule, Systems, World};
 
 use crate::phase::Phases;
+use crate::run::run_startup;
 use crate::{AppError, Phase};
 
 /// Gathers the systems of one instance of a scene.
@@ -48,8 +49,8 @@ struct Installed {
 }
 
 impl SceneSystems {
-    /// Follows loads, unloads, restores and the like, and starts the scenes that are new.
-    pub(crate) fn follow(
+    /// Installs the systems of the scenes that are loaded, and starts the scenes that are new.
+    pub(crate) fn start_new(
         &mut self,
         world: &mut World,
         phases: &mut Phases,
@@ -62,11 +63,16 @@ impl SceneSystems {
             };
             let Installed { scene, startup } = &mut self.installed[new];
             world.mark_scene_started(scene.path())?;
-            startup.run_with(world, argument)?;
+            run_startup(startup, world, argument)?;
         }
     }
 
-    fn install(&mut self, scenes: Scenes<'_>, phases: &mut Phases) -> Result<(), AppError> {
+    /// Makes the schedules follow loads, unloads and restores. It changes nothing in the world.
+    pub(crate) fn install(
+        &mut self,
+        scenes: Scenes<'_>,
+        phases: &mut Phases,
+    ) -> Result<(), AppError> {
         let is_same = |a: &SceneInfo, b: &SceneInfo| {
             (a.scope(), a.path(), a.definition()) == (b.scope(), b.path(), b.definition())
         };
@@ -82,14 +88,16 @@ impl SceneSystems {
         for scene in wanted {
             let mut builder = SceneBuilder(Vec::new());
             self.definition(scene.path(), scene.definition())?(&mut builder);
-            let mut startup = Schedule::presentation();
+            let mut startup = Schedule::new().with_role(Role::Startup);
             for (phase, systems) in builder.0 {
                 let (schedule, pauses) = match phase {
                     Phase::Startup => (&mut startup, false),
                     _ => (phases.get(phase), phase != Phase::Render),
                 };
                 let runs = move |scenes: Scenes| {
-                    scenes.own().is_some_and(|own| !(pauses && scenes.is_paused(own.path())))
+                    scenes.own().is_some_and(|own| {
+                        own.is_started() && !(pauses && scenes.is_paused(own.path()))
+                    })
                 };
                 schedule.add_systems(systems.each_if(&runs).in_scope(scene.scope()));
             }

@@ -86,6 +86,19 @@ impl Time {
         }
     }
 
+    /// The time that frames have brought: this tick's, and what no step has covered yet.
+    pub(crate) fn frame_time(&self) -> [Duration; 2] {
+        [self.delta, self.unspent]
+    }
+
+    pub(crate) fn set_frame_time(&mut self, time: [Duration; 2]) {
+        [self.delta, self.unspent] = time;
+    }
+
+    pub(crate) fn take_frame_time(&mut self) -> [Duration; 2] {
+        [&mut self.delta, &mut self.unspent].map(std::mem::take)
+    }
+
     pub(crate) fn begin_tick(&mut self, delta: Duration) {
         self.delta = if self.paused { Duration::ZERO } else { delta };
         self.unspent = self.unspent.saturating_add(self.delta);

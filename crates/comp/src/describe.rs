@@ -87,6 +87,14 @@ impl<T: Send + Sync + 'static> Describe<T> {
         self
     }
 
+    /// Lets presentation tell an event that a replay repeats from a new one.
+    pub fn comparable(self) -> Self
+    where
+        T: PartialEq,
+    {
+        self.with_slot(Equality(|one, other| one.downcast_ref::<T>() == other.downcast_ref()))
+    }
+
     /// Lets the handles within the values follow their entities to new ids.
     pub fn maps_entities(mut self) -> Self
     where
@@ -132,6 +140,17 @@ impl<T: Send + Sync + 'static> Default for Describe<T> {
     }
 }
 
+/// A type's `==`, in its descriptor's slot.
+struct Equality(fn(&dyn Any, &dyn Any) -> bool);
+
+impl Descriptor {
+    /// The `==` of values of the type, if it is [comparable](Describe::comparable).
+    #[doc(hidden)]
+    pub fn equality(&self) -> Option<fn(&dyn Any, &dyn Any) -> bool> {
+        self.slot::<Equality>().map(|equality| equality.0)
+    }
+}
+
 /// What a saved type must be in a build that has no saves: anything.
 pub trait Saveable {}
 
@@ -167,4 +186,4 @@ macro_rules! probes {
         })*
     };
 }
-probes!(cloneable: Clone, copyable: Copy, debuggable: Debug);
+probes!(cloneable: Clone, copyable: Copy, debuggable: Debug, comparable: PartialEq);

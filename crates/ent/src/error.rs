@@ -102,8 +102,11 @@ pub enum SnapshotError {
         name: String,
     },
     /// The snapshot was taken elsewhere.
-    #[error("this snapshot is of another world; restore it there, or move state with a save")]
+    #[error("this snapshot is of another world; restore it there, or use `load_snapshot`")]
     OtherWorld,
+    /// The snapshot's world and this one define a run-time component in different ways.
+    #[error(transparent)]
+    Component(shoal_comp::NameTaken),
 }
 
 impl SnapshotError {

@@ -208,6 +208,7 @@ impl Store {
             };
             for &owner in replaced.iter().chain(&dead) {
                 let Some(at) = set.locate(owner) else { continue };
+                self.restore_marks.note_removed(component, owner);
                 let value = self.rows.arena()[at.chunk()].pages()[1].row(at.row()).cast_const();
                 // SAFETY: the set's index names a written row, which is removed next.
                 unsafe {

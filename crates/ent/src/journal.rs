@@ -71,6 +71,15 @@ impl Journal {
         self.entries.len() == self.reported
     }
 
+    /// The entity and the component of each removal that waits to be reported.
+    #[doc(hidden)]
+    #[inline]
+    pub fn removals(&self) -> impl Iterator<Item = (Entity, ComponentId)> {
+        let removals =
+            self.entries[self.reported..].iter().filter(|it| it.kind == EditKind::Removed);
+        removals.map(|entry| (entry.entity, entry.component))
+    }
+
     /// Reports each edit to `sink`, once even if it panics, and then drops the old values.
     pub fn drain(&mut self, mut sink: impl FnMut(&mut Edit<'_>)) {
         self.report(&mut |_| None, &mut sink);

@@ -32,6 +32,7 @@ impl Store {
         });
         let plan = plan.collect();
         *self.ids.get_mut() = IdState::new(id_pool, reserved);
+        self.restore_marks.note_load();
         // SAFETY: the chunks and the ids were checked above, and no chunk is kept.
         unsafe { self.install(plan, Transients::Drop) };
         Ok(())

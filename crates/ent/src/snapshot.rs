@@ -21,6 +21,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     store: u64,
+    /// Later than every stamp in it.
+    next_tick: Tick,
     registry: Arc<Registry>,
     ids: Arc<IdCopy>,
     timelines: Arc<TimelinesCopy>,
@@ -85,6 +87,14 @@ impl Snapshot {
             .sum()
     }
 
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub(crate) fn next_tick(&self) -> Tick {
+        self.next_tick
+    }
+
     fn pages(&self) -> impl Iterator<Item = &Arc<Values>> {
         self.tables.iter().flatten().flat_map(|chunk| &chunk.pages)
     }
@@ -114,6 +124,8 @@ impl Store {
     /// Copies the store, but for its transient components. Pages that were not written since the
     /// last snapshot or restore with these `links` are shared with that snapshot.
     pub fn snapshot(&self, links: &mut SnapshotLinks) -> Result<Snapshot, SnapshotError> {
+        // The next write must have a later stamp than any here, so that a restore can tell them apart.
+        self.advance_tick();
         let catalog = self.rows.catalog();
         let archetypes = catalog.occupied(&self.registry);
         let copy_table = |table: &Table| -> Result<Vec<_>, _> {
@@ -132,6 +144,7 @@ impl Store {
         let known = known.unwrap_or_else(|| (self.id(), Arc::new(self.registry.clone())));
         let snapshot = Snapshot {
             store: self.id(),
+            next_tick: self.tick(),
             registry: links.registry.insert(known).1.clone(),
             ids: IdCopy::of(self.ids.get(), links.ids.upgrade()),
             timelines: Arc::new(self.ids.get().timelines.copy()),
@@ -183,6 +196,8 @@ impl Store {
             plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
         }
         links.remember(snapshot);
+        let same_clock = self.ids.get().timelines.starts_as(&snapshot.timelines);
+        self.mark_restore(snapshot, same_clock);
         let replaced = self.spawned_in_other_timelines(snapshot);
         self.ids.get_mut().restore(&snapshot.ids);
         self.ids.get_mut().timelines.restore(&snapshot.timelines);

@@ -12,6 +12,7 @@ use shoal_ids::{ComponentId, Entity, Location, Tick};
 
 use crate::id_state::Ids;
 use crate::recorder::Recorder;
+use crate::restored::RestoreMarks;
 use crate::{CapacityError, EditKind, Journal, NoSuchEntity, Selection};
 
 /// Entities and their components.
@@ -39,6 +40,7 @@ pub struct Store {
     /// Counts structural changes, so that stale selections are known.
     pub(crate) version: u64,
     pub(crate) epoch: u64,
+    pub(crate) restore_marks: RestoreMarks,
     pub(crate) tick: AtomicU64,
     /// Memory that bulk edits reuse.
     pub(crate) new_values: NewValues,
@@ -67,6 +69,7 @@ impl Store {
             len: 0,
             version: 0,
             epoch: 0,
+            restore_marks: RestoreMarks::default(),
             tick: AtomicU64::new(1),
             new_values: NewValues::default(),
             builder: crate::BundleBuilder::new(),

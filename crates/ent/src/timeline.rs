@@ -82,9 +82,14 @@ impl Timelines {
         }
     }
 
+    /// Whether no load lies between this state and `copy`.
+    pub(crate) fn starts_as(&self, copy: &TimelinesCopy) -> bool {
+        self.first == copy.first
+    }
+
     /// Reports each slot below `slots` that is of another timeline in `copy`.
     pub(crate) fn differing(&self, copy: &TimelinesCopy, slots: u32, mut report: impl FnMut(u32)) {
-        let same_start = self.first == copy.first;
+        let same_start = self.starts_as(copy);
         let pages = match same_start {
             true => self.pages.len().max(copy.pages.len()),
             false => (slots as usize).div_ceil(PAGE_SLOTS),

@@ -22,6 +22,15 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
+    let describe = if role == "Event" {
+        quote!({
+            #[allow(unused_imports)]
+            use #root::Lacks as _;
+            #root::Probe::<Self>::comparable(#describe)
+        })
+    } else {
+        describe
+    };
     let (role, transient) = (format_ident!("{role}"), options.transient);
     let init = options.init.then(|| {
         quote!(fn on_first_use(world: &mut #root::World) -> ::core::option::Option<Self> {

@@ -16,7 +16,8 @@ use crate::term::{Term, View, lookup, refuse_aliasing};
 /// A query's matches and its place in the history of changes.
 ///
 /// Its change filters pass what was written since it was last used: everything at first, and after
-/// a restore or load. It leaves no trace in the world. Used with another world, it starts afresh.
+/// a load. After a restore they pass what that changed. It leaves no trace in the world.
+/// Used with another world, it starts afresh.
 ///
 /// Each use looks only at the archetypes that are new since the last, and takes no lock.
 ///
@@ -39,8 +40,8 @@ pub struct QueryState<D: QueryData, F: QueryFilter = ()> {
     resolved: (u64, usize),
     /// The change tick of the last use.
     since: Tick,
-    /// The store and its epoch, which `since` belongs to.
-    since_epoch: (u64, u64),
+    /// The store and its count of loads, which `since` belongs to.
+    since_loads: (u64, u64),
 }
 
 impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
@@ -66,7 +67,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
             matches: Matches::default(),
             resolved,
             since: Tick::ZERO,
-            since_epoch: (0, 0),
+            since_loads: (0, 0),
         }
     }
 
@@ -81,7 +82,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
             matches: Matches::default(),
             resolved: (0, 0),
             since: Tick::ZERO,
-            since_epoch: (0, 0),
+            since_loads: (0, 0),
         }
     }
 
@@ -158,6 +159,7 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         store: &'w Store,
         since: Tick,
         now: Tick,
+        sees_restores: bool,
     ) -> Query<'w, '_, D, F> {
         if self.resolved.0 != store.id() || self.resolved.1 < store.registry().iter().len() {
             self.resolve(store);
@@ -165,10 +167,15 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         if !self.matches.is_current(store) {
             self.matches.update(store, &self.signature);
         }
+        if sees_restores {
+            let Signature { watched_rows, watched_pages, .. } = &self.signature;
+            watched_rows.iter().chain(watched_pages).for_each(|&id| store.watch_restores(id));
+        }
+        let after_restore = sees_restores && store.last_restored() > since;
         // SAFETY: the ids are this store's, `new` refused aliasing, and the caller guarantees the access.
         unsafe {
             Query::new(
-                View::between(store, since, now),
+                View { after_restore, ..View::between(store, since, now) },
                 self.ids,
                 Tables::Own(self.matches.tables()),
             )
@@ -185,15 +192,15 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
     pub unsafe fn query_unchecked<'w>(&mut self, store: &'w Store) -> Query<'w, '_, D, F> {
         let (mut since, mut now) = (Tick::ZERO, store.tick());
         if Self::READS_CHANGES {
-            let epoch = (store.id(), store.epoch());
-            if core::mem::replace(&mut self.since_epoch, epoch) == epoch {
+            let loads = (store.id(), store.loads());
+            if core::mem::replace(&mut self.since_loads, loads) == loads {
                 since = self.since;
             }
             now = store.advance_tick();
             self.since = now;
         }
         // SAFETY: the caller makes the same promise.
-        unsafe { self.query_since(store, since, now) }
+        unsafe { self.query_since(store, since, now, Self::READS_CHANGES) }
     }
 
     #[cold]

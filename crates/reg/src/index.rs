@@ -180,6 +180,10 @@ impl TimeTravel for Indexes {
         Ok(())
     }
 
+    fn prepare_foreign(&mut self, (): &(), _: &Store) -> Result<(), SnapshotError> {
+        Ok(())
+    }
+
     fn commit(&mut self, (): &mut (), _: &mut Store) {}
 
     fn fork(&self, store: &mut Store) -> Result<Self, SnapshotError> {

@@ -12,12 +12,13 @@ mod links;
 mod register;
 mod resource;
 mod scene;
+mod setup;
 mod system;
 mod world;
 
 pub use command::{CommandBuffer, CommandReport, DeferredSelect, RemoteCommands, WorldDropped};
 pub use edit::{Factory, Select, Spawned};
-pub use event::{Event, EventReader, EventWriter, Pool, Removed};
+pub use event::{Confirmed, Event, EventReader, EventWriter, Pool, Removed};
 pub use hierarchy::{ChildOf, Hierarchy};
 #[cfg(feature = "persist")]
 pub use history::BackgroundSave;

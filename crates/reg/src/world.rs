@@ -14,6 +14,7 @@ use crate::history::History;
 use crate::index::Indexes;
 use crate::resource::Resources;
 use crate::scene::Membership;
+use crate::setup::Setups;
 
 /// Entities, their components, and all else that a simulation consists of.
 ///
@@ -44,6 +45,7 @@ pub struct World {
     pub(crate) observers: Observers,
     pub(crate) indexes: Indexes,
     pub(crate) membership: Membership,
+    pub(crate) setups: Setups,
     pub(crate) commands: CommandState,
     pub(crate) edit_buffers: EditBuffers,
 }
@@ -64,6 +66,7 @@ impl World {
             observers: Observers::default(),
             indexes: Indexes::default(),
             membership: Membership::default(),
+            setups: Setups::default(),
             commands: CommandState::default(),
             edit_buffers: EditBuffers::default(),
         }

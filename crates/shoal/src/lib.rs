@@ -61,7 +61,7 @@ pub use shoal_query::{
 #[cfg(feature = "persist")]
 pub use shoal_reg::BackgroundSave;
 pub use shoal_reg::{
-    ChildOf, CommandBuffer, CommandReport, Commands, DeferredSelect, Event, EventReader,
+    ChildOf, CommandBuffer, CommandReport, Commands, Confirmed, DeferredSelect, Event, EventReader,
     EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, ParamSet, PerEntity,
     Plan, Pool, Register, Registrable, RemoteCommands, Removed, Res, ResMut, ResRef, Resource,
     Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single, Snapshot, Spawned,

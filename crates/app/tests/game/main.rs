@@ -3,6 +3,7 @@
 #![cfg(feature = "persist")]
 
 mod app;
+mod frames;
 mod prefabs;
 
 mod prelude {

@@ -53,6 +53,8 @@ impl<T: Component> Term for PageWritten<T> {
 #[inline(always)]
 fn is_written(chunk: &Chunk, page: &Page, view: View<'_>) -> bool {
     page.written().max(chunk.moved()) > view.since
+        || (view.after_restore
+            && view.store.page_restored(page.kind().component(), chunk) > view.since)
 }
 
 impl<T, const ADDED: bool> Sealed for RowStamped<T, ADDED> {}
@@ -69,12 +71,16 @@ impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     #[inline(always)]
     fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Values<'w, T>> {
         let values = Values::new(id, view, chunk)?;
-        values.page().is_none_or(|page| page.written() > view.since).then_some(values)
+        // A row that a restore changed keeps its old stamps, and may have moved here since.
+        let has_news = |page: &Page| {
+            page.written() > view.since || (view.after_restore && is_written(chunk, page, view))
+        };
+        values.page().is_none_or(has_news).then_some(values)
     }
 
     #[inline(always)]
     fn groups(values: Values<'_, T>, view: View<'_>) -> u64 {
-        let stamps = values.page().and_then(Page::stamps);
+        let stamps = values.page().and_then(Page::stamps).filter(|_| !view.after_restore);
         stamps.map_or(u64::MAX, |stamps| stamps.groups_changed_since(view.since))
     }
 
@@ -84,15 +90,20 @@ impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
         values
             .page()
             .and_then(Page::stamps)
+            .filter(|_| !view.after_restore)
             .map_or(u64::MAX, |stamps| stamps.changed_since(group, view.since))
     }
 
     #[inline(always)]
     fn accepts(values: Values<'_, T>, view: View<'_>, entity: Entity, row: usize) -> bool {
-        let stamp = values.find(view, entity, row).and_then(|(page, row)| {
-            page.stamps().map(|stamps| if ADDED { stamps.added(row) } else { stamps.changed(row) })
-        });
-        stamp.is_some_and(|stamp| stamp > view.since)
+        let Some((page, row)) = values.find(view, entity, row) else { return false };
+        let restored = || {
+            let (added, changed) = view.store.row_restored(page.kind().component(), entity);
+            view.since < if ADDED { added } else { changed }
+        };
+        let stamp =
+            page.stamps().map(|stamps| if ADDED { stamps.added(row) } else { stamps.changed(row) });
+        stamp.is_some_and(|stamp| stamp > view.since) || (view.after_restore && restored())
     }
 
     #[inline(always)]

@@ -36,6 +36,8 @@ pub struct View<'w> {
     pub(crate) now: Tick,
     /// The tag whose entities the query skips, or `UNREGISTERED` if it skips none.
     pub(crate) skipped: ComponentId,
+    /// Whether change filters also pass what restores have changed since. It is set only if any has.
+    pub(crate) after_restore: bool,
 }
 
 impl<'w> View<'w> {
@@ -47,7 +49,7 @@ impl<'w> View<'w> {
 
     #[inline(always)]
     pub(crate) fn between(store: &'w Store, since: Tick, now: Tick) -> Self {
-        Self { store, since, now, skipped: ComponentId::UNREGISTERED }
+        Self { store, since, now, skipped: ComponentId::UNREGISTERED, after_restore: false }
     }
 
     /// The address and chunk of a live entity.

@@ -20,6 +20,14 @@ impl TimeTravel for Cursors {
         Ok(table.clone())
     }
 
+    fn prepare_foreign(
+        &mut self,
+        table: &CursorTable,
+        _: &Store,
+    ) -> Result<CursorTable, SnapshotError> {
+        Ok(table.clone())
+    }
+
     fn commit(&mut self, table: &mut CursorTable, _: &mut Store) {
         std::mem::swap(&mut self.tables[0], table);
     }

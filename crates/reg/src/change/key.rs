@@ -13,6 +13,9 @@ const SAVED_PATHS: [(&str, &str); 2] = [
     ("shoal_reg::event::recycle::", "shoal_reg::pool::"),
 ];
 
+/// No scene has this scope, since they are numbered from one.
+const NO_SCENE: u64 = 0;
+
 /// What a cursor is a place in.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject {
@@ -55,6 +58,16 @@ impl CursorKey {
         Self { subject, reader }
     }
 
+    /// For a reader of events in a scene of `definition`: the key under which its place stays when
+    /// the scene is unloaded.
+    pub(super) fn left_by(&self, definition: &str) -> Option<Self> {
+        matches!(self.subject, Subject::Events(_)).then(|| {
+            let system = format!("{definition}/{}", self.reader.system);
+            let reader = ReaderKey { system, scope: Some(NO_SCENE), ..self.reader.clone() };
+            Self { subject: self.subject.clone(), reader }
+        })
+    }
+
     /// Reads what `Display` wrote.
     #[cfg(feature = "persist")]
     pub(crate) fn parse(text: &str) -> Option<Self> {
@@ -82,6 +95,17 @@ impl fmt::Display for CursorKey {
         }
         write!(f, "|{}", self.reader)
     }
+}
+
+/// Whether this is the place that an unloaded scene's reader [left](CursorKey::left_by).
+pub(super) fn is_left_behind(reader: &ReaderKey) -> bool {
+    reader.scope == Some(NO_SCENE)
+}
+
+/// Whether the reader's schedule runs once a frame. The name says so, because a server that loads a
+/// client's save must know without ever running that schedule.
+pub(super) fn runs_by_frames(reader: &ReaderKey) -> bool {
+    reader.schedule == "phase:update" || reader.schedule.starts_with("frame:")
 }
 
 fn with_saved_paths(name: &str) -> String {

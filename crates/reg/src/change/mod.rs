@@ -31,8 +31,23 @@ impl Cursors {
         &self.tables[usize::from(transient)]
     }
 
-    /// Forgets the readers of a scene that is gone.
-    pub(crate) fn forget_scope(&mut self, scope: u64) {
-        self.tables.iter_mut().for_each(|table| table.forget(|reader| reader.scope == Some(scope)));
+    pub(crate) fn table_mut(&mut self, transient: bool) -> &mut CursorTable {
+        &mut self.tables[usize::from(transient)]
+    }
+
+    /// Forgets the readers of a scene that is gone. Later scenes of its `definition` go on from
+    /// their places in events, so that an event which reloads a scene does so once.
+    pub(crate) fn end_scope(&mut self, scope: u64, definition: &str) {
+        for table in &mut self.tables {
+            let own = table.iter().filter(|(_, reader, _)| reader.scope == Some(scope));
+            let left = own.filter_map(|(subject, reader, at)| {
+                let key = key::CursorKey { subject: subject.clone(), reader: reader.clone() };
+                Some((key.left_by(definition)?, at))
+            });
+            for (key, at) in left.collect::<Vec<_>>() {
+                table.set(&key, table.get(&key).map_or(at, |earlier| at.max(earlier)));
+            }
+            table.forget(|reader| reader.scope == Some(scope));
+        }
     }
 }

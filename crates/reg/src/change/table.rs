@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_orch::ReaderKey;
 
-use super::key::{CursorKey, Subject};
+use super::key::{self, CursorKey, Subject};
 
 /// A set of cursors.
 #[derive(Debug, Default)]
@@ -37,15 +37,26 @@ impl CursorTable {
         &self.values[slot]
     }
 
+    pub(super) fn get(&self, key: &CursorKey) -> Option<u64> {
+        Some(self.values[*self.slots.get(&key.subject)?.get(&key.reader)?].load(Relaxed))
+    }
+
+    /// The least of the cursors in `subject` that hold entries back, or `u64::MAX` if there is none.
+    /// Those of readers that run once a frame count only if `frames_too`.
+    pub(crate) fn slowest(&self, subject: &Subject, frames_too: bool) -> u64 {
+        let holding = self.readers(subject).filter(|(reader, _)| {
+            !key::is_left_behind(reader) && (frames_too || !key::runs_by_frames(reader))
+        });
+        holding.map(|(_, at)| at).min().unwrap_or(u64::MAX)
+    }
+
     /// Sets a cursor, which is added if it is new.
-    #[cfg(feature = "persist")]
     pub(crate) fn set(&mut self, key: &CursorKey, value: u64) {
         let slot = self.slot(key, value);
         *self.values[slot].get_mut() = value;
     }
 
     /// Moves each cursor in `subject` to where `place` says.
-    #[cfg(feature = "persist")]
     pub(crate) fn update(&mut self, subject: &Subject, place: impl Fn(u64) -> u64) {
         for &slot in self.slots.get(subject).into_iter().flat_map(BTreeMap::values) {
             let value = self.values[slot].get_mut();
@@ -60,7 +71,6 @@ impl CursorTable {
     }
 
     /// Every cursor, after its subject and its reader.
-    #[cfg(feature = "persist")]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Subject, &ReaderKey, u64)> {
         let of =
             move |subject| self.readers(subject).map(move |(reader, at)| (subject, reader, at));

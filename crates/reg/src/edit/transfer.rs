@@ -45,12 +45,7 @@ impl World {
             if theirs.is_scene_tag() {
                 return Ok(None);
             }
-            let same = self.component_named(theirs.name()).filter(|&id| {
-                let ours = self.store.registry().descriptor(id);
-                (ours.type_id(), ours.layout(), ours.storage())
-                    == (theirs.type_id(), theirs.layout(), theirs.storage())
-            });
-            same.map_or_else(|| self.store.define_component(theirs.clone()), Ok).map(Some)
+            self.store.adopt_component(theirs).map(Some)
         });
         ids.collect()
     }

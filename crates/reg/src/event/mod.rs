@@ -1,17 +1,21 @@
 //! Telling other code what happened: queues of events and removals, observers, and pools.
 
+mod audience;
+mod batches;
 mod history;
+mod log;
 mod observer;
 mod param;
 mod queue;
 mod reader;
 mod recycle;
+mod retention;
 #[cfg(feature = "persist")]
 mod save;
 mod storage;
 
 pub(crate) use observer::Observers;
-pub use param::{EventReader, EventWriter, Removed};
+pub use param::{Confirmed, EventReader, EventWriter, Removed};
 pub use recycle::Pool;
 #[cfg(feature = "persist")]
 pub(crate) use save::{LoadedQueues, QueuesView, SavedQueue};
@@ -39,6 +43,19 @@ impl World {
     /// Queues an event for every [`EventReader`] of its type.
     pub fn send<E: Event>(&mut self, event: E) {
         let slot = self.queues.event_slot::<E>();
-        self.queues.slots[slot].get_mut().push(event);
+        self.queues.slots[slot].get_mut().log.push(event);
+    }
+
+    /// Drops every pending event, with no reader told that it missed any. Removals stay.
+    #[doc(hidden)]
+    pub fn discard_events(&mut self) {
+        self.queues.discard_events(&mut self.cursors);
+    }
+
+    /// Says that an app's tick has begun, or has ended. The events of a tick stay for its `Update`
+    /// and `Render`, however many steps come first.
+    #[doc(hidden)]
+    pub fn set_in_tick(&mut self, in_tick: bool) {
+        self.queues.tick_began = in_tick.then(|| self.queues.clocks.map(|clock| clock.runs));
     }
 }

@@ -136,6 +136,12 @@ impl World {
         Ok(())
     }
 
+    /// Swaps the observers of two worlds, whose components must have the same ids if they are used.
+    #[doc(hidden)]
+    pub fn swap_observers(&mut self, other: &mut World) {
+        mem::swap(&mut self.observers, &mut other.observers);
+    }
+
     fn on_edit<T: Component>(
         &mut self,
         kind: EditKind,
@@ -166,6 +172,11 @@ impl World {
         let mut journal = mem::take(&mut self.observers.journal);
         let mut commands = mem::take(&mut self.observers.queued);
         self.store.swap_journal(&mut journal);
+        // Logs and indexes hear of every removal first, so that a panicking observer hides none.
+        for (entity, component) in journal.removals() {
+            self.indexes.removed(&self.store, entity, component);
+            self.queues.log_removal(entity, component);
+        }
         let taken = journal.drain_taken(taken, |edit| self.report_edit(edit, &mut commands));
         (self.observers.journal, self.observers.queued) = (journal, commands);
         self.apply_queued();
@@ -174,10 +185,6 @@ impl World {
 
     fn report_edit(&mut self, edit: &mut Edit<'_>, commands: &mut CommandBuffer) {
         let removed = edit.kind() == EditKind::Removed;
-        if removed {
-            self.indexes.removed(&self.store, edit.entity(), edit.component());
-            self.queues.log_removal(edit.entity(), edit.component());
-        }
         let Some(watchers) = self.observers.watchers.get(edit.component().index()) else { return };
         for (_, observer) in watchers.observers.iter().filter(|(kind, _)| *kind == edit.kind()) {
             lock(observer)(edit, self, commands);

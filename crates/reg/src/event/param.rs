@@ -6,10 +6,10 @@ use std::marker::PhantomData;
 use shoal_comp::Component;
 use shoal_comp::tracking::IsTracked;
 use shoal_ids::Entity;
-use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
+use shoal_orch::{Access, Context, Filter, Key, Role, Setup, SystemParam};
 
-use super::queue::Queue;
-use super::reader::{Place, Reader, reader};
+use super::log::Log;
+use super::reader::{Place, Reader, Wanted, reader};
 use crate::{Event, World};
 
 /// Sends events, which later systems of the same run already see.
@@ -26,7 +26,7 @@ use crate::{Event, World};
 /// assert_eq!(world.run_system(|hits: EventReader<Hit>| hits.len())?, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct EventWriter<'w, E: Event>(&'w mut Queue<E>);
+pub struct EventWriter<'w, E: Event>(&'w mut Log<E>);
 
 impl<E: Event> EventWriter<'_, E> {
     /// Queues one event.
@@ -55,14 +55,15 @@ unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
     #[inline]
     unsafe fn fetch<'w>(slot: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
         // SAFETY: the write is declared.
-        EventWriter(unsafe { context.state().queues.slots[*slot].get_unchecked_mut() })
+        EventWriter(&mut unsafe { context.state().queues.slots[*slot].get_unchecked_mut() }.log)
     }
 }
 
 /// Reads each event once, in the order sent.
 ///
-/// An event is kept for 8 runs of simulation schedules, and for up to 1,024 while a simulation
-/// reader has yet to read it. A queue holds at most 2²⁰ events.
+/// An event is kept for 8 steps, and for up to 1,024 while a simulation reader has yet to read it
+/// and fewer than 2²⁰ have followed it. In a presentation schedule, an event that a replay sends
+/// again is withheld if this reader was given an equal one for that step.
 ///
 /// ```
 /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
@@ -106,15 +107,69 @@ impl<E: Event> EventReader<'_, E> {
     fn place(world: &mut World, setup: &mut Setup) -> Place<E> {
         setup.declare(Access::new().read(Key::of::<E>("event"), &Filter::any()));
         let slot = world.queues.event_slot::<E>();
-        Place::new(world, setup, slot, false)
+        Place::new(world, setup, slot, Wanted::Buffered)
     }
 }
 
 reader!(EventReader<E: Event> of E);
 
+/// Reads each event once, in order, but only when its step is [confirmed](World::confirm). It suits
+/// sounds and scores, which a rollback cannot take back.
+///
+/// Where nothing confirms steps, as in a local game, it reads what an [`EventReader`] does. An event
+/// waits for up to 1,024 steps.
+///
+/// ```
+/// # use {shoal_macros::*, shoal_orch::ArgMut, shoal_reg::*};
+/// #[derive(Event, Clone)]
+/// struct Goal;
+///
+/// fn cheer(mut goals: Confirmed<Goal>, mut cheers: ArgMut<usize>) {
+///     *cheers += goals.read().count();
+/// }
+///
+/// let (mut world, mut render, mut cheers) = (World::new(), Schedule::presentation(), 0_usize);
+/// world.confirm(&world.snapshot()?)?;
+/// world.send(Goal);
+/// render.add_systems(cheer).run_with(&mut world, &mut cheers)?;
+/// assert_eq!(cheers, 0);
+///
+/// world.confirm(&world.snapshot()?)?;
+/// render.run_with(&mut world, &mut cheers)?;
+/// assert_eq!(cheers, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Panics
+/// In a simulation system, since peers confirm a step at different times.
+pub struct Confirmed<'w, E: Event>(Reader<'w, E>, PhantomData<E>);
+
+impl<'w, E: Event> Confirmed<'w, E> {
+    /// The unread events of confirmed steps. Those that the iterator does not reach stay unread.
+    #[inline]
+    pub fn read(&mut self) -> impl Iterator<Item = &'w E> {
+        self.0.read()
+    }
+
+    fn place(world: &mut World, setup: &mut Setup) -> Place<E> {
+        assert!(
+            !matches!(setup.role(), Role::Step | Role::Startup),
+            "simulation system `{}` asks for confirmed events, which would desync peers; use an \
+             `EventReader`, or move the system to `Render`",
+            setup.system_name()
+        );
+        setup.declare(Access::new().read(Key::of::<E>("event"), &Filter::any()));
+        let slot = world.queues.event_slot::<E>();
+        Place::new(world, setup, slot, Wanted::Confirmed)
+    }
+}
+
+reader!(Confirmed<E: Event> of E);
+
 /// Reads which entities lost their tracked `T`, by a removal or a despawn, each once and in order.
 ///
 /// Removals are recorded from the reader's first run on, and are kept as [events](EventReader) are.
+/// In a presentation schedule it also reads the entities whose `T` a restore took away.
 ///
 /// ```
 /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
@@ -148,9 +203,16 @@ impl<T: Component<Tracking: IsTracked>> Removed<'_, T> {
     fn place(world: &mut World, setup: &mut Setup) -> Place<Entity> {
         // The log is written only while the world is borrowed exclusively, so nothing is declared.
         let component = world.store.register::<T>();
-        let slot = world.queues.removal_slot(&mut world.store, component);
-        // A presentation reader may have opened the log earlier, which must not show.
-        Place::new(world, setup, slot, !setup.is_presentation())
+        let (queues, store) = (&mut world.queues, &mut world.store);
+        let (slot, wanted) = match setup.role() {
+            Role::Presentation => {
+                (queues.presented_removal_slot(store, component), Wanted::Buffered)
+            }
+            Role::Once => (queues.removal_slot(store, component), Wanted::Buffered),
+            // Another reader may have opened the log earlier, which must not show.
+            _ => (queues.removal_slot(store, component), Wanted::Later),
+        };
+        Place::new(world, setup, slot, wanted)
     }
 }
 
@@ -171,5 +233,11 @@ impl<E: Event> fmt::Debug for EventReader<'_, E> {
 impl<T: Component<Tracking: IsTracked>> fmt::Debug for Removed<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Removed").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl<E: Event> fmt::Debug for Confirmed<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Confirmed").field("len", &self.len()).finish_non_exhaustive()
     }
 }

@@ -1,105 +1,178 @@
-//! One numbered queue, and the rule by which its old entries go.
+//! One queue: its log, which rewinds, and its presentation readers, which do not.
 
 use std::any::Any;
-use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use shoal_comp::Descriptor;
 use shoal_ids::Entity;
 
-/// An entry that every simulation reader has read stays this many runs, for other readers.
-const MIN_RUNS: u64 = 8;
-/// An unread entry stays this many runs.
-const MAX_RUNS: u64 = 1024;
-/// A queue holds at most this many entries.
-pub(super) const MAX_LEN: usize = 1 << 20;
+use super::audience::Audience;
+use super::log::Log;
+use super::retention::{Clock, MAX_AGE, MAX_BACKLOG, RunStart, Windows};
 
-/// Entries in the order sent, numbered from the start of the world.
-#[derive(Clone, Debug)]
 pub(super) struct Queue<T> {
-    pub(super) items: VecDeque<T>,
-    pub(super) ages: Ages,
+    pub(super) log: Log<T>,
+    audiences: Vec<Weak<Mutex<Audience<T>>>>,
+    /// The end of the entries that no rollback will undo, if the world's steps await confirmation.
+    pub(super) confirmed: Option<u64>,
 }
 
-/// What a queue knows besides its entries.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Ages {
-    /// The number of the oldest entry kept.
-    pub(super) first: u64,
-    /// For each run that followed a send: that run, and the number of the next entry at its start.
-    pub(super) marks: VecDeque<(u64, u64)>,
+/// How a queue's log comes to be replaced.
+#[derive(Clone, Copy)]
+pub(super) enum Replacement {
+    /// By a restore, which sets the clock from one time to another.
+    Restore { from: Clock, to: Clock },
+    /// By a log that is unrelated, and so all new to presentation.
+    Load,
 }
 
-impl<T> Queue<T> {
-    #[inline]
-    pub(super) fn push(&mut self, item: T) {
-        if self.items.len() == MAX_LEN {
-            self.ages.first += 1;
-            self.items.pop_front();
-        }
-        self.items.push_back(item);
+impl<T: Send + Sync + 'static> Queue<T> {
+    pub(super) fn new(log: Log<T>) -> Self {
+        Self { log, audiences: Vec::new(), confirmed: None }
     }
 
-    /// The number that the next entry will get.
-    #[inline]
-    pub(super) fn end(&self) -> u64 {
-        self.ages.first + self.items.len() as u64
+    /// Adds a reader that does not rewind.
+    pub(super) fn add_audience(&mut self, confirmed_only: bool) -> Arc<Mutex<Audience<T>>> {
+        let unconfirmed = self.confirmed.filter(|_| confirmed_only).unwrap_or(u64::MAX);
+        let start = self.log.windows.frames.min(unconfirmed).max(self.log.oldest());
+        let audience = Arc::new(Mutex::new(Audience::new(start, confirmed_only)));
+        self.audiences.retain(|audience| audience.strong_count() > 0);
+        self.audiences.push(Arc::downgrade(&audience));
+        audience
     }
+
+    fn each_audience(
+        audiences: &[Weak<Mutex<Audience<T>>>],
+        mut visit: impl FnMut(&mut Audience<T>),
+    ) {
+        audiences.iter().filter_map(Weak::upgrade).for_each(|audience| visit(&mut lock(&audience)));
+    }
+}
+
+/// The lock is never contended: a queue takes it only while the world is borrowed exclusively.
+pub(super) fn lock<T>(audience: &Mutex<Audience<T>>) -> MutexGuard<'_, Audience<T>> {
+    audience.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A [`Queue`] of any type.
 pub(super) trait AnyQueue: Any + Send + Sync {
-    /// Drops what has expired by the start of `run`. `read` gives the slowest reader's place.
-    fn expire(&mut self, run: u64, read: &dyn Fn() -> u64);
+    /// Drops what has expired.
+    fn begin_run(&mut self, run: &RunStart<'_>);
 
-    /// A copy, unless there are events that `descriptor` cannot clone.
-    fn copy(&self, descriptor: &Descriptor) -> Option<Box<dyn AnyQueue>>;
+    /// A queue with the same log at `now`, unless it has events that `descriptor` cannot clone.
+    fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>>;
 
-    /// Another queue of this type, to which all of `items` belong.
-    fn with(&self, items: Vec<Box<dyn Any + Send + Sync>>, ages: Ages) -> Box<dyn AnyQueue>;
+    /// An empty queue of this type.
+    fn emptied(&self) -> Box<dyn AnyQueue>;
 
-    fn ages_mut(&mut self) -> &mut Ages;
+    /// Swaps logs with `other`, which is of this type, and tells the presentation readers.
+    fn replace_log(&mut self, other: &mut dyn AnyQueue, how: Replacement);
+
+    /// Has the entries wait for the presentation readers' next runs, however long a replay is.
+    fn await_audiences(&mut self);
+
+    /// Confirms the entries that `past` shares with this queue, or none yet if it is absent.
+    fn confirm(&mut self, past: Option<&dyn AnyQueue>);
+
+    /// Counts every entry as confirmed, from now on.
+    fn confirm_all(&mut self);
+
+    /// Takes every entry out of the readers' reach, and gives the number of the next.
+    fn discard(&mut self, now: Clock) -> u64;
 
     #[cfg(feature = "persist")]
-    fn parts(&self) -> (Vec<&dyn Any>, &Ages);
+    fn saved(&self) -> &dyn super::save::SavedLog;
 }
 
 impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
-    fn copy(&self, descriptor: &Descriptor) -> Option<Box<dyn AnyQueue>> {
-        if let Some(removals) = (self as &dyn Any).downcast_ref::<Queue<Entity>>() {
-            return Some(Box::new(removals.clone()));
+    fn begin_run(&mut self, run: &RunStart<'_>) {
+        if self.log.is_empty() {
+            return;
         }
-        let items = self.items.iter().map(|item| descriptor.clone_value(item));
-        Some(Box::new(Self { items: items.collect::<Option<_>>()?, ages: self.ages.clone() }))
+        self.log.begin_run(run);
+        // Entries outside both windows stay while a presentation reader may need them: to read, or
+        // to know a replayed event for one that it was given.
+        let Windows { steps, frames } = self.log.windows;
+        let mut needed = self.confirmed.unwrap_or(u64::MAX);
+        Self::each_audience(&self.audiences, |audience| {
+            needed = needed.min(if audience.is_awaited { audience.next } else { u64::MAX });
+            needed = needed.min(self.confirmed.or(run.may_rewind.then_some(0)).unwrap_or(u64::MAX));
+        });
+        if needed < steps.min(frames) {
+            let too_old = self.log.end_of_older(MAX_AGE, run.now, |clock| clock.steps);
+            needed = needed.max(too_old).max(self.log.end().saturating_sub(MAX_BACKLOG));
+        }
+        self.log.sealed.drop_before(needed.min(steps).min(frames));
     }
 
-    fn with(&self, items: Vec<Box<dyn Any + Send + Sync>>, ages: Ages) -> Box<dyn AnyQueue> {
-        let items = items.into_iter().map(|item| *item.downcast().expect("a slot keeps its type"));
-        Box::new(Self { items: items.collect(), ages })
+    fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>> {
+        if let Some(removals) = (self as &dyn Any).downcast_ref::<Queue<Entity>>() {
+            return Some(Box::new(Queue::new(removals.log.branch(now, |entity| Some(*entity))?)));
+        }
+        // Sealed events are shared, not cloned. A snapshot that failed only between two runs would
+        // hide the mistake, so a pending event of any age needs `Clone`.
+        if !descriptor.is_cloneable() && self.log.end() > self.log.windows.frames {
+            return None;
+        }
+        Some(Box::new(Self::new(self.log.branch(now, |event| descriptor.clone_value(event))?)))
     }
 
-    fn ages_mut(&mut self) -> &mut Ages {
-        &mut self.ages
+    fn emptied(&self) -> Box<dyn AnyQueue> {
+        Box::new(Self::new(Log::starting_at(0)))
+    }
+
+    fn replace_log(&mut self, other: &mut dyn AnyQueue, how: Replacement) {
+        let other: &mut Self =
+            (other as &mut dyn Any).downcast_mut().expect("a slot keeps its type");
+        std::mem::swap(&mut self.log, &mut other.log);
+        let (new, old) = (&self.log, &mut other.log);
+        match how {
+            Replacement::Restore { .. }
+                if self.audiences.is_empty() && self.confirmed.is_none() => {}
+            Replacement::Restore { from, to } => {
+                old.seal(from);
+                let fork = new.parts_from(old);
+                self.confirmed = self.confirmed.map(|confirmed| confirmed.min(fork));
+                Self::each_audience(&self.audiences, |audience| {
+                    audience.rewind(old, fork, to.steps)
+                });
+            }
+            Replacement::Load => {
+                self.confirmed = self.confirmed.map(|_| new.end());
+                Self::each_audience(&self.audiences, |audience| {
+                    *audience = Audience::new(new.windows.frames, audience.is_awaited);
+                });
+            }
+        }
+    }
+
+    fn await_audiences(&mut self) {
+        Self::each_audience(&self.audiences, |audience| audience.is_awaited = true);
+    }
+
+    fn confirm(&mut self, past: Option<&dyn AnyQueue>) {
+        let past = past.and_then(|past| (past as &dyn Any).downcast_ref::<Self>());
+        let shared = past.map_or(0, |past| self.log.parts_from(&past.log));
+        self.confirmed = self.confirmed.max(Some(shared));
+    }
+
+    fn confirm_all(&mut self) {
+        self.confirmed = None;
+    }
+
+    fn discard(&mut self, now: Clock) -> u64 {
+        let end = self.log.end();
+        self.log.seal(now);
+        self.log.windows = Windows { steps: end, frames: end };
+        Self::each_audience(&self.audiences, |audience| {
+            *audience = Audience::new(end, audience.is_awaited)
+        });
+        self.log.sealed.drop_before(end);
+        end
     }
 
     #[cfg(feature = "persist")]
-    fn parts(&self) -> (Vec<&dyn Any>, &Ages) {
-        (self.items.iter().map(|item| item as &dyn Any).collect(), &self.ages)
-    }
-
-    fn expire(&mut self, run: u64, read: &dyn Fn() -> u64) {
-        let end = self.end();
-        let Ages { first, marks } = &mut self.ages;
-        if marks.back().map_or(*first, |mark| mark.1) < end {
-            marks.push_back((run, end));
-        }
-        let older_than = |runs| {
-            let count = marks.partition_point(|mark| run.saturating_sub(mark.0) >= runs);
-            count.checked_sub(1).map(|last| marks[last].1)
-        };
-        let Some(old) = older_than(MIN_RUNS) else { return };
-        let keep_from = old.min(read()).max(older_than(MAX_RUNS).unwrap_or(0)).clamp(*first, end);
-        marks.drain(..marks.partition_point(|mark| mark.1 <= keep_from));
-        let expired = keep_from - std::mem::replace(first, keep_from);
-        self.items.drain(..expired as usize);
+    fn saved(&self) -> &dyn super::save::SavedLog {
+        &self.log
     }
 }

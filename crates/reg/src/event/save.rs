@@ -9,28 +9,104 @@ use shoal_persist::__private::{Loader, Sections, save_names};
 use shoal_persist::SaveError;
 
 use super::history::IncomingQueues;
-use super::queue::{Ages, AnyQueue, MAX_LEN, Queue};
+use super::log::Log;
+use super::queue::{AnyQueue, Queue};
+use super::retention::{Clock, Windows};
 use super::storage::{QueueSlot, Queues};
 use crate::change::{CursorTable, Subject};
 use crate::history::{MAX_COUNT, names};
 use crate::resource::AnyValue;
 
 /// Whether it is of removals, its type's name, its first number, its marks, and any removals.
-pub(crate) type SavedQueue = (bool, String, u64, Vec<(u64, u64)>, Vec<Entity>);
+pub(crate) type SavedQueue = (bool, String, u64, Vec<Mark>, Vec<Entity>);
+
+/// A step, and the end of the entries that were sent before it began. A mark for step 0 gives the
+/// start of the steps' window instead, where older entries are kept for a reader in `Update`.
+type Mark = (u64, u64);
+
+/// A log of any type, as saves see it.
+pub(super) trait SavedLog {
+    /// The windows, and the number that the next entry will get.
+    fn bounds(&self) -> (Windows, u64);
+
+    /// The entries from number `first` on, and their marks for the steps that have begun by `steps`.
+    fn contents_from(&self, first: u64, steps: u64) -> (Vec<&dyn Any>, Vec<Mark>);
+
+    /// A queue of this type that holds `items`, which are of the type, from number `first` on.
+    fn loaded(
+        &self,
+        first: u64,
+        marks: &[Mark],
+        items: Vec<AnyValue>,
+        steps: u64,
+    ) -> Box<dyn AnyQueue>;
+}
+
+impl<T: Send + Sync + 'static> SavedLog for Log<T> {
+    fn bounds(&self) -> (Windows, u64) {
+        (self.windows, self.end())
+    }
+
+    fn contents_from(&self, first: u64, steps: u64) -> (Vec<&dyn Any>, Vec<Mark>) {
+        let mut marks =
+            Vec::from_iter((self.windows.steps > first).then_some((0, self.windows.steps)));
+        let in_window =
+            self.sealed.iter().filter(|batch| batch.end() > first.max(self.windows.steps));
+        for batch in in_window.filter(|batch| batch.sent.steps < steps) {
+            // Frames split a step's entries into several batches, which must not show.
+            marks.pop_if(|(step, _)| *step == batch.sent.steps + 1);
+            marks.push((batch.sent.steps + 1, batch.end()));
+        }
+        (self.entries_from(first).map(|item| item as &dyn Any).collect(), marks)
+    }
+
+    fn loaded(
+        &self,
+        first: u64,
+        marks: &[Mark],
+        items: Vec<AnyValue>,
+        steps: u64,
+    ) -> Box<dyn AnyQueue> {
+        let items =
+            items.into_iter().map(|item| *item.downcast::<T>().expect("a slot keeps its type"));
+        loaded_queue(first, marks, items, steps)
+    }
+}
+
+/// A file's marks may be in any order and beyond the entries. They are read as the nearest that are not.
+fn loaded_queue<T: Send + Sync + 'static>(
+    first: u64,
+    marks: &[Mark],
+    mut items: impl Iterator<Item = T>,
+    steps: u64,
+) -> Box<dyn AnyQueue> {
+    let (mut log, mut sent) = (Log::starting_at(first), 0);
+    for &(step, end) in marks {
+        let count = usize::try_from(end.saturating_sub(log.end())).unwrap_or(usize::MAX);
+        items.by_ref().take(count).for_each(|item| log.push(item));
+        sent = step.saturating_sub(1).clamp(sent, steps);
+        log.seal(Clock { steps: sent, runs: sent });
+        if step == 0 {
+            log.windows.steps = log.end();
+        }
+    }
+    items.for_each(|item| log.push(item));
+    Box::new(Queue::new(log))
+}
 
 /// The queues of a world or of a snapshot.
 #[derive(Default)]
 pub(crate) struct QueuesView<'a> {
     slots: &'a [QueueSlot],
-    runs: u64,
+    steps: u64,
 }
 
 impl<'a> QueuesView<'a> {
-    pub(super) fn new(slots: &'a [QueueSlot], runs: u64) -> Self {
-        Self { slots, runs }
+    pub(super) fn new(slots: &'a [QueueSlot], steps: u64) -> Self {
+        Self { slots, steps }
     }
 
-    /// Adds the events to `sections`, and gives the count of runs and the rest of each queue.
+    /// Adds the events to `sections`, and gives the count of steps and the rest of each queue.
     ///
     /// Queues and `cursors` are numbered from zero, since a presentation reader can shift numbers.
     pub(crate) fn save(
@@ -40,54 +116,52 @@ impl<'a> QueuesView<'a> {
     ) -> Result<(u64, Vec<SavedQueue>), SaveError> {
         let mut queues = Vec::new();
         for slot in self.slots.iter().filter(|slot| !slot.transient) {
-            queues.extend(save_queue(slot, cursors, sections)?);
+            queues.extend(save_queue(slot, self.steps, cursors, sections)?);
         }
         queues.sort_unstable();
-        Ok((self.runs, queues))
+        Ok((self.steps, queues))
     }
 }
 
 fn save_queue(
     slot: &QueueSlot,
+    steps: u64,
     cursors: &mut CursorTable,
     sections: &mut Sections,
 ) -> Result<Option<SavedQueue>, SaveError> {
-    let (descriptor, (items, ages)) = (&*slot.descriptor, slot.queue().parts());
-    let is_log = (slot.queue() as &dyn Any).is::<Queue<Entity>>();
-    let end = ages.first + items.len() as u64;
-    let slowest = cursors.readers(&slot.subject).map(|(_, at)| at).fold(end, u64::min);
+    let (descriptor, log) = (&*slot.descriptor, slot.any_queue().saved());
+    let (is_log, (windows, end)) = (matches!(slot.subject, Subject::Removals(_)), log.bounds());
+    let slowest = cursors.slowest(&slot.subject, true).min(end);
+    // Entries before the steps' window are saved only for a reader in `Update` that still needs them.
+    let oldest = windows.steps.min(slowest.max(windows.frames));
     // A new reader of events starts at the oldest, but one of removals at the newest.
     let (zero, first) = match (descriptor.save_name(), is_log) {
         (None, _) => (end, end),
-        (_, true) => (slowest, slowest.max(ages.first)),
-        (_, false) => (slowest.min(ages.first), ages.first),
+        (_, true) => (slowest, slowest.max(oldest)),
+        (_, false) => (slowest.min(oldest), oldest),
     };
     cursors.update(&slot.subject, |at| at.saturating_sub(zero));
-    if !is_log && !items.is_empty() {
-        sections.add(names::EVENTS, descriptor, items.iter().copied())?;
+    if !is_log && oldest < end {
+        sections.add(names::EVENTS, descriptor, log.contents_from(oldest, steps).0)?;
     }
-    let kept = items[(first - ages.first) as usize..].iter();
-    let removed = kept.filter_map(|item| item.downcast_ref().copied()).collect();
-    let marks = ages.marks.iter().filter(|mark| mark.1 > first).map(|&(run, at)| (run, at - zero));
-    Ok((end > zero)
-        .then(|| (is_log, descriptor.name().into(), first - zero, marks.collect(), removed)))
+    let (kept, marks) = log.contents_from(first, steps);
+    let removed = kept.iter().filter_map(|item| item.downcast_ref().copied()).collect();
+    let marks = marks.into_iter().map(|(step, at)| (step, at - zero)).collect();
+    Ok((end > zero).then(|| (is_log, descriptor.name().into(), first - zero, marks, removed)))
 }
 
 /// The queues of a save, decoded and checked.
 #[derive(Default)]
 pub(crate) struct LoadedQueues {
-    events: Vec<(usize, Vec<AnyValue>, Ages)>,
-    logs: Vec<(ComponentId, Queue<Entity>)>,
-    runs: u64,
+    events: Vec<(usize, Box<dyn AnyQueue>)>,
+    logs: Vec<(ComponentId, Box<dyn AnyQueue>)>,
+    steps: u64,
 }
 
 impl LoadedQueues {
-    pub(super) fn into_incoming(self, into: &Queues) -> IncomingQueues {
-        let events = self.events.into_iter();
-        let queues =
-            events.map(|(slot, items, ages)| (slot, into.slots[slot].queue().with(items, ages)));
-        let logs = self.logs.into_iter().map(|(id, log)| (id, Box::new(log) as Box<dyn AnyQueue>));
-        IncomingQueues { queues: queues.collect(), logs: logs.collect(), runs: self.runs }
+    pub(super) fn into_incoming(self) -> IncomingQueues {
+        let clock = Clock { steps: self.steps, runs: self.steps };
+        IncomingQueues { queues: self.events, logs: self.logs, clock, is_restore: false }
     }
 }
 
@@ -103,39 +177,40 @@ impl Queues {
     /// Checks a save's queues, and joins each to its `events`, which go by slot.
     pub(crate) fn check_saved(
         &self,
-        (runs, saved): (u64, Vec<SavedQueue>),
+        (steps, saved): (u64, Vec<SavedQueue>),
         mut events: HashMap<usize, Vec<AnyValue>>,
         cursors: &CursorTable,
         registry: &Registry,
         loader: &Loader<'_>,
     ) -> Result<LoadedQueues, SaveError> {
-        let mut loaded = LoadedQueues { runs, ..LoadedQueues::default() };
+        let mut loaded = LoadedQueues { steps, ..LoadedQueues::default() };
         // Removals are recorded from the load on, though their readers may not have run here yet.
         for (id, component) in registry.iter() {
             if cursors.readers(&Subject::Removals(component.name().into())).next().is_some() {
-                loaded.logs.push((id, Queue { items: [].into(), ages: Ages::default() }));
+                loaded.logs.push((id, Box::new(Queue::<Entity>::new(Log::starting_at(0)))));
             }
         }
-        let mut is_sane = runs < MAX_COUNT;
+        let inconsistent = || SaveError::damaged("its queues of events are inconsistent");
+        if steps >= MAX_COUNT || saved.iter().any(|&(_, _, first, ..)| first >= MAX_COUNT) {
+            return Err(inconsistent());
+        }
         for (is_log, name, first, marks, removed) in saved {
-            let ages = Ages { first, marks: marks.into() };
             match (is_log, loader.component(&name), self.events_named(&name)) {
                 (true, Some(component), _) => {
-                    is_sane &= first < MAX_COUNT && removed.len() <= MAX_LEN;
-                    loaded.logs.push((component, Queue { items: removed.into(), ages }));
+                    loaded
+                        .logs
+                        .push((component, loaded_queue(first, &marks, removed.into_iter(), steps)));
                 }
                 (false, _, Some(slot)) => {
-                    let items = events.remove(&slot).unwrap_or_default();
-                    is_sane &= first < MAX_COUNT && items.len() <= MAX_LEN;
-                    loaded.events.push((slot, items, ages));
+                    let (log, items) = (self.slots[slot].any_queue().saved(), events.remove(&slot));
+                    loaded
+                        .events
+                        .push((slot, log.loaded(first, &marks, items.unwrap_or_default(), steps)));
                 }
                 // No value of that type is left to read, or it has been reported.
                 _ => {}
             }
         }
-        if is_sane && events.is_empty() {
-            return Ok(loaded);
-        }
-        Err(SaveError::damaged("its queues of events are inconsistent"))
+        if events.is_empty() { Ok(loaded) } else { Err(inconsistent()) }
     }
 }

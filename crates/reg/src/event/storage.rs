@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::cell::UnsafeCell;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -10,7 +9,9 @@ use shoal_comp::{Describe, Descriptor, StorageKind};
 use shoal_ent::{EditKind, Store};
 use shoal_ids::{ComponentId, Entity};
 
-use super::queue::{Ages, AnyQueue, Queue};
+use super::log::Log;
+use super::queue::{AnyQueue, Queue};
+use super::retention::{Clock, RunStart};
 use crate::Event;
 use crate::change::{Cursors, Subject};
 
@@ -19,10 +20,25 @@ use crate::change::{Cursors, Subject};
 pub(crate) struct Queues {
     pub(super) slots: Vec<QueueSlot>,
     pub(super) of_events: HashMap<TypeId, usize>,
-    /// By component: the slot of its removal log, if anything reads one.
-    pub(super) of_removals: Vec<Option<usize>>,
-    /// How many runs of simulation schedules have begun.
-    pub(super) runs: u64,
+    /// By component: the slots of its removal logs.
+    pub(super) of_removals: Vec<RemovalLogs>,
+    /// The clock of the queues that rewind, and then that of the transient ones, which never does.
+    pub(super) clocks: [Clock; 2],
+    /// Each clock's count of runs when the app's present tick began.
+    pub(super) tick_began: Option<[u64; 2]>,
+    /// Whether steps count as confirmed only once the world is told so.
+    pub(super) awaits_confirmation: bool,
+    /// Every snapshot holds a clone, so its count says whether the queues could go back.
+    pub(super) snapshots: Arc<()>,
+}
+
+/// The logs of one component's removals. Each is kept once something reads it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RemovalLogs {
+    /// For simulation systems. It rewinds, unless the component is transient.
+    pub(super) simulated: Option<usize>,
+    /// For presentation systems. It never rewinds, and also lists what restores took away.
+    pub(super) presented: Option<usize>,
 }
 
 pub(super) struct QueueSlot {
@@ -39,10 +55,26 @@ pub(super) struct QueueSlot {
 unsafe impl Sync for QueueSlot {}
 
 impl QueueSlot {
+    fn new<T: Send + Sync + 'static>(
+        descriptor: Descriptor,
+        transient: bool,
+        subject: fn(String) -> Subject,
+    ) -> Self {
+        let queue = UnsafeCell::new(Box::new(Queue::<T>::new(Log::starting_at(0))) as _);
+        let (subject, descriptor) = (subject(descriptor.name().to_owned()), Arc::new(descriptor));
+        Self { descriptor, transient, subject, queue }
+    }
+
     /// A slot of the same kind that holds `queue`.
     pub(super) fn twin_with(&self, queue: Box<dyn AnyQueue>) -> Self {
         let (descriptor, subject) = (self.descriptor.clone(), self.subject.clone());
         Self { descriptor, subject, queue: UnsafeCell::new(queue), ..*self }
+    }
+
+    pub(super) fn any_queue(&self) -> &dyn AnyQueue {
+        // SAFETY: parameters never call this. Its callers hold a snapshot, which is never written,
+        // or `&World`, beside which no writer runs.
+        unsafe { &**self.queue.get() }
     }
 
     /// # Safety
@@ -76,51 +108,98 @@ impl Queues {
     pub(crate) fn event_slot<E: Event>(&mut self) -> usize {
         self.of_events.get(&TypeId::of::<E>()).copied().unwrap_or_else(|| {
             let descriptor = E::describe(Describe::new()).finish();
-            let slot = self.add::<E>(descriptor, E::TRANSIENT, Subject::Events);
+            let slot = self.add(QueueSlot::new::<E>(descriptor, E::TRANSIENT, Subject::Events));
             self.of_events.insert(TypeId::of::<E>(), slot);
             slot
         })
     }
 
-    /// The slot of the log of a component's removals, which is kept from now on.
+    /// The slot of the simulation's log of a component's removals, which is kept from now on.
     pub(super) fn removal_slot(&mut self, store: &mut Store, component: ComponentId) -> usize {
-        store.watch(component, EditKind::Removed);
-        self.of_removals.resize(self.of_removals.len().max(component.index() + 1), None);
-        self.of_removals[component.index()].unwrap_or_else(|| {
+        self.watch_removals(store, component).simulated.unwrap_or_else(|| {
             let descriptor = store.registry().descriptor(component).clone();
             let transient = descriptor.storage() == StorageKind::Transient;
-            let slot = self.add::<Entity>(descriptor, transient, Subject::Removals);
-            *self.of_removals[component.index()].insert(slot)
+            let slot = self.add(QueueSlot::new::<Entity>(descriptor, transient, Subject::Removals));
+            *self.of_removals[component.index()].simulated.insert(slot)
         })
     }
 
-    fn add<T: Send + Sync + 'static>(
+    /// The slot of presentation's log of a component's removals, which is kept from now on.
+    pub(super) fn presented_removal_slot(
         &mut self,
-        descriptor: Descriptor,
-        transient: bool,
-        subject: fn(String) -> Subject,
+        store: &mut Store,
+        component: ComponentId,
     ) -> usize {
-        let ages = Ages { first: 0, marks: VecDeque::with_capacity(16) };
-        let queue = UnsafeCell::new(Box::new(Queue::<T> { items: VecDeque::new(), ages }) as _);
-        let (subject, descriptor) = (subject(descriptor.name().to_owned()), Arc::new(descriptor));
-        self.slots.push(QueueSlot { descriptor, transient, subject, queue });
+        let RemovalLogs { simulated, presented } = self.watch_removals(store, component);
+        store.watch_restores(component);
+        presented.unwrap_or_else(|| {
+            let descriptor = store.registry().descriptor(component).clone();
+            let mut slot = QueueSlot::new::<Entity>(descriptor, true, Subject::Removals);
+            if let Some(known) = simulated.map(|known| &self.slots[known].get_mut::<Entity>().log) {
+                let buffered = known.entries_from(known.windows.frames);
+                buffered.for_each(|&entity| slot.get_mut().log.push(entity));
+            }
+            let slot = self.add(slot);
+            *self.of_removals[component.index()].presented.insert(slot)
+        })
+    }
+
+    fn watch_removals(&mut self, store: &mut Store, component: ComponentId) -> RemovalLogs {
+        store.watch(component, EditKind::Removed);
+        let known = self.of_removals.len().max(component.index() + 1);
+        self.of_removals.resize(known, RemovalLogs::default());
+        self.of_removals[component.index()]
+    }
+
+    pub(super) fn add(&mut self, mut slot: QueueSlot) -> usize {
+        if self.awaits_confirmation && !slot.transient {
+            slot.queue.get_mut().confirm(None);
+        }
+        self.slots.push(slot);
         self.slots.len() - 1
     }
 
     /// Notes that `entity` lost `component`, if anything reads those removals.
     #[inline]
     pub(super) fn log_removal(&mut self, entity: Entity, component: ComponentId) {
-        if let Some(&Some(slot)) = self.of_removals.get(component.index()) {
-            self.slots[slot].get_mut().push(entity);
+        if let Some(&RemovalLogs { simulated, presented }) = self.of_removals.get(component.index())
+        {
+            for slot in simulated.into_iter().chain(presented) {
+                self.slots[slot].get_mut().log.push(entity);
+            }
         }
     }
 
-    /// Counts a run of a simulation schedule, and drops the entries that have expired.
-    pub(crate) fn begin_run(&mut self, cursors: &Cursors) {
-        self.runs += 1;
+    /// The clock by which a slot's entries age.
+    #[inline]
+    pub(super) fn clock_of(&self, slot: &QueueSlot) -> Clock {
+        self.clocks[usize::from(slot.transient)]
+    }
+
+    /// Counts a step, or else a frame, and drops the entries that have expired.
+    pub(crate) fn begin_run(&mut self, cursors: &Cursors, is_step: bool) {
+        let before = self.clocks;
+        for clock in &mut self.clocks {
+            *clock = Clock { steps: clock.steps + u64::from(is_step), runs: clock.runs + 1 };
+        }
+        let has_snapshots = Arc::strong_count(&self.snapshots) > 1;
         for QueueSlot { subject, transient, queue, .. } in &mut self.slots {
-            let slowest = || cursors.table(*transient).readers(subject).map(|(_, at)| at).min();
-            queue.get_mut().expire(self.runs, &|| slowest().unwrap_or(u64::MAX));
+            let clock = usize::from(*transient);
+            queue.get_mut().begin_run(&RunStart {
+                before: before[clock],
+                now: self.clocks[clock],
+                tick_began: self.tick_began.map(|began| began[clock]),
+                may_rewind: has_snapshots && !*transient,
+                slowest: &|frames_too| cursors.table(*transient).slowest(subject, frames_too),
+            });
+        }
+    }
+
+    pub(super) fn discard_events(&mut self, cursors: &mut Cursors) {
+        for slot in self.slots.iter_mut().filter(|slot| matches!(slot.subject, Subject::Events(_)))
+        {
+            let end = slot.queue.get_mut().discard(self.clocks[usize::from(slot.transient)]);
+            cursors.table_mut(slot.transient).update(&slot.subject, |_| end);
         }
     }
 

@@ -55,8 +55,6 @@ impl World {
     /// # Errors
     /// If a stored type is neither `Clone` nor `transient`.
     pub fn snapshot(&self) -> Result<Snapshot, SnapshotError> {
-        // The next write must show as later than any that the snapshot holds.
-        self.store.advance_tick();
         let subsystems = Arc::new(self.capture_subsystems()?);
         // The list is taken out, since no lock may be held while users' `Clone`s run. A snapshot
         // that is taken meanwhile finds an empty list, and only shares less.
@@ -74,10 +72,10 @@ impl World {
     /// Goes back to a snapshot, copying only what differs. Call it between runs of schedules.
     ///
     /// Transient resources stay, and so do transient components on entities that are alive both
-    /// before and after. No observer fires.
+    /// before and after. No observer fires. Presentation readers are told just what differs.
     ///
     /// # Errors
-    /// If the snapshot is of another world.
+    /// If the snapshot is of another world, which takes [`load_snapshot`](Self::load_snapshot).
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         if !snapshot.store.is_of(&self.store) {
             return Err(SnapshotError::OtherWorld);
@@ -87,6 +85,48 @@ impl World {
             let shared = history.shared_pages.get_mut().unwrap_or_else(PoisonError::into_inner);
             store.restore(&snapshot.store, shared)
         })
+    }
+
+    /// Replaces the world's state with that of a snapshot of any world. Call it between runs of
+    /// schedules. It clones every value, and registers the types that are new here.
+    ///
+    /// Observers and transient resources stay. As after a load, transient components go, and
+    /// presentation readers see everything as new.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let (mut game, mut replay) = (World::new(), World::new());
+    /// let knight = game.spawn(Hp(10));
+    /// replay.load_snapshot(&game.snapshot()?)?;
+    /// assert_eq!(replay.get::<Hp>(knight), Some(&Hp(10)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the worlds define one run-time component in different ways.
+    pub fn load_snapshot(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        let ids = self.store.register_components_of(&snapshot.store)?;
+        let incoming = self.prepare_foreign(&snapshot.subsystems)?;
+        self.replace_state(incoming, |world| world.store.load_snapshot(&snapshot.store, &ids))
+    }
+
+    /// Says that no rollback will go back past `snapshot`, which releases the events up to it to
+    /// [`Confirmed`](crate::Confirmed) readers. From the first call on, later events wait for the next.
+    ///
+    /// # Errors
+    /// If the snapshot is of another world.
+    pub fn confirm(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
+        if !snapshot.store.is_of(&self.store) {
+            return Err(SnapshotError::OtherWorld);
+        }
+        self.queues.confirm(Some(&snapshot.subsystems.queues));
+        Ok(())
+    }
+
+    /// Counts every step as confirmed, later ones too, as a new world does. It suits the end of a match.
+    pub fn confirm_all(&mut self) {
+        self.queues.confirm(None);
     }
 
     /// An independent world that goes on as this one would, given the same schedules.

@@ -12,7 +12,7 @@ macro_rules! subsystems {
     ($($field:ident: $Subsystem:ty,)*) => {
         /// What a snapshot holds besides the store.
         pub(super) struct Captured {
-            $($field: <$Subsystem as TimeTravel>::Captured,)*
+            $(pub(super) $field: <$Subsystem as TimeTravel>::Captured,)*
         }
 
         /// The new state of every subsystem. After the commit it holds the old values.
@@ -29,6 +29,10 @@ macro_rules! subsystems {
 
             pub(super) fn prepare_restore(&self, from: &Captured) -> Result<Incoming, SnapshotError> {
                 Ok(Incoming { $($field: self.$field.prepare_restore(&from.$field)?),* })
+            }
+
+            pub(super) fn prepare_foreign(&mut self, from: &Captured) -> Result<Incoming, SnapshotError> {
+                Ok(Incoming { $($field: self.$field.prepare_foreign(&from.$field, &self.store)?),* })
             }
 
             pub(super) fn commit_subsystems(&mut self, incoming: &mut Incoming) {
@@ -74,6 +78,7 @@ subsystems! {
     observers: crate::event::Observers,
     indexes: crate::index::Indexes,
     membership: crate::scene::Membership,
+    setups: crate::setup::Setups,
     commands: crate::command::CommandState,
     edit_buffers: crate::edit::EditBuffers,
 }

@@ -22,6 +22,13 @@ pub(crate) trait TimeTravel: Sized {
     /// Prepares to go back to what this same world captured.
     fn prepare_restore(&self, captured: &Self::Captured) -> Result<Self::Incoming, SnapshotError>;
 
+    /// Prepares to take on what another world captured. `store` knows all of that world's components.
+    fn prepare_foreign(
+        &mut self,
+        captured: &Self::Captured,
+        store: &Store,
+    ) -> Result<Self::Incoming, SnapshotError>;
+
     /// Puts the new state in place, once `store` has its new rows. Users' old values are left in
     /// `incoming`, so that their destructors run when the world is whole again.
     fn commit(&mut self, incoming: &mut Self::Incoming, store: &mut Store);
@@ -58,6 +65,10 @@ impl<T: OutsideHistory> TimeTravel for T {
     }
 
     fn prepare_restore(&self, (): &()) -> Result<(), SnapshotError> {
+        Ok(())
+    }
+
+    fn prepare_foreign(&mut self, (): &(), _: &Store) -> Result<(), SnapshotError> {
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use crate::history::TimeTravel;
 impl TimeTravel for Relations {
     /// The edition of the links, by which a restore knows that none has changed.
     type Captured = u64;
-    /// That edition, or `None` for a load, whose links have none.
+    /// That edition, or `None` for links from a save or from another world.
     type Incoming = Option<u64>;
 
     fn capture(&self) -> Result<u64, SnapshotError> {
@@ -18,6 +18,10 @@ impl TimeTravel for Relations {
 
     fn prepare_restore(&self, edition: &u64) -> Result<Option<u64>, SnapshotError> {
         Ok(Some(*edition))
+    }
+
+    fn prepare_foreign(&mut self, _: &u64, _: &Store) -> Result<Option<u64>, SnapshotError> {
+        Ok(None)
     }
 
     fn commit(&mut self, edition: &mut Option<u64>, store: &mut Store) {

@@ -16,7 +16,6 @@ type SharedValue = Arc<dyn Any + Send + Sync>;
 /// One slot in a snapshot.
 pub(crate) struct ResourceCopy {
     /// An empty slot of the same type and scene.
-    #[cfg_attr(not(feature = "persist"), expect(dead_code, reason = "only saves read it"))]
     slot: ResourceSlot,
     /// `None` if the resource is absent or transient.
     value: Option<SharedValue>,
@@ -96,11 +95,37 @@ impl TimeTravel for Resources {
         Ok(incoming)
     }
 
-    fn commit(&mut self, incoming: &mut Self::Incoming, _: &mut Store) {
+    fn prepare_foreign(
+        &mut self,
+        copies: &Self::Captured,
+        _: &Store,
+    ) -> Result<Self::Incoming, SnapshotError> {
+        let emptied = |slot| IncomingResource { slot, value: None, changed: 0, copy: None };
+        let mut incoming: Vec<_> = (0..self.slots.len()).map(emptied).collect();
+        for ResourceCopy { slot, value, changed } in copies.iter().filter(|it| !it.slot.transient) {
+            let type_id = shoal_comp::Descriptor::type_id(&slot.descriptor)
+                .expect("a resource is a Rust type");
+            // A type's slot in the root comes first, so the twin of one that is new here is a root's.
+            let root = *self.by_type.entry(type_id).or_insert_with(|| {
+                self.slots.push(slot.empty_twin());
+                self.slots.len() - 1
+            });
+            let own = slot.scene.as_deref().map_or(root, |path| self.in_scene(root, path));
+            incoming.extend((incoming.len()..self.slots.len()).map(emptied));
+            incoming[own].value =
+                value.as_deref().map(|value| slot.clone_value(value)).transpose()?;
+            incoming[own].changed = *changed;
+        }
+        incoming.retain(|incoming| !self.slots[incoming.slot].transient);
+        Ok(incoming)
+    }
+
+    fn commit(&mut self, incoming: &mut Self::Incoming, store: &mut Store) {
         for IncomingResource { slot, value, changed, copy } in incoming {
             let slot = &mut self.slots[*slot];
             std::mem::swap(slot.value.get_mut(), value);
             *slot.changed.get_mut() = *changed;
+            slot.restored = store.tick().get();
             slot.set_current_copy(copy.as_ref());
         }
     }

@@ -176,17 +176,19 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResRef<'_, T>> {
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
         let slot = prepare::<T>(world, setup, false);
         let subject = Subject::resource(&world.resources.slots[slot].descriptor);
-        (slot, Cursor::new(&mut world.cursors, setup, subject, 0))
+        (slot, Cursor::in_changes(world, setup, subject))
     }
 
     fn refresh(cache: &mut Self::Cache, world: &mut World) {
         rebuild::<T>(world);
-        cache.1.refresh(&mut world.cursors, 0);
+        cache.1.refresh(world);
     }
 
     unsafe fn fetch<'w>(cache: &'w mut Self::Cache, context: Context<'w, World>) -> Self::Item<'w> {
         let slot = slot(context, cache.0);
-        let changed = slot.changed.load(Relaxed) > cache.1.since(context.state()).get();
+        let restored = if cache.1.sees_restores() { slot.restored } else { 0 };
+        let changed =
+            slot.changed.load(Relaxed).max(restored) > cache.1.since(context.state()).get();
         // SAFETY: the slot is `T`'s in this world, and the read is declared.
         unsafe { slot.get() }.map(|value| ResRef { value, changed })
     }

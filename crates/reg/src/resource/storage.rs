@@ -32,6 +32,8 @@ pub(super) struct ResourceSlot {
     pub(super) value: UnsafeCell<Option<AnyValue>>,
     /// The tick of the last write, or zero if there has never been a value.
     pub(super) changed: AtomicU64,
+    /// The tick at which a restore last replaced the value. Only presentation counts that as a write.
+    pub(super) restored: u64,
     /// The path of the scene whose value this is, unless it is the root's.
     pub(super) scene: Option<Arc<str>>,
     /// The slot of the same type that stands in while this one is empty.
@@ -50,6 +52,7 @@ impl ResourceSlot {
             descriptor: self.descriptor.clone(),
             value: UnsafeCell::new(None),
             changed: AtomicU64::new(0),
+            restored: 0,
             scene: self.scene.clone(),
             last_copy: LastCopy::default(),
             ..*self
@@ -103,6 +106,7 @@ impl Resources {
                 transient: T::TRANSIENT,
                 value: UnsafeCell::new(None),
                 changed: AtomicU64::new(0),
+                restored: 0,
                 scene: None,
                 outer: None,
                 last_copy: LastCopy::default(),

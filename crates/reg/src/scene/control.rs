@@ -57,7 +57,7 @@ impl World {
         self.scene(path)?;
         let scenes = &mut self.resource_mut::<SceneTable>().scenes;
         let gone: Vec<_> = scenes.extract_if(.., |scene| is_within(scene.path(), path)).collect();
-        gone.iter().for_each(|scene| self.cursors.forget_scope(scene.scope));
+        gone.iter().for_each(|scene| self.cursors.end_scope(scene.scope, &scene.definition));
         let _dropped_last = self.resources.take_within(path);
         let tags: Vec<_> = gone.iter().map(|scene| self.scene_tag(scene.path())).collect();
         self.select_tagged(&tags).despawn();

@@ -57,6 +57,10 @@ impl TimeTravel for Membership {
         Ok(())
     }
 
+    fn prepare_foreign(&mut self, (): &(), _: &Store) -> Result<(), SnapshotError> {
+        Ok(())
+    }
+
     /// The reserved handles were those of the state that is being replaced.
     fn commit(&mut self, (): &mut (), _: &mut Store) {
         self.reserved = Mutex::default();

@@ -38,14 +38,14 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
                 setup.order_by(Access::new().read(key(id, registry), &Filter::any()));
             }
             let subject = Subject::components(watched.map(|&id| registry.descriptor(id)));
-            Cursor::new(&mut world.cursors, setup, subject, 0)
+            Cursor::in_changes(world, setup, subject)
         };
         let cursor = QueryState::<D, F>::READS_CHANGES.then(cursor);
         KeptQuery { state, cursor }
     }
 
     fn refresh(kept: &mut Self::Cache, world: &mut World) {
-        kept.cursor.iter_mut().for_each(|cursor| cursor.refresh(&mut world.cursors, 0));
+        kept.cursor.iter_mut().for_each(|cursor| cursor.refresh(world));
     }
 
     #[inline]
@@ -53,8 +53,10 @@ unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D
         let world = context.state();
         let cursor = kept.cursor.as_ref().filter(|_| QueryState::<D, F>::READS_CHANGES);
         let since = cursor.map_or(Tick::ZERO, |cursor| cursor.since(world));
+        let sees_restores = cursor.is_some_and(Cursor::sees_restores);
         // SAFETY: the query's access is declared, so nothing that conflicts with it is in use.
-        unsafe { kept.state.query_since(&world.store, since, world.store.tick()) }.cast()
+        unsafe { kept.state.query_since(&world.store, since, world.store.tick(), sees_restores) }
+            .cast()
     }
 
     #[inline]

@@ -23,10 +23,11 @@ impl State for World {
     }
 
     fn begin_run(&mut self) {
-        // An edit that panicked part of the way through has yet to report what it did.
-        self.finish_edit(());
-        self.queues.begin_run(&self.cursors);
-        self.apply_remote();
+        self.begin(true);
+    }
+
+    fn begin_frame(&mut self) {
+        self.begin(false);
     }
 
     fn abandon_run(&mut self) {
@@ -43,6 +44,14 @@ impl State for World {
 }
 
 impl World {
+    /// Starts a step, or else a run of a schedule that goes by frames.
+    fn begin(&mut self, is_step: bool) {
+        // An edit that panicked part of the way through has yet to report what it did.
+        self.finish_edit(());
+        self.queues.begin_run(&self.cursors, is_step);
+        self.apply_remote();
+    }
+
     /// Runs one system now, applies its commands, and returns what it returned.
     ///
     /// It keeps nothing between calls: it sees everything as changed, and every buffered event.

@@ -187,6 +187,11 @@ fn a_reader_that_falls_too_far_behind_is_told_how_many_it_missed() {
     assert_eq!(logged(&mut slow, &mut world), [476, 1024]);
 
     (0..(1 << 20) + 3).for_each(|n| world.send(Ping(n)));
+    assert_eq!(logged(&mut slow, &mut world), [0, (1 << 20) + 3]);
+
+    // Once its turn has passed, a backlog is cut to the newest.
+    (0..(1 << 20) + 3).for_each(|n| world.send(Ping(n)));
+    (0..8).for_each(|_| schedule(|| {}).run(&mut world).unwrap());
     assert_eq!(logged(&mut slow, &mut world), [3, 1 << 20]);
 }
 

@@ -1,8 +1,10 @@
 //! Change detection, events, cursors and observers, as systems see them, with no facade.
 
 mod changes;
+mod copies;
 mod cursors;
 mod observers;
+mod presentation;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

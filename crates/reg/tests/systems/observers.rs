@@ -97,3 +97,16 @@ fn a_pool_keeps_reset_values_up_to_its_limit() {
     assert_eq!(pool.len(), 2);
     assert!(pool.take().is_some_and(|path| path.0.is_empty() && path.0.capacity() >= 64));
 }
+
+#[test]
+fn removals_outlive_a_panicking_observer() {
+    let mut tick = schedule(|mut gone: Removed<Hp>, mut log: ResMut<Log>| {
+        log.0.push(gone.read().count() as u32)
+    });
+    let mut world = World::new();
+    assert_eq!(logged(&mut tick, &mut world), [0]);
+    world.spawn_batch((0..10).map(Hp));
+    world.on_remove::<Hp>(|_, hp, _, _| assert!(hp.0 != 2, "observer"));
+    assert_eq!(panic_message(|| world.select::<()>().remove::<Hp>()), "observer");
+    assert_eq!(logged(&mut tick, &mut world), [10]);
+}

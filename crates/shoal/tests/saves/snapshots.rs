@@ -59,7 +59,7 @@ fn rolling_back_a_spawn_and_a_despawn_shows_to_presentation_readers() {
         [stays, dies, born].map(|id| world.get::<Sprite>(id)),
         [Some(&Sprite(1)), None, None]
     );
-    assert_eq!(changed.query(&world).count(), 2);
+    assert_eq!(Vec::from_iter(changed.query(&world)), [dies]);
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub(crate) struct Model {
     builder: BundleBuilder,
     readers: (Readers<Watched>, Readers<LooseWatched>),
     past: Option<(Snapshot, BTreeMap<Entity, Row>)>,
+    /// Whether a panic has hidden which rows were written since that snapshot.
+    lost_track: bool,
     /// Live tokens that are in neither world nor snapshot: older than it, or leaked by a panic.
     outside: usize,
     /// Whether the steps that queue single commands make the same calls on the world instead.
@@ -65,6 +67,7 @@ impl Model {
             most: 0,
             builder: BundleBuilder::new(),
             past: None,
+            lost_track: false,
             outside: Token::live(),
             unqueued: false,
         }
@@ -88,7 +91,7 @@ impl Model {
             assert_eq!(added, self.those(|_, row| row.added[slot]), "added, in slot {slot}");
             assert_eq!(changed, self.those(|_, row| row.changed[slot]), "changed, in slot {slot}");
         }
-        self.rows.values_mut().for_each(|row| *row = Row { values: row.values, ..Row::default() });
+        self.rows.values_mut().for_each(Row::mark_seen);
 
         let dead = self.handles.iter().filter(|entity| !self.rows.contains_key(entity));
         let dead: Vec<_> = dead.copied().collect();
@@ -113,10 +116,10 @@ impl Model {
             assert!(now == Some(&old.values) || now == new, "{entity} is half edited: {now:?}");
         }
         self.handles.extend(now.keys().filter(|entity| !before.contains_key(entity)));
-        self.rows =
-            now.into_iter().map(|(e, values)| (e, Row { values, ..Row::default() })).collect();
+        self.rows = now.into_iter().map(|(e, values)| (e, Row::holding(values))).collect();
         self.outside = Token::live().checked_sub(self.tokens()).expect("no token is stored twice");
         self.forget_changes();
+        self.lost_track = true;
         true
     }
 

@@ -50,15 +50,47 @@ pub(super) struct Row {
     /// Which components were added, and which written, since the last check.
     pub(super) added: [bool; 7],
     pub(super) changed: [bool; 7],
+    /// Numbers for the insert that added each component, and for its last write.
+    writes: [(u64, u64); 7],
+}
+
+fn next_write() -> u64 {
+    static WRITES: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
+    WRITES.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
 }
 
 impl Row {
+    /// A row with these values, of whose writes nothing is known.
+    pub(super) fn holding(values: Values) -> Self {
+        Self { values, ..Self::default() }
+    }
+
+    pub(super) fn mark_seen(&mut self) {
+        (self.added, self.changed) = Default::default();
+    }
+
+    /// The row as a restore brings it back in place of `live`. Only what differs is news.
+    pub(super) fn restored_over(mut self, live: Option<&Row>) -> Self {
+        for slot in 0..self.values.len() {
+            let (ours, live) = (self.writes[slot], live.filter(|live| live.has(slot)));
+            let is_added =
+                live.is_none_or(|live| live.added[slot] || live.writes[slot].0 != ours.0);
+            let is_changed =
+                live.is_none_or(|live| live.changed[slot] || live.writes[slot] != ours);
+            (self.added[slot], self.changed[slot]) =
+                (self.has(slot) && is_added, self.has(slot) && is_changed);
+        }
+        self
+    }
+
     pub(super) fn has(&self, slot: usize) -> bool {
         self.values[slot].is_some()
     }
 
     pub(super) fn insert(&mut self, values: Values) {
         for slot in (0..values.len()).filter(|&slot| values[slot].is_some()) {
+            let write = next_write();
+            self.writes[slot] = (if self.has(slot) { self.writes[slot].0 } else { write }, write);
             self.added[slot] |= !self.has(slot);
             self.changed[slot] = true;
             self.values[slot] = values[slot];

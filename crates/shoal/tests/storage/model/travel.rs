@@ -2,34 +2,31 @@
 
 use super::Model;
 #[cfg(feature = "persist")]
-use super::{BYTES, samples::Sample};
+use super::{BYTES, Row, samples::Sample};
 
 impl Model {
     /// The earlier snapshot lives until the new one is made, so that they share pages.
     pub(super) fn snapshot(&mut self) {
         let snapshot = self.world.snapshot().unwrap();
         drop(self.past.replace((snapshot, self.rows.clone())));
+        self.lost_track = false;
     }
 
     pub(super) fn restore(&mut self) {
         let Some((snapshot, rows)) = self.past.clone() else { return };
-        self.rows = rows;
-        self.arrive();
+        self.rows =
+            rows.into_iter().map(|(id, row)| (id, row.restored_over(self.rows.get(&id)))).collect();
+        self.handles.extend(self.rows.keys());
         self.world.restore(&snapshot).unwrap();
+        if std::mem::take(&mut self.lost_track) {
+            self.rows.values_mut().for_each(super::Row::mark_seen);
+            self.forget_changes();
+        }
     }
 
     pub(super) fn fork(&mut self) {
         let fork = self.world.fork().unwrap();
         assert_eq!(self.observe(&fork), self.expected());
-    }
-
-    /// Kept queries now see everything as new.
-    fn arrive(&mut self) {
-        self.handles.extend(self.rows.keys());
-        for row in self.rows.values_mut() {
-            let present = row.values.map(|value| value.is_some());
-            (row.added, row.changed) = (present, present);
-        }
     }
 }
 
@@ -39,8 +36,12 @@ impl Model {
     pub(super) fn reload(&mut self, value: u32) {
         let (mut file, checksum) = (Vec::new(), self.world.checksum().unwrap());
         self.world.save_with(&mut file, &options(value)).unwrap();
-        self.rows.values_mut().for_each(|row| row.values[BYTES] = None);
-        self.arrive();
+        // To kept queries, a load adds every value anew.
+        for row in self.rows.values_mut() {
+            row.values[BYTES] = None;
+            let values = std::mem::replace(row, Row::holding([None; 7])).values;
+            row.insert(values);
+        }
         self.world.load(&file[..]).unwrap();
         assert_eq!(self.world.checksum().unwrap(), checksum);
     }
