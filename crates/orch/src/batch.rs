@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use crate::cost::{LapTimer, Sampler};
 use crate::node::Node;
-use crate::{Context, RunError};
+use crate::{Context, RunError, State, SystemWork};
 
 /// Overlap must save this many nanoseconds to pay for waking the pool.
 const WORTH_THE_POOL: u64 = 100_000;
@@ -65,12 +65,16 @@ impl Batch {
     /// The nodes are initialised on this state, and nothing else uses either. No node is listed
     /// twice or is exclusive, conflicting ones have an edge between them, and the argument is live. A pinned node
     /// is alone in its batch, and this is then the calling thread.
-    pub(crate) unsafe fn run<S: Sync>(
+    pub(crate) unsafe fn run<S: State>(
         &mut self,
         nodes: &mut [Node<S>],
         context: Context<'_, S>,
         errors: &mut Vec<RunError>,
     ) {
+        if context.state.is_watched() {
+            // SAFETY: passed on from the caller.
+            return unsafe { self.run_watched(nodes, context, errors) };
+        }
         #[cfg(feature = "parallel")]
         if self.wants_pool() {
             // SAFETY: passed on from the caller; a batch of one node never gains from the pool.
@@ -91,6 +95,26 @@ impl Batch {
         }
         if timer.is_some() {
             self.estimate(nodes);
+        }
+    }
+
+    /// Runs the tasks one at a time, and tells the state of each system.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[cold]
+    unsafe fn run_watched<S: State>(
+        &self,
+        nodes: &[Node<S>],
+        context: Context<'_, S>,
+        errors: &mut Vec<RunError>,
+    ) {
+        for node in self.order.iter().map(|&index| &nodes[index]) {
+            let end = node.is_system.then(|| SystemWork::start(context.state, &node.name, false));
+            // SAFETY: passed on from the caller. The nodes run one at a time, and the watcher reads the
+            // state only while none does.
+            errors.extend(unsafe { node.run(nodes, context) }.err());
+            end.into_iter().for_each(|end| context.state.watch(end));
         }
     }
 

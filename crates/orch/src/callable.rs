@@ -8,7 +8,7 @@ use crate::executor::Executor;
 use crate::node::{BoxedSystem, Node};
 use crate::param::Argument;
 use crate::state::AbandonOnPanic;
-use crate::{IntoSystem, RunError, State, Systems};
+use crate::{IntoSystem, RunError, State, SystemWork, Systems};
 
 /// A system with its conditions, which keeps its `Local`s and cursors between calls.
 ///
@@ -62,11 +62,13 @@ impl<S: State> Callable<S> {
         self.0.nodes[0].give_input(input);
         self.0.begin_call(state)?;
         let (state, nodes) = (&mut *AbandonOnPanic(state), &self.0.nodes);
+        let end = state.is_watched().then(|| SystemWork::start(state, &nodes[0].name, false));
         // SAFETY: the executor was just validated, the node and the state are borrowed exclusively,
         // and this thread owns the argument.
         let result = unsafe { nodes[0].run_alone(nodes, state, Argument::new(argument)) };
+        end.into_iter().for_each(|end| state.watch(end));
         if self.0.nodes[0].deferred {
-            self.0.nodes[0].apply(state);
+            self.0.apply(0, state);
         }
         self.0.end();
         result

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::cost::{LapTimer, Sampler};
 use crate::node::{KeySource, Node};
 use crate::param::Argument;
-use crate::{Role, RunError, RunErrorKind, State};
+use crate::{Role, RunError, RunErrorKind, State, SystemWork};
 
 pub(crate) struct Executor<S> {
     pub(crate) nodes: Vec<Node<S>>,
@@ -137,9 +137,19 @@ impl<S: State> Executor<S> {
     /// Applies the deferred work of `pending`, in that order.
     pub(crate) fn sync(&mut self, pending: &[usize], state: &mut S) -> Result<(), RunError> {
         pending.iter().try_for_each(|&node| {
-            self.nodes[node].apply(state);
+            self.apply(node, state);
             self.revalidate(state)
         })
+    }
+
+    /// Applies one node's deferred work. The caller revalidates afterwards.
+    #[inline]
+    pub(crate) fn apply(&mut self, index: usize, state: &mut S) {
+        let node = &mut self.nodes[index];
+        let name = state.is_watched().then(|| node.name.clone());
+        let end = name.as_deref().map(|name| SystemWork::start(state, name, true));
+        node.apply(state);
+        end.into_iter().for_each(|end| state.watch(end));
     }
 
     /// Runs one node with nothing beside it. The caller revalidates afterwards.
@@ -154,6 +164,8 @@ impl<S: State> Executor<S> {
         state: &mut S,
         argument: Argument,
     ) -> Result<(), RunError> {
+        let watched = state.is_watched() && self.nodes[index].is_system;
+        let end = watched.then(|| SystemWork::start(state, &self.nodes[index].name, false));
         let timer = sampler.due().then(LapTimer::start);
         // SAFETY: passed on from the caller; the nodes and the state are borrowed exclusively.
         let result = unsafe { self.nodes[index].run_alone(&self.nodes, state, argument) };
@@ -162,6 +174,7 @@ impl<S: State> Executor<S> {
         {
             sampler.sample_next_run();
         }
+        end.into_iter().for_each(|end| state.watch(end));
         result
     }
 }

@@ -41,6 +41,7 @@ mod segments;
 mod skip;
 mod state;
 mod system;
+mod watch;
 
 pub use access::{Access, Filter, Key};
 pub use builtin::{Arg, ArgMut, Local, ParamSet};
@@ -59,6 +60,7 @@ pub use schedule::Schedule;
 pub use skip::If;
 pub use state::State;
 pub use system::{IntoSystem, Outcome, System, run_system};
+pub use watch::SystemWork;
 
 /// Plumbing for the derives and the sibling crates. It is not on offer.
 #[doc(hidden)]

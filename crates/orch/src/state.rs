@@ -3,6 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use crate::SystemWork;
+
 /// The value that systems run on. Every method has a default, which suits a plain struct.
 pub trait State: Send + Sync + 'static {
     /// Tells this value from every other one that parameters' caches are not valid for.
@@ -30,6 +32,14 @@ pub trait State: Send + Sync + 'static {
 
     /// Called before each run of a simulation schedule or plan.
     fn begin_run(&mut self) {}
+
+    /// Whether [`watch`](Self::watch) is to be called. If so, systems run one at a time.
+    fn is_watched(&self) -> bool {
+        false
+    }
+
+    /// Called before and after each system runs or has its deferred work applied, while no other runs.
+    fn watch(&self, _work: SystemWork<'_>) {}
 
     /// Called in place of `begin_run` before each run of a schedule that runs once a frame.
     #[doc(hidden)]

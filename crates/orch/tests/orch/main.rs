@@ -4,6 +4,7 @@ mod combining;
 mod order;
 mod plans;
 mod running;
+mod watching;
 
 use std::sync::{Mutex, MutexGuard};
 
