@@ -3,7 +3,6 @@
 //! Run it with `cargo run --release --example collisions`, and add `-- --help` for the flags.
 //! To watch it, add `--features window -- --window`.
 
-mod grid;
 mod picture;
 mod simulation;
 #[cfg(test)]

@@ -4,8 +4,7 @@ use std::io::Write;
 
 use shoal_ecs::prelude::*;
 
-use crate::grid::Grid;
-use crate::simulation::{Half, Hit, Pos, Simulation};
+use crate::simulation::{Floor, Half, Hit, Pos, Simulation};
 
 const PIXELS: usize = 2048;
 const FLOOR: [u8; 3] = [14, 22, 36];
@@ -13,7 +12,7 @@ const CALM: [u8; 3] = [84, 150, 200];
 const HIT: [u8; 3] = [255, 150, 40];
 
 pub(crate) fn draw(simulation: &Simulation, file: impl Write) -> Result<(), png::EncodingError> {
-    let scale = PIXELS as f32 / simulation.world.resource::<Grid>().side();
+    let scale = PIXELS as f32 / simulation.world.resource::<Floor>().side;
     let mut image = vec![FLOOR; PIXELS * PIXELS];
     for (pos, half, hit) in simulation.world.query::<(&Pos, &Half, Has<Hit>)>() {
         let pixel = |at: f32| ((at * scale) as usize).min(PIXELS - 1);

@@ -7,8 +7,7 @@ use clap::Parser;
 use shoal_ecs::SimdLevel;
 use shoal_ecs::prelude::*;
 
-use crate::grid::{Grid, find_contacts};
-use crate::simulation::{Half, Hit, Pos, Simulation};
+use crate::simulation::{Contacts, Half, Hit, Pos, Simulation, find_contacts};
 use crate::{Flags, run};
 
 /// Enough boxes for three chunks.
@@ -52,14 +51,13 @@ fn the_checksum_is_the_same_at_every_simd_level() {
 }
 
 #[test]
-fn the_grid_finds_exactly_the_pairs_that_brute_force_does() {
+fn the_index_finds_exactly_the_pairs_that_brute_force_does() {
     for (entities, seed) in [(1, 1), (2, 2), (40, 3), (600, 4), (2_200, 5)] {
         // Fresh boxes lie at random, so that far more overlap than after a tick.
         let mut world = Simulation::new(entities, seed).world;
         world.run_system(find_contacts).unwrap();
-        let grid = world.resource::<Grid>();
-        let mut found: Vec<_> =
-            grid.contacts().iter().map(|&[a, b]| (a.min(b), a.max(b))).collect();
+        let Contacts(contacts) = world.resource();
+        let mut found: Vec<_> = contacts.iter().map(|&[a, b]| (a.min(b), a.max(b))).collect();
         found.sort();
 
         let boxes: Vec<_> = world.query::<(Entity, &Pos, &Half)>().iter().collect();
@@ -84,8 +82,8 @@ fn the_tag_is_on_the_boxes_that_collided_and_the_dead_are_replaced() {
     let first: Vec<_> = simulation.world.query::<Entity>().iter().collect();
     for _ in 0..100 {
         simulation.tick();
-        let (world, grid) = (&simulation.world, simulation.world.resource::<Grid>());
-        let collided = grid.contacts().as_flattened().iter().copied();
+        let (world, Contacts(contacts)) = (&simulation.world, simulation.world.resource());
+        let collided = contacts.as_flattened().iter().copied();
         let collided: BTreeSet<_> = collided.filter(|&entity| world.contains(entity)).collect();
         assert_eq!(collided, world.query::<Entity>().filter::<With<Hit>>().iter().collect());
         assert_eq!(world.len(), 500);

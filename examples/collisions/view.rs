@@ -3,8 +3,7 @@
 use macroquad::prelude::*;
 use shoal_ecs::prelude::Has;
 
-use crate::grid::Grid;
-use crate::simulation::{Half, Hit, Pos, Simulation};
+use crate::simulation::{Floor, Half, Hit, Pos, Simulation};
 use crate::window;
 
 /// Two ticks of 1/120 of a second make one frame of a common display.
@@ -15,7 +14,7 @@ pub(crate) fn show(mut simulation: Simulation) -> anyhow::Result<()> {
     window::show("Shoal: collisions", move || {
         let collisions: usize = (0..TICKS_PER_FRAME).map(|_| simulation.tick()).sum();
 
-        let whole_floor = screen_height() / simulation.world.resource::<Grid>().side();
+        let whole_floor = screen_height() / simulation.world.resource::<Floor>().side;
         scale =
             (scale * 1.2_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).min(100.0).max(whole_floor);
         let screen = Rect::new(0.0, 0.0, screen_width(), screen_height());

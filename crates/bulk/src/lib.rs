@@ -4,6 +4,7 @@
 extern crate alloc;
 
 mod move_picks;
+mod permute;
 mod picks;
 mod refill;
 mod rows;

@@ -28,6 +28,7 @@ mod required;
 mod restored;
 mod select;
 mod snapshot;
+mod sort;
 mod store;
 mod timeline;
 mod transfer;
@@ -49,6 +50,8 @@ pub use inspect::{ComponentInfo, EntityInfo};
 pub use journal::{Edit, EditKind, Journal};
 pub use select::Selection;
 pub use snapshot::{Snapshot, SnapshotLinks};
+#[doc(hidden)]
+pub use sort::SortKeys;
 pub use store::Store;
 pub use usage::{StorageInfo, TableInfo};
 pub use values::{OwnedChunk, Values};

@@ -82,7 +82,7 @@ pub mod __private {
 
     pub use crate::erased::Erased;
     pub use crate::seek::{fetch, fetch_mut};
-    pub use crate::select::{insert_with, narrow};
+    pub use crate::select::{insert_with, narrow, sort_by_key};
     pub use crate::signature::{Requirement, Signature};
     pub use crate::term::{ChunkTerm, FilterTerm, Follow, Lends, LinkTarget, Term};
     pub use crate::{ChunkData, QueryData, Stored};

@@ -149,3 +149,22 @@ pub fn insert_with<D: ReadOnlyQueryData, B: Bundle>(
         }
     })
 }
+
+/// Sorts the selected entities that have `D` by a key made from their items, and counts them.
+#[track_caller]
+pub fn sort_by_key<D: ReadOnlyQueryData, K: Ord>(
+    store: &mut Store,
+    selection: &mut Selection,
+    mut key: impl FnMut(D::Item<'_>) -> K,
+) -> usize {
+    narrow::<D>(store, selection, None::<fn(D::Item<'_>) -> bool>);
+    let ids = lookup::<D::Term>(store);
+    store.sort_selected(selection, |store, chunk, rows, keys| {
+        let view = View::of(store);
+        let Some(columns) = D::Term::enter(ids, view, chunk) else { return };
+        keys.extend(rows.iter().map(|row| {
+            // SAFETY: the row is in use, `narrow` kept only accepted ones, and the term only reads.
+            key(D::item(unsafe { D::Term::fetch(columns, view, chunk.entities()[row], row) }))
+        }));
+    })
+}

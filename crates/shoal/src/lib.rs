@@ -69,6 +69,12 @@ pub use shoal_reg::{
 };
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
+/// Neighbour and overlap search. See [large simulations](crate::manual::large_simulations).
+#[cfg(feature = "spatial")]
+pub mod spatial {
+    pub use shoal_spatial::{Aabb, Bounded, Nearby, Neighbor, SpatialIndex, sort_key};
+}
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::Phase::{FixedUpdate, Render, Startup, Update};

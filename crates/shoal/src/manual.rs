@@ -24,6 +24,7 @@ pages! {
     saves: "docs/saves.md" if "persist",
     save_format: "docs/save-format.md" if "persist",
     rollback: "docs/rollback.md" if "persist",
+    large_simulations: "docs/large-simulations.md" if "spatial",
     performance: "docs/performance.md",
 }
 

@@ -151,6 +151,14 @@ impl<'a, C: Chooser> DeferredSelect<'a, C> {
         self.record(|select| select.exchange::<R, B>(bundle));
     }
 
+    /// Sorts those that have `D` by `key`, within each archetype.
+    pub fn sort_by_key<D: ReadOnlyQueryData + 'static, K: Ord + 'static>(
+        self,
+        key: impl FnMut(D::Item<'_>) -> K + Send + 'static,
+    ) {
+        self.record(|select| select.sort_by_key::<D, K>(key));
+    }
+
     /// Despawns them.
     pub fn despawn(self) {
         self.record(|select| select.despawn());

@@ -3,7 +3,7 @@
 use shoal_comp::Bundle;
 use shoal_ent::{ComponentError, Selection, Store};
 use shoal_ids::{ComponentId, Entity};
-use shoal_query::__private::{insert_with, narrow};
+use shoal_query::__private::{insert_with, narrow, sort_by_key};
 use shoal_query::{DynamicQuery, PickedRows, ReadOnlyQueryData, StructuralFilter};
 
 use crate::World;
@@ -156,6 +156,28 @@ impl Select<'_> {
     #[track_caller]
     pub fn exchange<R: Bundle, B: Bundle + Clone>(self, bundle: B) -> usize {
         self.edit(|store, selection| store.exchange_selected::<R, B>(selection, bundle))
+    }
+
+    /// Sorts those that have `D` by `key`, within each archetype, so that queries visit them in
+    /// that order. They trade rows among themselves, and equal keys keep their order.
+    ///
+    /// Handles, values and change stamps stay, and no observer runs. It costs a key for each entity,
+    /// a sort of those that are out of place, and a copy of each row that moves.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// world.spawn_batch([Hp(3), Hp(1), Hp(2)]);
+    /// world.select::<()>().sort_by_key::<&Hp, _>(|hp| hp.0);
+    /// assert!(world.query::<&Hp>().iter().eq(&[Hp(1), Hp(2), Hp(3)]));
+    /// ```
+    #[track_caller]
+    pub fn sort_by_key<D: ReadOnlyQueryData, K: Ord>(
+        self,
+        key: impl FnMut(D::Item<'_>) -> K,
+    ) -> usize {
+        self.edit(|store, selection| sort_by_key::<D, K>(store, selection, key))
     }
 
     /// Despawns them.

@@ -20,7 +20,8 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("reg", &["query", "rel", "persist", "orch"]),
     ("app", &["reg"]),
     ("macros", &[]),
-    ("ecs", &["app", "macros"]),
+    ("spatial", &["reg", "macros"]),
+    ("ecs", &["app", "macros", "spatial"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {

@@ -14,6 +14,7 @@ mod layout;
 mod model;
 mod panics;
 mod random_edits;
+mod sorting;
 mod spellings;
 mod swaps;
 mod watching;

@@ -40,6 +40,7 @@ enum Edit {
     ExchangeFrom,
     ExchangeTo,
     WriteAll,
+    SortAll,
     DespawnAll,
     Reserve,
     Shrink,
@@ -59,11 +60,11 @@ use Edit::*;
 
 /// The 13 edits of one entity come first. Repeats make an edit more frequent.
 #[rustfmt::skip]
-const EDITS: [Edit; 43] = [
+const EDITS: [Edit; 44] = [
     Spawn, Spawn, SpawnBuilt, Insert, Insert, InsertBuilt, InsertById, Remove, RemoveById, Take,
     Write, Despawn, Despawn,
     Batch, Batch, Batch, Factory, InsertAll, InsertAll, InsertEach, InsertAllById, RemoveAll,
-    RemoveAll, RemoveAllById, ExchangeFrom, ExchangeTo, WriteAll, DespawnAll, DespawnAll,
+    RemoveAll, RemoveAllById, ExchangeFrom, ExchangeTo, WriteAll, SortAll, DespawnAll, DespawnAll,
     Reserve, Shrink, Clear, Snapshot, Restore, Restore, Fork, Reload, Import, Patch,
     QueueEach, QueueEach, QueueBulk, QueueSpawns,
 ];
@@ -184,6 +185,12 @@ impl Model {
             ExchangeFrom => self.exchange::<B, (Watched, Loose)>(pick, value),
             ExchangeTo => self.exchange::<(Owned, (Tag, LooseWatched)), B>(pick, value),
             WriteAll => self.write_all(value),
+            SortAll => self.bulk(pick, &|_, _| {}, &|all| {
+                all.sort_by_key::<Entity, _>(|entity| {
+                    burn_fuse();
+                    entity.index().wrapping_mul(value) % 1000
+                })
+            }),
             DespawnAll => {
                 let chosen = self.choose(pick);
                 chosen.iter().for_each(|entity| _ = self.rows.remove(entity));

@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod aabb;
+mod build;
+mod curve;
+mod index;
+mod nearby;
+mod nearest;
+mod node;
+mod pairs;
+mod search;
+mod sort;
+mod tasks;
+
+pub use aabb::Aabb;
+pub use curve::sort_key;
+pub use index::SpatialIndex;
+pub use nearby::{Bounded, Nearby};
+pub use search::Neighbor;
