@@ -4,6 +4,7 @@ mod edits;
 mod game;
 mod persist;
 mod queries;
+mod rollback;
 mod scaling;
 mod shapes;
 mod sizes;
@@ -19,6 +20,7 @@ fn main() {
         systems::routes(),
         tree::routes(),
         persist::routes(),
+        rollback::routes(),
         upkeep::routes(),
         scaling::routes(),
         game::routes(),

@@ -10,6 +10,7 @@ pub mod game;
 pub mod heap;
 pub mod kernel;
 pub mod persist;
+pub mod rollback;
 mod route;
 pub mod rows;
 pub mod sizes;

@@ -133,6 +133,20 @@ rows! {
         "snapshot of 100k × 4, one column written";
     RESTORE "restore", 100_000, Reset, Beat(6.0),
         "restore 100k × 4, one column written";
+    FRAME_2K "frame-2k", 2000, Repeated, Beat(2.0),
+        "a frame: restore, 8 steps, snapshot and a hash, 2k";
+    FRAME_100K "frame-100k", 100_000, Repeated, Beat(2.0),
+        "a frame: restore, 8 steps, snapshot and a hash, 100k";
+    CHECKSUM_ONE "checksum-one", 200_000, Reset, Within(0.1, "checksum-all", 200_000),
+        "`checksum` after one write, 200k, against all written";
+    FINGERPRINT_ONE "fingerprint-one", 200_000, Reset, Within(0.1, "fingerprint-all", 200_000),
+        "`fingerprint` after one write, 200k, against all written";
+    REWIND_INDEX "rewind-index", 200_000, Repeated, Within(10.0, "rewind-tracked", 200_000),
+        "one write and a restore, 200k, with an index that is then asked, against none";
+    REWIND_PARENT "rewind-parent", 200_000, Repeated, Within(10.0, "rewind-family", 200_000),
+        "one `set_parent` and a restore, 200k in families of ten, against one write";
+    REWIND_DEAD "rewind-dead", 100, Repeated, Within(10.0, "rewind-fresh", 100),
+        "a spawn and a restore of 100 entities after 1M have died, against none dead";
     // Just under a power of two, so that nobody is caught having just doubled a `Vec`.
     MEMORY_ENTITIES "memory-entities", 1_048_000, Repeated, AtMost(41.0),
         "memory, 1M entities of 24 bytes, spawned one by one";
@@ -172,3 +186,14 @@ rows! {
 
 /// What [`CHURN`] is compared with. It has no line of its own.
 pub static CHURN_FRESH: Row = Row { id: "churn-fresh", base: "churn-fresh", ..CHURN };
+
+/// What the rows on hashes and restores are compared with. They have no lines of their own.
+pub static CHECKSUM_ALL: Row = baseline("checksum-all", &CHECKSUM_ONE);
+pub static FINGERPRINT_ALL: Row = baseline("fingerprint-all", &FINGERPRINT_ONE);
+pub static REWIND_TRACKED: Row = baseline("rewind-tracked", &REWIND_INDEX);
+pub static REWIND_FAMILY: Row = baseline("rewind-family", &REWIND_PARENT);
+pub static REWIND_FRESH: Row = baseline("rewind-fresh", &REWIND_DEAD);
+
+const fn baseline(id: &'static str, of: &Row) -> Row {
+    Row { id, base: id, ..*of }
+}

@@ -133,20 +133,27 @@ impl SparseSet {
         index[entity.index() as usize] = Location::NOWHERE;
     }
 
-    /// Appends a chunk that already has this set's pages, and indexes its rows.
+    /// Appends a chunk that already has this set's pages. Its rows are indexed unless `indexed`
+    /// says that [`take_chunks`](Self::take_chunks) left them so.
     #[doc(hidden)]
-    pub fn append_chunk(&mut self, arena: &mut Arena, id: ChunkId) {
+    pub fn append_chunk(&mut self, arena: &mut Arena, id: ChunkId, indexed: bool) {
         self.table.append_chunk(arena, id);
-        for (row, &entity) in arena[id].entities().iter().enumerate() {
+        for (row, &entity) in arena[id].entities().iter().enumerate().take_while(|_| !indexed) {
             self.grow_to_fit(entity);
             self.index[entity.index() as usize] = Location::new(id, row);
         }
     }
 
-    /// Empties the set, and hands its chunks to the caller with their rows.
+    /// Empties the set, and hands its chunks to the caller with their rows. The rows of chunks that
+    /// `will_return` stay in the index, so the caller appends those again before any other use.
     #[doc(hidden)]
-    pub fn take_chunks(&mut self, arena: &Arena) -> impl Iterator<Item = ChunkId> + use<> {
-        for entity in self.table.chunks().iter().flat_map(|&id| arena[id].entities()) {
+    pub fn take_chunks(
+        &mut self,
+        arena: &Arena,
+        will_return: &dyn Fn(ChunkId) -> bool,
+    ) -> impl Iterator<Item = ChunkId> + use<> {
+        let leaving = self.table.chunks().iter().filter(|&&id| !will_return(id));
+        for entity in leaving.flat_map(|&id| arena[id].entities()) {
             self.index[entity.index() as usize] = Location::NOWHERE;
         }
         self.table.take_chunks()

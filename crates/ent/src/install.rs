@@ -62,7 +62,9 @@ impl Store {
         let keep_transient = matches!(transients, Transients::KeepExcept(_));
         let has_transients = keep_transient && self.transient_sets().next().is_some();
         let (mut detached, mut maybe_dead) = (Vec::new(), Vec::new());
-        for id in self.take_all_chunks(keep_transient).into_iter().filter(|id| !kept[id.index()]) {
+        for id in
+            self.take_all_chunks(keep_transient, &kept).into_iter().filter(|id| !kept[id.index()])
+        {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
             if arena[id].table() != SparseSet::TABLE {
@@ -89,7 +91,7 @@ impl Store {
         self.recorder.to_drop.drop_all();
     }
 
-    fn take_all_chunks(&mut self, keep_transient: bool) -> Vec<ChunkId> {
+    fn take_all_chunks(&mut self, keep_transient: bool, kept: &[bool]) -> Vec<ChunkId> {
         let mut chunks = Vec::new();
         // By name, since values are dropped in this order.
         for table in self.rows.catalog().occupied(&self.registry) {
@@ -98,7 +100,9 @@ impl Store {
         for component in self.sparse.components().to_vec() {
             if !(keep_transient && self.is_transient(component)) {
                 chunks.extend(
-                    self.sparse.open(&self.registry, component).take_chunks(self.rows.arena()),
+                    self.sparse
+                        .open(&self.registry, component)
+                        .take_chunks(self.rows.arena(), &|id| kept[id.index()]),
                 );
             }
         }
@@ -162,7 +166,11 @@ impl Store {
             }
             catalog[table].append_chunk(arena, id);
         } else if let Some(component) = sparse {
-            self.sparse.open(&self.registry, component).append_chunk(arena, id);
+            self.sparse.open(&self.registry, component).append_chunk(
+                arena,
+                id,
+                planned.kept.is_some(),
+            );
         }
         // SAFETY: the pages left over held the chunk's old rows, and are in no table.
         unsafe { self.discard_pages(detached, old_len, to_drop) };

@@ -76,7 +76,7 @@ fn hash_column(
     ends.push(0);
     encoder.bytes.clear();
     for row in 0..entities.len() {
-        (codec.encode_rows)(column, row..row + 1, encoder).map_err(|error| error.writing(name))?;
+        codec.encode_to_hash(column, row..row + 1, encoder)?;
         ends.push(encoder.bytes.len());
     }
     let seed = xxh3_64(name.as_bytes());

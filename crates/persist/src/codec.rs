@@ -15,6 +15,7 @@ use crate::SaveError;
 use crate::decode::Decoder;
 use crate::encode::Encoder;
 use crate::error::ValueError;
+use crate::flat::EncodeFlat;
 use crate::shape::guided::Guided;
 use crate::shape::observe::Observer;
 
@@ -60,6 +61,7 @@ pub(crate) struct Codec {
     pub(crate) migrated: (TypeId, &'static str),
     pub(crate) encode_rows:
         fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), ValueError>,
+    encode_flat: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> bool,
     pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), ValueError>,
     pub(crate) row: for<'v> fn(&ColumnView<'v>, usize) -> &'v dyn Any,
     /// Adds a value to a shape, and tells whether that grew.
@@ -100,6 +102,11 @@ impl Codec {
                 let values = column.as_slice::<T>().ok_or_else(wrong_type)?;
                 encoder.values(&values[rows])
             },
+            encode_flat: |column, rows, encoder| {
+                column
+                    .as_slice::<T>()
+                    .is_some_and(|values| T::encode_flat(&values[rows], &mut encoder.bytes))
+            },
             encode: |value, encoder| {
                 encoder.value(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
             },
@@ -112,6 +119,21 @@ impl Codec {
             pop: |values| Some(Box::new(values.pop::<T>()?)),
             push: |value, values| values.try_extend(1, once(unbox::<T>(value))),
         }
+    }
+
+    /// As `encode_rows` with a canonical encoder, and quicker for plain values.
+    #[inline]
+    pub(crate) fn encode_to_hash(
+        &self,
+        column: &ColumnView<'_>,
+        rows: Range<usize>,
+        encoder: &mut Encoder,
+    ) -> Result<(), SaveError> {
+        if (self.encode_flat)(column, rows.clone(), encoder) {
+            return Ok(());
+        }
+        (self.encode_rows)(column, rows, encoder)
+            .map_err(|error| error.writing(column.descriptor().name()))
     }
 
     /// The codec of a type that opts in to saves.

@@ -67,7 +67,7 @@ impl Chain<'_> {
         let Some(codec) = Codec::of(column.descriptor())? else { return Ok(()) };
         let name = column.descriptor().name();
         let hash = self.pass.page(column.identify(), |encoder| {
-            (codec.encode_rows)(column, 0..rows, encoder).map_err(|error| error.writing(name))?;
+            codec.encode_to_hash(column, 0..rows, encoder)?;
             Ok(xxh3_64_with_seed(name.as_bytes(), xxh3_64(&encoder.bytes)))
         });
         hash.map(|hash| self.add(hash))

@@ -49,6 +49,7 @@ mod encode;
 mod error;
 mod file;
 mod fingerprint;
+mod flat;
 mod forms;
 mod install;
 mod kept;

@@ -151,22 +151,37 @@ impl Graph {
     /// Adds an edge at the end of both its lists, and gives its ranks there.
     #[inline]
     pub(crate) fn push(&mut self, ends: [Entity; 2], position: u32) -> [u64; 2] {
+        let last = [OUT, IN].map(|side| self.node(ends[side]).map_or(NONE, |node| node.last[side]));
         let ranks = [OUT, IN].map(|side| {
-            let last = self.node(ends[side]).and_then(|n| self.orders.get(n.last[side] as usize));
+            let last = self.orders.get(last[side] as usize);
             last.map_or(0, |order| order.ranks[side].saturating_add(1))
         });
         let edge = self.allocate(StoredLink { ends, ranks, position });
-        self.append(edge, OUT);
-        self.append(edge, IN);
+        self.insert_after(last[OUT], edge, OUT);
+        self.insert_after(last[IN], edge, IN);
         ranks
     }
 
-    /// Adds stored links, after any that their ends have.
-    pub(crate) fn extend(&mut self, records: &[StoredLink]) {
-        let mut edges: Vec<_> = records.iter().map(|&link| (link, self.allocate(link))).collect();
+    /// Adds stored links, each at the place in its two lists that its ranks give.
+    ///
+    /// Each list is walked from its end, once, as far as its earliest new link.
+    pub(crate) fn extend(&mut self, links: &[StoredLink]) {
+        let mut edges: Vec<_> = links.iter().map(|&link| (link, self.allocate(link))).collect();
         for side in [OUT, IN] {
-            edges.sort_unstable_by_key(|(link, _)| (link.ranks[side], link.ends));
-            edges.iter().for_each(|&(_, edge)| self.append(edge, side));
+            edges.sort_unstable_by_key(|(link, _)| (link.ends[side], link.ranks[side], link.ends));
+            for list in edges.chunk_by(|a, b| a.0.ends[side] == b.0.ends[side]) {
+                let mut previous =
+                    self.node(list[0].0.ends[side]).map_or(NONE, |node| node.last[side]);
+                for &(link, edge) in list.iter().rev() {
+                    while let Some(other) = self.edges.get(previous as usize)
+                        && (self.orders[previous as usize].ranks[side], other.ends)
+                            > (link.ranks[side], link.ends)
+                    {
+                        previous = other.previous[side];
+                    }
+                    self.insert_after(previous, edge, side);
+                }
+            }
         }
     }
 
@@ -256,8 +271,9 @@ impl Graph {
         edge
     }
 
+    /// Puts `edge` in one of its lists: after `previous`, or first if that is `NONE`.
     #[inline]
-    fn append(&mut self, edge: u32, side: usize) {
+    fn insert_after(&mut self, previous: u32, edge: u32, side: usize) {
         let entity = self.ends(edge)[side];
         let index = entity.index() as usize;
         if index >= self.nodes.len() {
@@ -267,13 +283,17 @@ impl Graph {
         // A slot's lists are emptied when its entity dies, so the next one can take it over.
         let node = &mut self.nodes[index];
         node.entity = entity;
-        let last = core::mem::replace(&mut node.last[side], edge);
-        self.edges[edge as usize].previous[side] = last;
-        match self.edges.get_mut(last as usize) {
-            Some(before) => before.next[side] = edge,
-            None => node.first[side] = edge,
+        let next = match self.edges.get_mut(previous as usize) {
+            Some(before) => core::mem::replace(&mut before.next[side], edge),
+            None => core::mem::replace(&mut node.first[side], edge),
+        };
+        match self.edges.get_mut(next as usize) {
+            Some(after) => after.previous[side] = edge,
+            None => node.last[side] = edge,
         }
-        if side == IN && last == NONE {
+        let new = &mut self.edges[edge as usize];
+        (new.previous[side], new.next[side]) = (previous, next);
+        if side == IN && [previous, next] == [NONE; 2] {
             self.targeted.resize(self.targeted.len().max(index + 1), false);
             self.targeted[index] = true;
             self.target_count += 1;

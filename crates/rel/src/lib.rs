@@ -12,6 +12,7 @@ mod outgoing;
 mod rebuild;
 mod relation;
 mod relations;
+mod restore;
 mod view;
 
 pub use error::LinkError;
@@ -29,4 +30,5 @@ pub mod __private {
     pub use crate::Relation;
     pub use crate::erased::AnyLink;
     pub use crate::outgoing::Outgoing;
+    pub use crate::restore::LinkChanges;
 }

@@ -6,7 +6,7 @@ use core::any::{Any, TypeId, type_name};
 use core::fmt;
 
 use shoal_comp::{Component, Describe, MapEntities, storage, tracking};
-use shoal_ent::{Store, Values};
+use shoal_ent::{ColumnDelta, ColumnView, Store, Values};
 use shoal_ids::{Entity, EntityMap};
 use smallvec::SmallVec;
 
@@ -79,6 +79,8 @@ pub(crate) struct Kind {
     pub(crate) read: fn(&mut Store, &[Entity], &mut Vec<StoredLink>),
     /// Appends the links in a column that belongs to these sources.
     pub(crate) read_column: fn(&mut Values, &[Entity], &mut Vec<StoredLink>),
+    /// The links that are only in the first of two states, and those only in the second.
+    pub(crate) differences: fn(&ColumnDelta<'_>) -> [Vec<StoredLink>; 2],
 }
 
 impl Kind {
@@ -108,6 +110,7 @@ impl Kind {
                     }
                 }
             },
+            differences: differences::<R>,
             read_column: |values, sources, records| {
                 let column = values.as_mut_slice::<Outgoing<R>>().unwrap_or_default();
                 column.iter().zip(sources).for_each(|(links, &from)| links.record(from, records));
@@ -131,6 +134,32 @@ impl<R> Outgoing<R> {
             position,
         }));
     }
+}
+
+/// A link counts as the same only at the same position, since the index records that.
+fn differences<R: Relation>(pages: &ColumnDelta<'_>) -> [Vec<StoredLink>; 2] {
+    fn links<'a, R: Relation>(side: Option<(&ColumnView<'a>, usize)>) -> &'a [Link<R>] {
+        let stored = side.and_then(|(column, row)| column.as_slice::<Outgoing<R>>()?.get(row));
+        stored.map_or(&[], |stored| &stored.0)
+    }
+
+    let mut found = [Vec::new(), Vec::new()];
+    pages.for_each_row(|row| {
+        let sides = [links::<R>(row.before), links::<R>(row.after)];
+        for position in 0..sides[0].len().max(sides[1].len()) {
+            let pair = sides.map(|links| links.get(position).map(|link| (link.target, link.ranks)));
+            if pair[0] != pair[1] {
+                for (list, link) in found.iter_mut().zip(pair) {
+                    list.extend(link.map(|(target, ranks)| StoredLink {
+                        ends: [row.entity, target],
+                        ranks,
+                        position: position as u32,
+                    }));
+                }
+            }
+        }
+    });
+    found
 }
 
 /// Takes a link out of its source. Gives its data, and the target of the link that took its position.

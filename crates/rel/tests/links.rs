@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use shoal_ent::{Selection, SnapshotLinks, Store};
 use shoal_ids::Entity;
 use shoal_macros::Relation;
-use shoal_rel::{LinkError, Relations};
+use shoal_rel::{LinkError, Relation, Relations};
 
 #[derive(Relation, Clone, Debug, PartialEq)]
 struct Likes(u32);
@@ -140,4 +140,76 @@ fn a_symmetric_link_comes_and_goes_in_both_directions() {
     assert_eq!(partners(&relations, &store), [None, Some(c), Some(b), None]);
     assert_eq!(relations.unlink(&mut store, c, b), Some(Married(3)));
     assert!(relations.is_empty());
+}
+
+/// Every entity's lists of one kind, and whether each link's data can be found.
+fn lists<R: Relation>(
+    relations: &Relations,
+    store: &Store,
+    entities: &[Entity],
+) -> Vec<[Vec<Entity>; 2]> {
+    let view = relations.view::<R>(store);
+    assert!(entities.iter().all(|&from| view.target(from) == view.targets(from).next()));
+    let (targeted, count) = relations.shape::<R>().targeted();
+    assert_eq!(targeted.iter().filter(|&&flag| flag).count(), count);
+    assert_eq!(entities.iter().filter(|&&to| !view.sources(to).is_empty()).count(), count);
+    entities
+        .iter()
+        .map(|&entity| [view.targets(entity).collect(), view.sources(entity).collect()])
+        .collect()
+}
+
+#[test]
+fn an_index_mended_after_a_restore_equals_the_one_that_the_snapshot_had() {
+    for seed in 0..40 {
+        let (mut store, mut relations, mut shared) =
+            (Store::new(), Relations::new(), SnapshotLinks::new());
+        let (mut rng, mut entities, mut past) =
+            (fastrand::Rng::with_seed(seed), Vec::new(), Vec::new());
+        let count = if seed % 20 == 0 { 6_000 } else { 12 };
+        store.spawn_batch(vec![(); count], &mut entities);
+        for round in 0..12 {
+            for _ in 0..if round == 0 { 4 * count } else { rng.usize(..20) } {
+                let [from, to] = [(); 2].map(|()| entities[rng.usize(..entities.len())]);
+                match rng.u8(..16) {
+                    0 if round > 0 => {
+                        _ = relations
+                            .despawn(&mut store, from)
+                            .map(|()| entities.push(store.spawn(())))
+                    }
+                    1..4 => relations
+                        .view::<Likes>(&store)
+                        .target(from)
+                        .into_iter()
+                        .for_each(|to| _ = relations.unlink::<Likes>(&mut store, from, to)),
+                    4..10 => _ = relations.link(&mut store, from, to, Likes(to.index())),
+                    _ => _ = relations.link(&mut store, from, to, Inside),
+                }
+            }
+            // A replay issues some handles again.
+            entities.sort();
+            entities.dedup();
+            let state = |relations: &Relations, store: &Store, entities: &[Entity]| {
+                let likes = relations.view::<Likes>(store);
+                assert!(entities.iter().all(|&from| {
+                    likes.targets(from).all(|to| likes.get(from, to) == Some(&Likes(to.index())))
+                }));
+                (
+                    lists::<Likes>(relations, store, entities),
+                    lists::<Inside>(relations, store, entities),
+                )
+            };
+            past.push((
+                store.snapshot(&mut shared).unwrap(),
+                relations.edition(),
+                entities.clone(),
+                state(&relations, &store, &entities),
+            ));
+            let (snapshot, edition, entities, expected) = &past[rng.usize(..past.len())];
+            let changes = relations.changes_to(&store, snapshot, *edition);
+            store.restore(snapshot, &mut shared).unwrap();
+            relations.restore_by(&changes, *edition);
+            assert!(state(&relations, &store, entities) == *expected, "seed {seed}, round {round}");
+        }
+    }
 }

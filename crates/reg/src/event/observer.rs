@@ -174,7 +174,7 @@ impl World {
         self.store.swap_journal(&mut journal);
         // Logs and indexes hear of every removal first, so that a panicking observer hides none.
         for (entity, component) in journal.removals() {
-            self.indexes.removed(&self.store, entity, component);
+            self.indexes.removed(entity, component);
             self.queues.log_removal(entity, component);
         }
         let taken = journal.drain_taken(taken, |edit| self.report_edit(edit, &mut commands));

@@ -80,7 +80,8 @@ impl World {
         if !snapshot.store.is_of(&self.store) {
             return Err(SnapshotError::OtherWorld);
         }
-        let incoming = self.prepare_restore(&snapshot.subsystems)?;
+        let mut incoming = self.prepare_restore(&snapshot.subsystems)?;
+        self.compare_rows(&mut incoming, &snapshot.store);
         self.replace_state(incoming, |World { store, history, .. }| {
             let shared = history.shared_pages.get_mut().unwrap_or_else(PoisonError::into_inner);
             store.restore(&snapshot.store, shared)

@@ -39,6 +39,10 @@ macro_rules! subsystems {
                 $(self.$field.commit(&mut incoming.$field, &mut self.store);)*
             }
 
+            pub(super) fn compare_rows(&self, incoming: &mut Incoming, with: &shoal_ent::Snapshot) {
+                $(self.$field.compare_rows(&mut incoming.$field, &self.store, with);)*
+            }
+
             /// A world of this one's subsystems around `store`, which is a fork of its store.
             pub(super) fn fork_around(&self, mut store: Store) -> Result<World, SnapshotError> {
                 Ok(World {

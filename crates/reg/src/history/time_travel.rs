@@ -33,6 +33,16 @@ pub(crate) trait TimeTravel: Sized {
     /// `incoming`, so that their destructors run when the world is whole again.
     fn commit(&mut self, incoming: &mut Self::Incoming, store: &mut Store);
 
+    /// For state that is derived from rows: notes in `incoming` how the rows of `store` differ from
+    /// those of its `snapshot`. It runs between `prepare_restore` and the store's own restore.
+    fn compare_rows(
+        &self,
+        _incoming: &mut Self::Incoming,
+        _store: &Store,
+        _snapshot: &shoal_ent::Snapshot,
+    ) {
+    }
+
     /// The state of a fork, whose store is `store`.
     fn fork(&self, store: &mut Store) -> Result<Self, SnapshotError>;
 

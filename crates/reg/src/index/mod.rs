@@ -1,20 +1,22 @@
 //! Finding entities by a key that is taken from a component.
 
+mod state;
+mod table;
+
 use std::any::{Any, TypeId, type_name};
 use std::borrow::Borrow;
-use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use hashbrown::HashMap;
 use shoal_comp::Component;
 use shoal_comp::tracking::Tracked;
 use shoal_ent::{EditKind, SnapshotError, Store};
 use shoal_ids::{ComponentId, Entity};
 use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
-use shoal_query::{Changed, QueryState};
 
+use self::state::{AnyIndex, IndexState};
+use self::table::KeyTable;
 use crate::command::{Chooser, chooser};
 use crate::history::TimeTravel;
 use crate::{CommandBuffer, DeferredSelect, Select, World};
@@ -56,7 +58,7 @@ pub trait Index: 'static {
 
 /// An [`Index`] as of now. It is a system parameter, which counts as reading the component.
 pub struct Indexed<'w, I: Index> {
-    table: Arc<Table<I::Key>>,
+    table: Arc<KeyTable<I::Key>>,
     store: &'w Store,
 }
 
@@ -69,7 +71,7 @@ impl<I: Index> Indexed<'_, I> {
     where
         I::Key: Borrow<Q>,
     {
-        let listed = self.table.groups.get(key).into_iter().flatten().copied();
+        let listed = self.table.get(key);
         // An observer can ask before the index has heard of every removal of a bulk edit.
         listed.filter(|&entity| self.store.has::<I::Component>(entity))
     }
@@ -98,7 +100,7 @@ impl World {
         let Some(state) = self.indexes.find::<I>() else {
             panic!("the world has no index `{}`; add it with `add_index`", type_name::<I>());
         };
-        let table = state.lock().unwrap_or_else(PoisonError::into_inner).catch_up(&self.store);
+        let table = state.table(&self.store);
         Indexed { table, store: &self.store }
     }
 
@@ -141,7 +143,7 @@ unsafe impl<I: Index> SystemParam<World> for Indexed<'_, I> {
 pub(crate) struct Indexes(Vec<(TypeId, ComponentId, Box<dyn AnyIndex>)>);
 
 impl Indexes {
-    fn find<I: Index>(&self) -> Option<&Mutex<State<I>>> {
+    fn find<I: Index>(&self) -> Option<&IndexState<I>> {
         let (.., index) = self.0.iter().find(|(id, ..)| *id == TypeId::of::<I>())?;
         (&**index as &dyn Any).downcast_ref()
     }
@@ -150,19 +152,15 @@ impl Indexes {
         if self.find::<I>().is_none() {
             let component = store.register::<I::Component>();
             store.watch(component, EditKind::Removed);
-            let state = State::<I> { table: Arc::default(), reader: None, epoch: 0 };
-            self.0.push((TypeId::of::<I>(), component, Box::new(Mutex::new(state))));
+            self.0.push((TypeId::of::<I>(), component, Box::new(IndexState::<I>::new())));
         }
     }
 
-    /// Hears that `entity` lost `component`.
+    /// Notes that `entity` lost `component`.
     #[inline]
-    pub(crate) fn removed(&mut self, store: &Store, entity: Entity, component: ComponentId) {
+    pub(crate) fn removed(&mut self, entity: Entity, component: ComponentId) {
         for (.., index) in self.0.iter_mut().filter(|(_, of, _)| *of == component) {
-            // After a panic a removal is reported late, when the entity may have a new value.
-            if !store.has_by_id(entity, component) {
-                index.forget(entity);
-            }
+            index.note_removed(entity);
         }
     }
 }
@@ -184,7 +182,12 @@ impl TimeTravel for Indexes {
         Ok(())
     }
 
-    fn commit(&mut self, (): &mut (), _: &mut Store) {}
+    /// An index's own reader finds the values that a restore changed or brought back.
+    fn commit(&mut self, (): &mut (), store: &mut Store) {
+        for &(component, entity) in store.removed_by_restore() {
+            self.removed(entity, component);
+        }
+    }
 
     fn fork(&self, store: &mut Store) -> Result<Self, SnapshotError> {
         let mut fork = Self::default();
@@ -197,87 +200,6 @@ impl TimeTravel for Indexes {
 
     #[cfg(feature = "persist")]
     fn prepare_load(&mut self, _: &mut crate::history::Loaded) {}
-}
-
-trait AnyIndex: Any + Send + Sync {
-    fn add_to(&self, indexes: &mut Indexes, store: &mut Store);
-    fn forget(&mut self, entity: Entity);
-}
-
-struct State<I: Index> {
-    /// Shared with readers. None is left when there is a write to catch up with.
-    table: Arc<Table<I::Key>>,
-    /// Taken out while users' code runs, so that a panic makes the index start afresh.
-    reader: Option<QueryState<(Entity, &'static I::Component), Changed<I::Component>>>,
-    epoch: u64,
-}
-
-impl<I: Index> State<I> {
-    fn catch_up(&mut self, store: &Store) -> Arc<Table<I::Key>> {
-        let reader = self.reader.take().filter(|_| self.epoch == store.epoch());
-        let mut reader = reader.unwrap_or_else(|| {
-            (self.table, self.epoch) = (Arc::default(), store.epoch());
-            QueryState::unregistered()
-        });
-        let mut changed = reader.query(store).into_iter().peekable();
-        if changed.peek().is_some() {
-            let table = Arc::make_mut(&mut self.table);
-            changed.for_each(|(entity, value)| table.put(entity, I::key(value)));
-        }
-        self.reader = Some(reader);
-        self.table.clone()
-    }
-}
-
-impl<I: Index> AnyIndex for Mutex<State<I>> {
-    fn add_to(&self, indexes: &mut Indexes, store: &mut Store) {
-        indexes.add::<I>(store);
-    }
-
-    fn forget(&mut self, entity: Entity) {
-        let state = self.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let index = entity.index() as usize;
-        if matches!(state.table.keys.get(index), Some(Some((owner, _))) if *owner == entity) {
-            let reader = state.reader.take();
-            Arc::make_mut(&mut state.table).vacate(index);
-            state.reader = reader;
-        }
-    }
-}
-
-#[derive(Clone)]
-struct Table<K> {
-    groups: HashMap<K, BTreeSet<Entity>>,
-    /// By entity slot: who is listed, and under which key.
-    keys: Vec<Option<(Entity, K)>>,
-}
-
-impl<K: Hash + Eq + Clone> Table<K> {
-    fn put(&mut self, entity: Entity, key: K) {
-        let index = entity.index() as usize;
-        self.keys.resize(self.keys.len().max(index + 1), None);
-        if self.keys[index].as_ref().is_none_or(|old| old.0 != entity || old.1 != key) {
-            self.vacate(index);
-            self.groups.entry(key.clone()).or_default().insert(entity);
-            self.keys[index] = Some((entity, key));
-        }
-    }
-
-    fn vacate(&mut self, index: usize) {
-        if let Some((entity, key)) = self.keys[index].take()
-            && let Some(group) = self.groups.get_mut(&key)
-            && group.remove(&entity)
-            && group.is_empty()
-        {
-            self.groups.remove(&key);
-        }
-    }
-}
-
-impl<K> Default for Table<K> {
-    fn default() -> Self {
-        Self { groups: HashMap::new(), keys: Vec::new() }
-    }
 }
 
 impl<I: Index> fmt::Debug for Indexed<'_, I> {
