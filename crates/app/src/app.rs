@@ -7,6 +7,7 @@ use shoal_orch::IntoSystems;
 use shoal_reg::{Resource, Schedule, World};
 
 use crate::build::BuiltPlugin;
+use crate::hook::Hooks;
 use crate::phase::Phases;
 use crate::scene::SceneSystems;
 use crate::{AppError, Phase, Plugins, SceneBuilder, Time};
@@ -33,6 +34,7 @@ pub struct App {
     /// Whether a plugin is building.
     pub(crate) building: bool,
     pub(crate) max_steps: u32,
+    pub(crate) hooks: Hooks,
 }
 
 impl App {
@@ -48,6 +50,7 @@ impl App {
             built: Vec::new(),
             building: false,
             max_steps: 8,
+            hooks: Hooks::default(),
         }
     }
 

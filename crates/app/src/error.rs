@@ -38,6 +38,9 @@ pub enum AppError {
     /// A snapshot could not be taken or restored.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
+    /// A [`Hook`](crate::Hook) failed, with an error of its own type.
+    #[error(transparent)]
+    Hook(Box<dyn std::error::Error + Send + Sync>),
     /// A system failed, or a phase cannot be ordered.
     #[error(transparent)]
     Run(#[from] RunError),

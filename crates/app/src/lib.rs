@@ -4,6 +4,7 @@
 mod app;
 mod build;
 mod error;
+mod hook;
 mod instance;
 mod phase;
 mod plugin;
@@ -16,6 +17,7 @@ mod time;
 
 pub use app::App;
 pub use error::AppError;
+pub use hook::Hook;
 pub use instance::{HasSlot, Instance, Slot, Slots};
 pub use phase::Phase;
 pub use plugin::{Plugin, PluginId, Plugins};

@@ -53,18 +53,20 @@ impl App {
     }
 
     fn run_frame(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
+        self.tick_hooks()?;
         for _ in 0..self.max_steps {
             if !self.time().spend_step() {
                 break;
             }
-            self.run_phase_with(Phase::FixedUpdate, argument)?;
+            self.step_with(argument)?;
         }
         self.time().drop_backlog();
         self.run_phase_with(Phase::Update, argument)?;
         self.run_phase_with(Phase::Render, argument)
     }
 
-    /// Takes one fixed step, even while paused, and runs no other phase.
+    /// Takes one fixed step, even while paused, and runs no other phase. It goes through the
+    /// [hooks](crate::Hook), which `run_phase(FixedUpdate)` does not.
     ///
     /// ```
     /// # use {shoal_app::{*, Phase::*}, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
@@ -78,7 +80,7 @@ impl App {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn step(&mut self) -> Result<(), AppError> {
-        self.run_phase(Phase::FixedUpdate)
+        self.step_with(&mut ())
     }
 
     /// Runs one phase alone, after startup if that is still to come. Startup never runs again.
@@ -153,7 +155,7 @@ impl App {
     }
 
     /// Does what must come before any phase that may change the simulation.
-    fn prepare(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
+    pub(crate) fn prepare(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
         self.start(argument)?;
         self.start_scenes(argument)
     }

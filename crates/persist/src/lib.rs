@@ -70,6 +70,7 @@ mod sections;
 mod serializer;
 pub mod shape;
 mod stack;
+mod state_change;
 mod store;
 mod summary;
 mod tables;
@@ -88,6 +89,7 @@ pub use patch::Patch;
 pub use reader::{SaveReader, SavedColumn, SavedRows};
 pub use report::{LoadReport, SaveReport};
 pub use saved_value::SavedValue;
+pub use state_change::StateChange;
 pub use store::{checksum, import, load, save};
 pub use summary::{SaveSummary, SavedType};
 
@@ -106,6 +108,7 @@ pub mod __private {
     pub use crate::page_hashes::PageHashes;
     pub use crate::read::Archive;
     pub use crate::sections::{Entry, Sections};
+    pub use crate::state_change::{visit_resource_changes, visit_row_changes};
     pub use crate::timeline::Timeline;
     pub use crate::write::{Scope, write_save};
 }

@@ -29,7 +29,8 @@ pub use register::{Register, Registrable};
 pub use resource::{FromWorld, Res, ResMut, ResRef, Resource, resource_changed, resource_exists};
 pub use scene::{SceneError, SceneInfo, SceneQuery, Scenes};
 pub use system::{
-    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, Systems, per_entity,
+    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, Systems, Watch,
+    per_entity,
 };
 pub use world::World;
 

@@ -15,6 +15,7 @@ use crate::index::Indexes;
 use crate::resource::Resources;
 use crate::scene::Membership;
 use crate::setup::Setups;
+use crate::system::Watchers;
 
 /// Entities, their components, and all else that a simulation consists of.
 ///
@@ -48,6 +49,7 @@ pub struct World {
     pub(crate) setups: Setups,
     pub(crate) commands: CommandState,
     pub(crate) edit_buffers: EditBuffers,
+    pub(crate) watchers: Watchers,
 }
 
 impl World {
@@ -69,6 +71,7 @@ impl World {
             setups: Setups::default(),
             commands: CommandState::default(),
             edit_buffers: EditBuffers::default(),
+            watchers: Watchers::default(),
         }
     }
 

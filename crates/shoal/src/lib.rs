@@ -24,8 +24,8 @@
 #![forbid(unsafe_code)]
 
 pub use shoal_app::{
-    App, AppError, HasSlot, Instance, Phase, Plugin, PluginId, Plugins, Prefab, SceneBuilder, Slot,
-    Slots, Time,
+    App, AppError, HasSlot, Hook, Instance, Phase, Plugin, PluginId, Plugins, Prefab, SceneBuilder,
+    Slot, Slots, Time,
 };
 pub use shoal_chunk::RowMask;
 pub use shoal_colstore::Mut;
@@ -44,13 +44,13 @@ pub use shoal_macros::{
 pub use shoal_orch::{
     Access, Arg, ArgMut, IntoLabel, IntoSystem, IntoSystems, Key, Local, Logic, Module, ModuleId,
     Not, Outcome, ParamError, ParamItem, Pipe, RunError, RunErrorKind, System, SystemId,
-    SystemInfo, SystemParam, SystemSet,
+    SystemInfo, SystemParam, SystemSet, SystemWork,
 };
 #[cfg(feature = "persist")]
 pub use shoal_persist::{
     Difference, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions, SaveReader,
-    SaveReport, SaveSummary, Saveable, SavedColumn, SavedRows, SavedType, SavedValue, saveable,
-    shape,
+    SaveReport, SaveSummary, Saveable, SavedColumn, SavedRows, SavedType, SavedValue, StateChange,
+    saveable, shape,
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
@@ -65,9 +65,21 @@ pub use shoal_reg::{
     EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, ParamSet, PerEntity,
     Plan, Pool, Register, Registrable, RemoteCommands, Removed, Res, ResMut, ResRef, Resource,
     Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single, Snapshot, Spawned,
-    Spawner, Systems, Unlinked, World, WorldDropped, per_entity, resource_changed, resource_exists,
+    Spawner, Systems, Unlinked, Watch, World, WorldDropped, per_entity, resource_changed,
+    resource_exists,
 };
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
+
+/// Rollback netplay, recordings and desync reports.
+#[cfg(feature = "rollback")]
+pub mod rollback {
+    pub use shoal_rollback::{
+        Change, Desync, Detail, History, Inputs, Playback, Recording, RollbackError, SelfCheck,
+        StepChanges, Writer, define_edit,
+    };
+    #[cfg(feature = "ggrs")]
+    pub use shoal_rollback::{GgrsConfig, Netplay, Session, ggrs, session_builder};
+}
 
 /// Neighbour and overlap search. See [large simulations](crate::manual::large_simulations).
 #[cfg(feature = "spatial")]

@@ -4,6 +4,7 @@
 
 mod app;
 mod frames;
+mod hooks;
 mod prefabs;
 
 mod prelude {

@@ -4,6 +4,8 @@
 //! [`TimeTravel`] and is listed in `subsystems`.
 
 #[cfg(feature = "persist")]
+mod changes;
+#[cfg(feature = "persist")]
 mod compare;
 #[cfg(feature = "persist")]
 mod hash;

@@ -85,6 +85,7 @@ subsystems! {
     setups: crate::setup::Setups,
     commands: crate::command::CommandState,
     edit_buffers: crate::edit::EditBuffers,
+    watchers: crate::system::Watchers,
 }
 
 #[cfg(feature = "persist")]

@@ -6,11 +6,14 @@ mod params;
 mod per_entity;
 mod query;
 mod state;
+mod watch;
 
 pub use params::{Commands, Spawner};
 pub use per_entity::{PerEntity, per_entity};
 pub(crate) use query::KeptQuery;
 pub use query::Single;
+pub use watch::Watch;
+pub(crate) use watch::Watchers;
 
 use crate::World;
 

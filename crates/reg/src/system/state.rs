@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use shoal_orch::{IntoSystem, RunError, State};
+use shoal_orch::{IntoSystem, RunError, State, SystemWork};
 
 use crate::World;
 
@@ -16,6 +16,15 @@ impl State for World {
     #[inline]
     fn epoch(&self) -> u64 {
         self.store.epoch()
+    }
+
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.watchers.any()
+    }
+
+    fn watch(&self, work: SystemWork<'_>) {
+        self.watchers.tell(self, work);
     }
 
     fn enrol(&mut self, name: &str, alive: &Arc<()>, named: bool) -> u32 {

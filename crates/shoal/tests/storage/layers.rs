@@ -19,9 +19,10 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("orch", &["ids"]),
     ("reg", &["query", "rel", "persist", "orch"]),
     ("app", &["reg"]),
+    ("rollback", &["app"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "macros", "spatial"]),
+    ("ecs", &["app", "macros", "rollback", "spatial"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {

@@ -1,0 +1,69 @@
+//! The values in which two snapshots differ, for tools to show.
+
+use std::any::Any;
+
+use shoal_ent::Delta;
+use shoal_persist::__private::{fingerprinted_part, visit_resource_changes, visit_row_changes};
+use shoal_persist::{SaveError, StateChange};
+
+use crate::Snapshot;
+
+impl Snapshot {
+    /// Calls `visit` with each entity, saved component and saved resource in which this differs from
+    /// `earlier`, which may be of another world. Like a [fingerprint](Self::fingerprint), it leaves out
+    /// the part of an app's `Time` that follows frames.
+    ///
+    /// It encodes the resources, and the rows of the pages that the two do not share.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_persist::StateChange, shoal_reg::*};
+    /// #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[component(save)]
+    /// struct Gold(u32);
+    ///
+    /// let mut world = World::new();
+    /// let (chest, _untouched) = (world.spawn(Gold(7)), world.spawn(Gold(1)));
+    /// let earlier = world.snapshot()?;
+    /// world.get_mut::<Gold>(chest).unwrap().0 = 8;
+    ///
+    /// let mut seen = Vec::new();
+    /// world.snapshot()?.for_each_change(&earlier, |change| {
+    ///     if let StateChange::Component { entity, name, after: Some(value), .. } = change {
+    ///         seen.push((entity, name.to_owned(), value.bytes().to_vec()));
+    ///     }
+    /// })?;
+    /// assert_eq!(seen, [(chest, "gold".into(), vec![8])]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a value cannot be written.
+    pub fn for_each_change(
+        &self,
+        earlier: &Snapshot,
+        mut visit: impl FnMut(StateChange<'_>),
+    ) -> Result<(), SaveError> {
+        visit_changes([earlier, self], &mut visit)
+    }
+}
+
+fn visit_changes(
+    states: [&Snapshot; 2],
+    visit: &mut dyn FnMut(StateChange<'_>),
+) -> Result<(), SaveError> {
+    let [before, after] = states.map(|state| state.store.paged_contents());
+    visit_row_changes(Delta::new(before.rows(), after.rows()), visit)?;
+
+    let resources = states.map(|state| {
+        let saved = state.subsystems.resources().into_iter();
+        let saved = saved.filter(|resource| resource.descriptor.save_name().is_some());
+        Vec::from_iter(saved.map(|it| (it, fingerprinted_part(it.descriptor, it.value))))
+    });
+    let values = resources.each_ref().map(|resources| {
+        Vec::from_iter(resources.iter().map(|(resource, part)| {
+            let value = part.as_deref().map_or(resource.value, |part| part as &dyn Any);
+            (resource.scene, (resource.descriptor, value))
+        }))
+    });
+    visit_resource_changes(values, visit)
+}

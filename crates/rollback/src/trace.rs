@@ -1,0 +1,180 @@
+//! Watching an app's systems, and keeping a snapshot after each one that changed the state.
+//!
+//! Snapshots share their pages, so a trace is cheap beside the text of its changes. That is only
+//! worked out when someone asks.
+
+use std::mem;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use shoal_orch::SystemWork;
+use shoal_reg::{Snapshot, Watch, World};
+
+use crate::changes::Writes;
+use crate::{Change, RollbackError, StepChanges, Writer};
+
+/// While an app is paused, an `Update` system could add a mark in every frame. Past this many, what
+/// it writes is put down to [`Writer::Outside`].
+const MAX_MARKS_BETWEEN_STEPS: usize = 64;
+
+/// A state, and each later one with who caused it.
+pub(crate) struct Trace {
+    base: Snapshot,
+    marks: Vec<Mark>,
+}
+
+struct Mark {
+    writer: Writer,
+    position: u32,
+    fingerprint: u64,
+    snapshot: Snapshot,
+}
+
+impl Trace {
+    /// The fingerprint of the last state.
+    pub(crate) fn fingerprint(&self) -> Result<u64, RollbackError> {
+        Ok(self
+            .marks
+            .last()
+            .map_or_else(|| self.base.fingerprint(), |mark| Ok(mark.fingerprint))?)
+    }
+
+    pub(crate) fn writers(&self) -> impl Iterator<Item = &Writer> {
+        self.marks.iter().map(|mark| &mark.writer)
+    }
+
+    pub(crate) fn changes(&self) -> Result<StepChanges, RollbackError> {
+        let mut before = &self.base;
+        let writes = self.marks.iter().map(|Mark { writer, position, fingerprint, snapshot }| {
+            let changes = Change::between(mem::replace(&mut before, snapshot), snapshot)?;
+            let (position, fingerprint) = (*position, *fingerprint);
+            Ok(Writes { writer: writer.clone(), position, fingerprint, changes })
+        });
+        writes.collect::<Result<_, _>>().map(StepChanges)
+    }
+}
+
+/// Traces a world for as long as it lives.
+pub(crate) struct Tracer {
+    state: Arc<Mutex<State>>,
+    _watch: Watch,
+}
+
+struct State {
+    trace: Trace,
+    /// Of the trace's last state.
+    fingerprint: u64,
+    /// The work that has begun and not ended, outermost first. A system can run others.
+    running: Vec<Writer>,
+    /// How often the watcher was called in this step, or `None` between steps.
+    position: Option<u32>,
+    is_suspended: bool,
+    /// The watcher cannot return an error, so the first one waits here.
+    error: Option<RollbackError>,
+}
+
+impl Tracer {
+    pub(crate) fn new(world: &mut World) -> Result<Self, RollbackError> {
+        let state = Arc::new(Mutex::new(State::new(world)?));
+        let shared = Arc::clone(&state);
+        let _watch = world.watch_systems(move |world, work| lock(&shared).see(world, work));
+        Ok(Self { state, _watch })
+    }
+
+    /// Puts all that changed since the last mark down to `writer`.
+    pub(crate) fn mark(&self, world: &World, writer: Writer) {
+        lock(&self.state).mark(world, writer);
+    }
+
+    pub(crate) fn begin_step(&self, world: &World) {
+        let mut state = lock(&self.state);
+        state.mark(world, Writer::Outside);
+        // A system that panicked never reported its end.
+        state.running.clear();
+        state.position = Some(0);
+    }
+
+    /// Ends the trace at the present state, and starts the next one there.
+    pub(crate) fn take(&self, world: &World) -> Result<Trace, RollbackError> {
+        let mut state = lock(&self.state);
+        let writer = state.present_writer();
+        state.mark(world, writer);
+        let ended = mem::replace(&mut *state, State::new(world)?);
+        ended.error.map_or(Ok(ended.trace), Err)
+    }
+
+    /// Drops the trace, and starts one at the present state, as is needed after a restore.
+    pub(crate) fn restart(&self, world: &World) -> Result<(), RollbackError> {
+        *lock(&self.state) = State::new(world)?;
+        Ok(())
+    }
+
+    /// Ignores the systems that run until the result is dropped. The caller must have put the state
+    /// back by then.
+    pub(crate) fn suspend(&self) -> Suspended<'_> {
+        lock(&self.state).is_suspended = true;
+        Suspended(self)
+    }
+}
+
+pub(crate) struct Suspended<'a>(&'a Tracer);
+
+impl Drop for Suspended<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.state).is_suspended = false;
+    }
+}
+
+impl State {
+    fn new(world: &World) -> Result<Self, RollbackError> {
+        let (trace, fingerprint) =
+            (Trace { base: world.snapshot()?, marks: Vec::new() }, world.fingerprint()?);
+        Ok(Self {
+            trace,
+            fingerprint,
+            running: Vec::new(),
+            position: None,
+            is_suspended: false,
+            error: None,
+        })
+    }
+
+    fn see(&mut self, world: &World, work: SystemWork<'_>) {
+        if self.is_suspended {
+            return;
+        }
+        self.position = self.position.map(|position| position.saturating_add(1));
+        if self.position.is_some() || self.trace.marks.len() < MAX_MARKS_BETWEEN_STEPS {
+            self.mark(world, self.present_writer());
+        }
+        if work.is_done() {
+            self.running.pop();
+        } else {
+            let writer = if work.is_deferred() { Writer::Commands } else { Writer::System };
+            self.running.push(writer(work.name().into()));
+        }
+    }
+
+    fn present_writer(&self) -> Writer {
+        let idle = if self.position.is_some() { Writer::App } else { Writer::Outside };
+        self.running.last().cloned().unwrap_or(idle)
+    }
+
+    fn mark(&mut self, world: &World, writer: Writer) {
+        if let Err(error) = self.try_mark(world, writer) {
+            self.error.get_or_insert(error);
+        }
+    }
+
+    fn try_mark(&mut self, world: &World, writer: Writer) -> Result<(), RollbackError> {
+        let fingerprint = world.fingerprint()?;
+        if mem::replace(&mut self.fingerprint, fingerprint) != fingerprint {
+            let (position, snapshot) = (self.position.unwrap_or(0), world.snapshot()?);
+            self.trace.marks.push(Mark { writer, position, fingerprint, snapshot });
+        }
+        Ok(())
+    }
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
