@@ -6,6 +6,7 @@ mod bench;
 mod fuzz;
 mod matrix;
 mod package;
+mod replay;
 mod sanitize;
 mod soak;
 mod tools;
@@ -26,6 +27,7 @@ enum Task {
     Fuzz(fuzz::Fuzz),
     Soak(soak::Soak),
     Wasm(wasm::Wasm),
+    Replay(replay::Replay),
     Package(package::Package),
     #[cfg(feature = "api")]
     Api(api::Api),
@@ -40,6 +42,7 @@ fn main() -> Result<()> {
         Task::Fuzz(fuzz) => fuzz.run(root),
         Task::Soak(soak) => soak.run(root),
         Task::Wasm(wasm) => wasm.run(root),
+        Task::Replay(replay) => replay.run(root),
         Task::Package(package) => package.run(root),
         #[cfg(feature = "api")]
         Task::Api(api) => api.run(root),

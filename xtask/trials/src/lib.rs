@@ -1,4 +1,4 @@
-//! The trials that the slow tasks run: natively, under a fuzzer, and on wasm32.
+//! The trials that the slow tasks run: natively, under a fuzzer, and on other platforms.
 
 pub mod churn;
 #[cfg(feature = "zstd")]
@@ -7,4 +7,5 @@ pub mod fuzz;
 // A link to the model of the facade's tests, which `cargo package` can follow.
 mod model;
 pub mod portable;
+pub mod replay;
 pub mod scale;

@@ -8,8 +8,8 @@ use clap::Parser;
 use peak_alloc::PeakAlloc;
 use shoal_ecs::Entity;
 use trials::churn::Churn;
-use trials::portable;
 use trials::scale::Size;
+use trials::{portable, replay};
 
 /// What an emptied world and its model may hold for their types and archetypes, in bytes.
 const EMPTY: usize = 128 << 10;
@@ -26,6 +26,8 @@ enum Trial {
     Churn { percent: u64, seed: u64 },
     Scale { percent: usize },
     Portable { save: PathBuf },
+    Record { file: PathBuf },
+    Replay { file: PathBuf },
 }
 
 fn main() -> Result<()> {
@@ -37,6 +39,15 @@ fn main() -> Result<()> {
             let (mut game, checksum) = portable::simulate();
             std::fs::write(save, game.save()?)?;
             println!("{checksum:x} {:x}", game.play(10));
+        }
+        Trial::Record { file } => {
+            replay::record(std::fs::File::create(file)?)?;
+            println!("{}", replay::STEPS);
+        }
+        Trial::Replay { file } => {
+            let file = std::fs::read(file)?;
+            let agreeing = |is_planted| replay::agreeing_steps(&file, is_planted);
+            println!("{} {}", agreeing(false)?, agreeing(true)?);
         }
     }
     Ok(())

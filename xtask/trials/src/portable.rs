@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
-use shoal_ecs::{SaveError, SaveOptions};
+use shoal_ecs::{SaveError, SaveOptions, Systems};
 
 #[derive(Fields, Clone, Default)]
 #[component(save)]
-struct Body {
+pub(crate) struct Body {
     x: f32,
-    speed: f32,
+    pub(crate) speed: f32,
 }
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(save, tracked)]
-struct Hp(i32);
+pub(crate) struct Hp(pub(crate) i32);
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(save)]
@@ -82,6 +82,19 @@ fn replace(mut commands: Commands, mut died: EventReader<Died>, mut ledger: ResM
     }
 }
 
+/// Registers the types, and starts a ledger with `entities` more fighters.
+pub(crate) fn populate(world: &mut World, entities: usize) {
+    let mut ledger = Ledger::default();
+    world.register::<(Body, Hp, Hurt, Grudge, Died, Ledger)>();
+    world.spawn_batch((0..entities).map(|_| ledger.recruit()));
+    world.insert_resource(ledger);
+}
+
+/// Deaths are read a tick late, so that every save has pending events.
+pub(crate) fn systems() -> Systems {
+    (replace, fall, fight, reap).chain()
+}
+
 /// A world and its schedule.
 pub struct Game {
     /// The world.
@@ -92,13 +105,9 @@ pub struct Game {
 impl Game {
     /// The start of a game of `entities` fighters.
     pub fn new(entities: usize) -> Self {
-        let (mut world, mut ledger) = (World::new(), Ledger::default());
-        world.register::<(Body, Hp, Hurt, Grudge, Died, Ledger)>();
-        world.spawn_batch((0..entities).map(|_| ledger.recruit()));
-        world.insert_resource(ledger);
-        let mut schedule = Schedule::named("tick");
-        // Deaths are read a tick late, so that every save has pending events.
-        schedule.add_systems((replace, fall, fight, reap).chain());
+        let (mut world, mut schedule) = (World::new(), Schedule::named("tick"));
+        populate(&mut world, entities);
+        schedule.add_systems(systems());
         Self { world, schedule }
     }
 
@@ -133,16 +142,16 @@ pub fn resume(save: &[u8]) -> u64 {
     game.play(10)
 }
 
-/// What node calls. The save arrives a byte at a time, so that no pointer is shared.
+/// What node calls. A file arrives a byte at a time, so that no pointer is shared.
 #[cfg(target_arch = "wasm32")]
 mod exports {
     use std::sync::Mutex;
 
-    static SAVE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+    static FILE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
     #[unsafe(no_mangle)]
     extern "C" fn receive(byte: u8) {
-        SAVE.lock().unwrap().push(byte);
+        FILE.lock().unwrap().push(byte);
     }
 
     #[unsafe(no_mangle)]
@@ -152,6 +161,11 @@ mod exports {
 
     #[unsafe(no_mangle)]
     extern "C" fn resume() -> u64 {
-        super::resume(&SAVE.lock().unwrap())
+        super::resume(&FILE.lock().unwrap())
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn replay(is_planted: u32) -> u64 {
+        crate::replay::agreeing_steps(&FILE.lock().unwrap(), is_planted != 0).unwrap()
     }
 }
