@@ -20,6 +20,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("reg", &["query", "rel", "persist", "orch"]),
     ("app", &["reg"]),
     ("rollback", &["app"]),
+    ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
     ("ecs", &["app", "macros", "rollback", "spatial"]),
