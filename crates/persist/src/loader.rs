@@ -148,6 +148,11 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
+    /// Whether the options ask to keep the values of unknown types.
+    pub fn keeps_unknown(&self) -> bool {
+        self.options.keep_unknown
+    }
+
     /// The entries that were kept, for the caller to add to its next save.
     pub fn take_kept(&mut self) -> Sections {
         std::mem::take(&mut self.kept_entries)

@@ -10,7 +10,7 @@ use crate::change::Cursors;
 use crate::command::CommandState;
 use crate::edit::EditBuffers;
 use crate::event::{Observers, Queues};
-use crate::history::History;
+use crate::history::{History, KeptEntries};
 use crate::index::Indexes;
 use crate::resource::Resources;
 use crate::scene::Membership;
@@ -41,6 +41,7 @@ pub struct World {
     // `TimeTravel` and is listed in `history/subsystems.rs`.
     pub(crate) relations: Relations,
     pub(crate) resources: Resources,
+    pub(crate) kept: KeptEntries,
     pub(crate) queues: Queues,
     pub(crate) cursors: Cursors,
     pub(crate) observers: Observers,
@@ -63,6 +64,7 @@ impl World {
             history: History::default(),
             relations: Relations::new(),
             resources: Resources::default(),
+            kept: KeptEntries::default(),
             queues: Queues::default(),
             cursors: Cursors::default(),
             observers: Observers::default(),

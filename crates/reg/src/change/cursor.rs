@@ -54,6 +54,8 @@ impl Cursor {
             .as_ref()
             .and_then(|key| table.get(key))
             .map_or(start, |at| at.max(start));
+        #[cfg(feature = "persist")]
+        self.key.iter().for_each(|key| table.claim(key, start));
         self.place = self.key.as_ref().map_or(start, |key| table.slot(key, start) as u64);
     }
 

@@ -46,7 +46,7 @@ impl Subject {
 }
 
 /// Names one cursor. Saves hold its text, so the form that `Display` writes is fixed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CursorKey {
     pub(crate) subject: Subject,
     pub(crate) reader: ReaderKey,

@@ -6,6 +6,8 @@
 mod cursor;
 mod history;
 mod key;
+#[cfg(feature = "persist")]
+mod moved;
 mod schedules;
 mod table;
 

@@ -16,6 +16,8 @@ pub(crate) struct CursorTable {
     values: Vec<AtomicU64>,
     /// The slots of readers that were forgotten.
     free: Vec<usize>,
+    #[cfg(feature = "persist")]
+    pub(super) unclaimed: super::moved::Unclaimed,
 }
 
 impl CursorTable {
@@ -54,6 +56,12 @@ impl CursorTable {
     pub(crate) fn set(&mut self, key: &CursorKey, value: u64) {
         let slot = self.slot(key, value);
         *self.values[slot].get_mut() = value;
+    }
+
+    #[cfg(feature = "persist")]
+    pub(super) fn remove(&mut self, key: &CursorKey) {
+        let readers = Arc::make_mut(&mut self.slots).get_mut(&key.subject);
+        self.free.extend(readers.and_then(|readers| readers.remove(&key.reader)));
     }
 
     /// Moves each cursor in `subject` to where `place` says.
@@ -99,6 +107,12 @@ impl CursorTable {
 impl Clone for CursorTable {
     fn clone(&self) -> Self {
         let values = self.values.iter().map(|value| AtomicU64::new(value.load(Relaxed)));
-        Self { slots: self.slots.clone(), values: values.collect(), free: self.free.clone() }
+        Self {
+            slots: self.slots.clone(),
+            values: values.collect(),
+            free: self.free.clone(),
+            #[cfg(feature = "persist")]
+            unclaimed: self.unclaimed.clone(),
+        }
     }
 }

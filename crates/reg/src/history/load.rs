@@ -10,8 +10,8 @@ use shoal_persist::__private::{Archive, Entry, Loader, prepare_to_keep, save_nam
 use shoal_persist::{LoadOptions, LoadReport, Readable, SaveError};
 use shoal_rel::Relations;
 
-use super::names;
 use super::progress::Progress;
+use super::{KeptEntries, names};
 use crate::change::CursorTable;
 use crate::event::LoadedQueues;
 use crate::resource::{AnyValue, LoadedResources};
@@ -23,6 +23,7 @@ pub(crate) struct Loaded {
     pub(crate) resources: LoadedResources,
     pub(crate) queues: LoadedQueues,
     pub(crate) cursors: CursorTable,
+    pub(crate) kept: KeptEntries,
 }
 
 impl World {
@@ -110,7 +111,11 @@ impl World {
         for (section, entry) in archive.sections().iter() {
             let scene = names::scene_of_section(section);
             match (section, entry.name()) {
-                _ if section == names::RESOURCES || scene.is_some() => {
+                (_, name) if section == names::RESOURCES || scene.is_some() => {
+                    if self.resource_named(name).is_none() {
+                        loader.keep_or_skip(name, section, entry)?;
+                        continue;
+                    }
                     let read = self.read_resource(entry, &mut loader)?;
                     values
                         .extend(read.map(|(slot, value)| (slot, scene.map(str::to_owned), value)));
@@ -119,10 +124,12 @@ impl World {
                     Some(slot) => {
                         _ = events.insert(slot, loader.values(entry, self.queues.descriptor(slot))?)
                     }
-                    None => loader.unknown(name)?,
+                    None => loader.keep_or_skip(name, section, entry)?,
                 },
                 (names::READERS, names::PROGRESS) => progress = loader.value(entry)?,
-                _ => loader.unknown(section)?,
+                // What is in these would be stale by the next save.
+                (names::READERS | names::SCENE, _) => loader.unknown(section)?,
+                _ => loader.keep_or_skip(section, section, entry)?,
             }
         }
         let in_root = values.iter().filter(|(_, scene, _)| scene.is_none());
@@ -136,6 +143,12 @@ impl World {
 
         let (runs, cursors, stamps, queues) = progress;
         let cursors = self.read_cursors(cursors)?;
+        let kept_entries = loader.take_kept();
+        let is_unknown =
+            |name| loader.component(name).is_none() && self.queues.events_named(name).is_none();
+        let kept_queues =
+            queues.iter().filter(|queue| loader.keeps_unknown() && is_unknown(&queue.1));
+        let kept = KeptEntries::new(kept_entries, kept_queues.cloned().collect(), scenes);
         let queues = self.queues.check_saved(
             (runs, queues),
             events,
@@ -147,7 +160,7 @@ impl World {
 
         self.register_tags(&new_tags);
         let resources = LoadedResources { values, stamps };
-        let incoming = self.prepare_load(&mut Loaded { resources, queues, cursors });
+        let incoming = self.prepare_load(&mut Loaded { resources, queues, cursors, kept });
         self.replace_state(incoming, |world| archive.load(&mut world.store))?;
         Ok(report)
     }

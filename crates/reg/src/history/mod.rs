@@ -9,6 +9,7 @@ mod changes;
 mod compare;
 #[cfg(feature = "persist")]
 mod hash;
+mod kept;
 #[cfg(feature = "persist")]
 mod load;
 #[cfg(feature = "persist")]
@@ -27,6 +28,7 @@ mod view;
 
 use std::sync::Mutex;
 
+pub(crate) use kept::KeptEntries;
 #[cfg(feature = "persist")]
 pub(crate) use load::Loaded;
 #[cfg(feature = "persist")]

@@ -36,7 +36,8 @@ impl StateView<'_> {
 
         let mut cursors = self.cursors.clone();
         keys.iter().zip(timeline.cursors()).for_each(|(key, &at)| cursors.set(key, at.into()));
-        let (runs, queues) = self.queues.save(&mut cursors, sections)?;
+        let (runs, mut queues) = self.queues.save(&mut cursors, sections)?;
+        self.add_kept_events(sections, &mut queues);
         let cursors =
             cursors.iter().map(|(subject, reader, at)| (key(subject, reader).to_string(), at));
         let stamps =
@@ -51,6 +52,41 @@ impl StateView<'_> {
 }
 
 impl World {
+    /// The systems that had a place in events or changes when the last load's save was made, and
+    /// that nothing has taken the place of. It has their names as they were saved, sorted.
+    ///
+    /// A system takes its place when its schedule first runs, so ask once each has run. One that has
+    /// only moved to another module keeps its place. One that was renamed starts afresh, and so may
+    /// read events twice: give it its old name with `named`.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// #[derive(Event, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[event(save)]
+    /// struct Paid;
+    ///
+    /// let schedule = |name| {
+    ///     let mut schedule = Schedule::named("tick");
+    ///     schedule.add_systems((|mut paid: EventReader<Paid>| paid.clear()).named(name));
+    ///     schedule
+    /// };
+    /// let (mut world, mut file) = (World::new(), Vec::new());
+    /// schedule("bank::count").run(&mut world)?;
+    /// world.save(&mut file)?;
+    ///
+    /// world.load(&file[..])?;
+    /// schedule("town::bank::count").run(&mut world)?;
+    /// assert!(world.unmatched_readers().is_empty());
+    /// world.load(&file[..])?;
+    /// schedule("bank::tally").run(&mut world)?;
+    /// assert_eq!(world.unmatched_readers(), ["bank::count"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn unmatched_readers(&self) -> Vec<String> {
+        let systems = self.cursors.table(false).unmatched().map(|key| key.reader.system.clone());
+        systems.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Builds the table of a save's cursors, with the present names of types that were renamed.
     pub(super) fn read_cursors(&self, saved: Vec<(String, u64)>) -> Result<CursorTable, SaveError> {
         let renames = self.all_types().flat_map(|descriptor| {
@@ -75,6 +111,7 @@ impl World {
             }
             cursors.set(&key, at);
         }
+        cursors.await_readers();
         Ok(cursors)
     }
 }

@@ -9,7 +9,7 @@ use shoal_ids::Entity;
 use shoal_persist::__private::{FileTurn, Scope, Sections, write_save};
 use shoal_persist::{SaveError, SaveOptions, SaveReport};
 
-use super::StateView;
+use super::{StateView, names};
 use crate::World;
 
 /// Only the types that opt in are saved, and the report names the others. A save fails if a type
@@ -100,6 +100,7 @@ impl World {
 impl StateView<'_> {
     fn save(&self, output: &mut dyn Write, options: &SaveOptions) -> Result<SaveReport, SaveError> {
         let mut sections = self.with_resources(Sections::for_save(options))?;
+        self.add_kept_entries(&mut sections, |section| section != names::EVENTS);
         let timeline = self.save_progress(&mut sections)?;
         write_save(output, &self.contents, Scope::Whole(&timeline), &sections, options)
     }

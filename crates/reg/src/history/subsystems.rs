@@ -77,6 +77,7 @@ macro_rules! subsystems {
 subsystems! {
     relations: shoal_rel::Relations,
     resources: crate::resource::Resources,
+    kept: super::KeptEntries,
     queues: crate::event::Queues,
     cursors: crate::change::Cursors,
     observers: crate::event::Observers,

@@ -5,7 +5,7 @@ use shoal_ent::Contents;
 use shoal_persist::__private::{Sections, check_names};
 use shoal_persist::SaveError;
 
-use super::names;
+use super::{KeptEntries, names};
 use crate::change::CursorTable;
 use crate::event::QueuesView;
 use crate::resource::ResourceView;
@@ -17,12 +17,13 @@ pub(crate) struct StateView<'a> {
     pub(crate) resources: Vec<ResourceView<'a>>,
     pub(crate) queues: QueuesView<'a>,
     pub(crate) cursors: CursorTable,
+    pub(crate) kept: KeptEntries,
 }
 
 impl<'a> StateView<'a> {
     fn new(contents: Contents<'a>) -> Self {
-        let (queues, cursors) = Default::default();
-        Self { contents, resources: Vec::new(), queues, cursors }
+        let (queues, cursors, kept) = Default::default();
+        Self { contents, resources: Vec::new(), queues, cursors, kept }
     }
 
     /// Fails if two of the world's types share a save name.

@@ -49,12 +49,16 @@ impl World {
                 )?;
             }
         }
+        view.add_kept_entries(&mut sections, |section| {
+            names::scene_of_section(section).is_some_and(|of| is_within(of, path))
+        });
         let scenes = self.scenes().iter().filter(|scene| is_within(scene.path(), path));
         sections.add_value(names::SCENE, names::SCENE, &scenes.map(record).collect::<Vec<_>>())?;
         let (mut bytes, scope) = (Vec::new(), Scope::Only(&is_saved));
         let report = write_save(&mut bytes, &view.contents, scope, &sections, &options)?;
 
-        let mut saved = self.read_scene(&mut &bytes[..])?;
+        // The only unknown types in it are those that a load kept.
+        let mut saved = self.read_scene(&mut &bytes[..], &LoadOptions::new().skip_unknown())?;
         let mut stray = None;
         let mut check = |name: &str, entity| {
             if stray.is_none() && self.contains(entity) && !is_saved(entity) {
@@ -89,7 +93,8 @@ impl World {
     ) -> Result<EntityMap, SaveError> {
         self.check_vacant(path).map_err(|error| SaveError::unwritable(path, error))?;
         self.register_built_in();
-        let SavedScene { mut archive, scenes, resources, tags } = self.read_scene(&mut input)?;
+        let SavedScene { mut archive, scenes, resources, tags } =
+            self.read_scene(&mut input, &LoadOptions::new())?;
         let rename = |old: &str| [path, &old[scenes[0].path().len()..]].concat();
         for values in archive.chunks_mut().iter_mut().flat_map(|chunk| &mut chunk.columns) {
             if let Some(old) = tags.get(&values.component()) {
@@ -111,8 +116,12 @@ impl World {
         Ok(self.finish_edit(ids))
     }
 
-    fn read_scene(&self, input: &mut dyn Read) -> Result<SavedScene, SaveError> {
-        let mut loader = self.loader(&LoadOptions::new())?;
+    fn read_scene(
+        &self,
+        input: &mut dyn Read,
+        options: &LoadOptions,
+    ) -> Result<SavedScene, SaveError> {
+        let mut loader = self.loader(options)?;
         let mut archive = Archive::read(input, &mut loader)?;
         let (mut records, mut resources) = (Vec::<Record>::new(), Vec::new());
         for (section, entry) in archive.sections().iter() {

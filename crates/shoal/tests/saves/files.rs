@@ -214,3 +214,46 @@ fn the_report_names_the_types_left_out() {
     assert_eq!(entities.map(|id| world.get::<game::Pos>(id).unwrap().0), [1.0, 2.0]);
     assert!(!world.has::<Cache>(entities[0]));
 }
+
+#[test]
+fn the_name_of_a_folder_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["slots/", "slots/.", "."] {
+        let error = World::new().save_file(folder.path().join(name)).unwrap_err();
+        assert!(error.to_string().contains("names a folder"), "{error}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_although_its_target_is_not_there_yet() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [latest, second, slot, circle] =
+        ["latest", "second", "slot", "circle"].map(|it| folder.path().join(it));
+    for (target, link) in [("second", &latest), ("slot", &second), ("circle", &circle)] {
+        symlink(target, link).unwrap();
+    }
+    World::new().save_file(&latest).unwrap();
+    assert!(latest.is_symlink() && second.is_symlink() && slot.is_file());
+    assert!(World::new().save_file(&circle).is_err() && circle.is_symlink());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_owner_and_mode() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slot");
+    fs::write(&path, "previous").unwrap();
+    // Only root can give the file away. Anyone else checks the mode, and their own ids.
+    let _ = chown(&path, Some(4321), Some(4321));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    let facts = || fs::metadata(&path).map(|it| (it.uid(), it.gid(), it.mode())).unwrap();
+    let before = facts();
+    World::new().save_file(&path).unwrap();
+    assert_eq!(facts(), before);
+}

@@ -61,3 +61,21 @@ fn an_import_that_repeats_an_id_adds_nothing() {
     assert!(world.import(&forge::save(&forge::body(1, &[], &tables.concat(), &[]))[..]).is_err());
     assert_eq!((world.len(), world.spawn(())), (0, World::new().spawn(())));
 }
+
+#[test]
+fn a_map_whose_keys_are_outside_the_save_imports_one_way() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    #[component(save)]
+    struct Scores(#[entity] std::collections::HashMap<Entity, u32>);
+
+    let mut source = World::new();
+    let scores = Scores(source.spawn_batch((0..8).map(Hp)).zip(0..).collect());
+    let board = source.spawn(scores);
+    let save = selection(&source, &[board]);
+    for _ in 0..20 {
+        let mut host = World::new();
+        host.register::<Scores>();
+        let board = host.import(&save[..]).unwrap().get(board).unwrap();
+        assert_eq!(host.get::<Scores>(board).unwrap().0, [(Entity::PLACEHOLDER, 7)].into());
+    }
+}

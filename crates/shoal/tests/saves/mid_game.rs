@@ -1,4 +1,4 @@
-//! A save and a patch that format 1's release wrote in the middle of an app's game.
+//! A save and a patch of each format, written in the middle of an app's game.
 //!
 //! The save keys each reader's cursor by its system's type name. So this module and its systems
 //! keep their names, and the library's conditions must keep matching the names that they had.
@@ -7,8 +7,14 @@ use serde::{Deserialize, Serialize};
 use shoal_ecs::Patch;
 use shoal_ecs::prelude::*;
 
-const SAVE: &[u8] = include_bytes!("fixtures/format-1-mid-game.shoal");
-const PATCH: &[u8] = include_bytes!("fixtures/format-1-mid-game.patch");
+const SAVES: [&[u8]; 2] = [
+    include_bytes!("fixtures/format-1-mid-game.shoal"),
+    include_bytes!("fixtures/format-2-mid-game.shoal"),
+];
+const PATCHES: [&[u8]; 2] = [
+    include_bytes!("fixtures/format-1-mid-game.patch"),
+    include_bytes!("fixtures/format-2-mid-game.patch"),
+];
 
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[component(save, tracked)]
@@ -127,9 +133,9 @@ fn app() -> App {
     app
 }
 
-fn loaded() -> App {
+fn loaded(save: &[u8]) -> App {
     let mut app = app();
-    app.world_mut().load(SAVE).unwrap();
+    app.world_mut().load(save).unwrap();
     app
 }
 
@@ -200,19 +206,20 @@ const AT_END: u64 = 0xc280_dcaa_d761_eac0;
 
 #[test]
 fn the_save_holds_its_scenes_and_links() {
-    let app = loaded();
-    let world = app.world();
-    let [ada, bo, cy] = ["Ada", "Bo", "Cy"].map(|name| owned_by(world, name));
-    assert_eq!((world.checksum().unwrap(), tills(world)), (AT_SAVE, [1021, 1001]));
-    assert!(world.scenes().is_paused("town/cellar") && !world.scenes().is_paused("town"));
-    assert!(world.links::<ChildOf>().sources(ada).eq([cy, bo]));
-    assert!(world.links::<Owes>().targets(bo).eq([ada, cy]));
-    assert_eq!(world.links::<Owes>().get(bo, cy), Some(&Owes(6)));
+    for app in SAVES.map(loaded) {
+        let world = app.world();
+        let [ada, bo, cy] = ["Ada", "Bo", "Cy"].map(|name| owned_by(world, name));
+        assert_eq!((world.checksum().unwrap(), tills(world)), (AT_SAVE, [1021, 1001]));
+        assert!(world.scenes().is_paused("town/cellar") && !world.scenes().is_paused("town"));
+        assert!(world.links::<ChildOf>().sources(ada).eq([cy, bo]));
+        assert!(world.links::<Owes>().targets(bo).eq([ada, cy]));
+        assert_eq!(world.links::<Owes>().get(bo, cy), Some(&Owes(6)));
+    }
 }
 
 #[test]
 fn each_reader_goes_on_from_its_saved_place() {
-    for mut app in [loaded(), played()] {
+    for mut app in SAVES.map(loaded).into_iter().chain([played()]) {
         frame(&mut app);
         let expected = Seen {
             paid: 321,
@@ -226,12 +233,13 @@ fn each_reader_goes_on_from_its_saved_place() {
         };
         assert_eq!((app.world().resource(), tills(app.world())), (&expected, [1321, 1001]));
         assert_eq!(app.world().checksum().unwrap(), 0xddae_7806_ab65_079f);
+        assert_eq!(app.world().unmatched_readers(), [""; 0]);
     }
 }
 
 #[test]
 fn the_game_ends_as_it_did_in_the_release() {
-    for mut app in [loaded(), played()] {
+    for mut app in SAVES.map(loaded).into_iter().chain([played()]) {
         play_on(&mut app);
         assert_eq!((app.world().checksum().unwrap(), tills(app.world())), (AT_END, [5321, 5321]));
     }
@@ -239,10 +247,12 @@ fn the_game_ends_as_it_did_in_the_release() {
 
 #[test]
 fn the_patch_takes_the_save_to_the_end_of_the_game() {
-    let (mut replica, mut original) = (loaded(), played());
-    replica.world_mut().apply_patch(&Patch::from_bytes(PATCH).unwrap()).unwrap();
-    play_on(&mut original);
-    assert_eq!(replica.world().first_difference(original.world()).unwrap(), None);
-    assert_eq!(replica.world().checksum().unwrap(), AT_END);
-    assert_eq!(replica.world_mut().spawn(()), original.world_mut().spawn(()));
+    for (save, patch) in SAVES.into_iter().zip(PATCHES) {
+        let (mut replica, mut original) = (loaded(save), played());
+        replica.world_mut().apply_patch(&Patch::from_bytes(patch).unwrap()).unwrap();
+        play_on(&mut original);
+        assert_eq!(replica.world().first_difference(original.world()).unwrap(), None);
+        assert_eq!(replica.world().checksum().unwrap(), AT_END);
+        assert_eq!(replica.world_mut().spawn(()), original.world_mut().spawn(()));
+    }
 }

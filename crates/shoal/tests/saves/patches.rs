@@ -1,10 +1,11 @@
 //! Checksums, differences, and patches that keep a replica equal.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
-use shoal_ecs::{Limits, Patch, SaveError, SaveOptions};
+use shoal_ecs::{Limits, LoadOptions, Patch, SaveError, SaveOptions};
 
 use crate::forge;
 use crate::game::{self, Frozen, Hp, Pos, Score, bytes};
@@ -142,4 +143,91 @@ fn a_checksum_sees_values_but_not_order_or_the_form_of_nan() {
     assert_eq!(differs(&|world| _ = world.spawn(())), "entity 2v1 is alive on one side only");
     assert_eq!(differs(&|world| _ = world.insert(second, Hp(1))), "`health` of entity 1v1 differs");
     assert_eq!(differs(&|world| _ = world.remove::<Pos>(first)), "`pos` of entity 0v1 differs");
+}
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save = "seen", clone)]
+#[serde(bound = "")]
+struct Seen<S: BuildHasher + Clone + Default + Send + Sync + 'static>(HashSet<u32, S>);
+
+/// Sends a replica the save of a set that once was larger, and then a patch to that set.
+fn follow_set<S: BuildHasher + Clone + Default + Send + Sync + 'static>() -> Result<(), SaveError> {
+    let (mut world, mut replica, mut set) =
+        (World::new(), World::new(), HashSet::from_iter(0..900));
+    set.retain(|&n| n < 50);
+    let scout = world.spawn(Seen::<S>(set));
+    replica.register::<Seen<S>>();
+    replica.load(&bytes(&world)[..])?;
+    let base = world.snapshot().unwrap();
+    world.get_mut::<Seen<S>>(scout).unwrap().0.insert(77);
+    replica.apply_patch(&world.patch_since(&base)?)?;
+    assert_eq!(replica.checksum()?, world.checksum()?);
+    Ok(())
+}
+
+#[test]
+fn a_replica_with_a_hash_set_follows_or_is_told_why_not() {
+    follow_set::<RandomState>().unwrap();
+    let error = follow_set::<BuildHasherDefault<DefaultHasher>>().unwrap_err().to_string();
+    assert!(error.contains("`seen` holds a hash set"), "{error}");
+}
+
+#[test]
+fn a_patch_is_refused_if_any_new_value_would_not_read_back() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    struct Extra(Option<serde_json::Value>);
+    #[derive(Resource, Clone, Serialize, Deserialize)]
+    #[resource(save)]
+    struct Notes(Option<serde_json::Value>);
+
+    let edits: [fn(&mut World); 2] = [
+        |world| _ = world.spawn_batch([Extra(None), Extra(Some(1.into()))]),
+        |world| _ = world.insert_resource(Notes(Some(1.into()))),
+    ];
+    for edit in edits {
+        let mut world = World::new();
+        let base = world.snapshot().unwrap();
+        edit(&mut world);
+        assert!(matches!(world.patch_since(&base), Err(SaveError::Unwritable { .. })));
+    }
+}
+
+#[test]
+fn a_patch_that_is_written_within_limits_applies_within_them() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[component(save)]
+    struct Tiles(Vec<Option<[u64; 8]>>);
+
+    let mut world = World::new();
+    let base = world.snapshot().unwrap();
+    world.spawn_batch((0..4).map(|_| Tiles(vec![None; 1000])));
+    let (patch, mut outcomes) = (world.patch_since(&base).unwrap(), HashSet::new());
+    let by_bytes = (280..300).map(|kilobytes| Limits::new().bytes(kilobytes * 1000));
+    for limits in by_bytes.chain([1, 2].map(|depth| Limits::new().depth(depth))) {
+        let mut replica = World::new();
+        replica.register::<Tiles>();
+        let applies = Patch::read(&plain(&patch)[..], limits)
+            .and_then(|patch| replica.apply_patch_with(&patch, &LoadOptions::new().limits(limits)));
+        let is_written = patch.write(Vec::new(), &SaveOptions::new().limits(limits)).is_ok();
+        assert_eq!(is_written, applies.is_ok(), "{limits:?}");
+        outcomes.insert(is_written);
+    }
+    assert_eq!(outcomes.len(), 2);
+}
+
+#[test]
+fn a_patchs_values_are_read_by_their_shapes() {
+    #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
+    #[component(save = "health")]
+    struct Wide(u64);
+
+    let (mut world, mut replica) = (World::new(), World::new());
+    let base = world.snapshot().unwrap();
+    let hero = world.spawn(Hp(7));
+    replica.register::<Wide>();
+    replica
+        .apply_patch(&Patch::from_bytes(&plain(&world.patch_since(&base).unwrap())).unwrap())
+        .unwrap();
+    assert_eq!(replica.get::<Wide>(hero), Some(&Wide(7)));
 }

@@ -130,3 +130,45 @@ fn two_types_under_one_name_are_refused() {
         }
     }
 }
+
+#[test]
+fn resources_events_fields_and_links_follow_edits_with_no_version() {
+    #[derive(Resource, Serialize, Deserialize)]
+    #[resource(save = "score")]
+    struct Points(i64);
+    #[derive(Event, Serialize, Deserialize)]
+    #[event(save = "hit")]
+    struct Blow(Entity, #[serde(default)] u8);
+    #[derive(Fields)]
+    #[component(save = "spark")]
+    struct Ember {
+        age: i32,
+        heat: f64,
+    }
+    #[derive(Relation, Clone, Serialize, Deserialize)]
+    #[relation(save)]
+    struct Owes {
+        coins: u8,
+        since: u8,
+    }
+    #[derive(Relation, Clone, Serialize, Deserialize)]
+    #[relation(save = "owes")]
+    struct Debt {
+        coins: i16,
+    }
+
+    let (mut old, mut world) = (World::new(), World::new());
+    let [ann, bob] = [(); 2].map(|()| old.spawn(Spark { heat: 0.5, age: 9 }));
+    old.insert_resource(Score(3));
+    old.send(Hit(bob));
+    old.link(ann, bob, Owes { coins: 7, since: 1 }).unwrap();
+    world.register::<(Points, Blow, Ember, Debt)>();
+    assert_eq!(world.load(&bytes(&old)[..]).unwrap().dropped_fields(), ["owes[].data.since"]);
+
+    let ember = world.get::<Ember>(ann).unwrap();
+    assert_eq!((*ember.heat, *ember.age, world.resource::<Points>().0), (0.5, 9, 3));
+    assert_eq!(world.links::<Debt>().get(ann, bob).unwrap().coins, 7);
+    let read =
+        |mut blows: EventReader<Blow>| blows.read().map(|it| (it.0, it.1)).collect::<Vec<_>>();
+    assert_eq!(world.run_system(read).unwrap(), [(bob, 0)]);
+}
