@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::tools::{cargo, finish, host, instrument, require};
 
-const TARGETS: [&str; 3] = ["load", "patch", "edits"];
+const TARGETS: [&str; 4] = ["load", "patch", "show", "edits"];
 const FLAGS: &str = "-Zsanitizer=address -Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
     -Cllvm-args=-sanitizer-coverage-pc-table";
@@ -15,7 +15,7 @@ const FLAGS: &str = "-Zsanitizer=address -Cpasses=sancov-module \
 const SANITIZER: &str =
     "malloc_context_size=0:quarantine_size_mb=16:detect_stack_use_after_return=0";
 
-/// Fuzzes loading, patches and sequences of edits, under the address sanitizer.
+/// Fuzzes loading, patches, `shoal show` and sequences of edits, under the address sanitizer.
 ///
 /// The inputs that it keeps, and any that fail, are in `target/fuzz`.
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ impl Fuzz {
             fuzzer.env("SHOAL_FUZZ", target).env("SHOAL_SEEDS", &corpus).arg(corpus);
             fuzzer.arg(format!("-artifact_prefix={}-", folder.join(target).display()));
             fuzzer.arg(format!("-max_total_time={}", self.seconds));
-            fuzzer.args(["-timeout=20", "-malloc_limit_mb=256", "-print_final_stats=1"]);
+            fuzzer.args(["-timeout=20", "-print_final_stats=1"]);
+            fuzzer.args(["-malloc_limit_mb=256", "-rss_limit_mb=1024"]);
             // Weighing inputs by their rare features can take three quarters of the time.
             fuzzer.arg("-entropic=0");
             // Leaks are looked for once, at the end.

@@ -54,7 +54,8 @@ impl Api {
 /// Runs rustdoc on every library.
 fn document(root: &Path) -> Result<Docs> {
     let target = root.join("target/api");
-    let names: Vec<_> = libraries(root)?.into_keys().collect();
+    // The command has no library.
+    let names: Vec<_> = libraries(root)?.into_keys().filter(|name| name != "shoal-cli").collect();
     let mut doc = cargo(root, "doc", &target);
     doc.args(["--quiet", "--lib", "--no-deps", "--all-features"]);
     doc.args(names.iter().map(|name| format!("--package={name}")));

@@ -1,8 +1,11 @@
-//! What the fuzzer runs: saves, patches and sequences of edits.
+//! What the fuzzer runs: saves, patches, the `shoal` command and sequences of edits.
 
 mod file;
 mod saves;
+mod show;
 mod town;
+#[expect(dead_code, reason = "the `shoal` command shares this, and uses more of it")]
+mod view;
 
 use crate::model::{Model, Step};
 
@@ -18,11 +21,12 @@ pub struct Target {
 }
 
 impl Target {
-    /// `load`, `patch` or `edits`.
+    /// `load`, `patch`, `show` or `edits`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "load" => Some(Self { run: saves::load, seeds: saves::saves }),
             "patch" => Some(Self { run: saves::patch, seeds: saves::patches }),
+            "show" => Some(Self { run: show::show, seeds: saves::saves }),
             "edits" => Some(Self { run: edits, seeds: steps }),
             _ => None,
         }

@@ -7,15 +7,17 @@ use shoal_ecs::prelude::*;
 use shoal_ecs::{Limits, LoadOptions, Patch, SaveOptions, SaveSummary};
 
 use super::file;
-use super::town::{check, town};
+use super::town::{check, other_build, town};
 
-const LIMITS: Limits = Limits::new().bytes(1 << 20).entities(1 << 12);
+pub(super) const LIMITS: Limits = Limits::new().bytes(1 << 20).entities(1 << 12);
 const TICK: Duration = Duration::from_millis(20);
 
 /// The ways to read a save.
 const LOAD: u8 = 0;
 const IMPORT: u8 = 1;
 const IMPORT_SCENE: u8 = 2;
+/// Added to a way, it keeps unknown types.
+const KEEP: u8 = 8;
 
 thread_local! {
     /// The app and its save, kept for as long as inputs are refused, which most are.
@@ -47,7 +49,14 @@ pub(super) fn patch(input: &[u8]) -> bool {
 
 fn options(way: u8) -> LoadOptions {
     let options = LoadOptions::new().limits(LIMITS);
-    if way & 4 == 0 { options } else { options.skip_unknown() }
+    let choices = [
+        (4, LoadOptions::skip_unknown as fn(_) -> _),
+        (KEEP, LoadOptions::keep_unknown),
+        (16, LoadOptions::drop_unmatched_fields),
+    ];
+    choices
+        .iter()
+        .fold(options, |options, (bit, set)| if way & bit == 0 { options } else { set(options) })
 }
 
 fn accepts(change: impl FnOnce(&mut World) -> bool) -> bool {
@@ -81,19 +90,19 @@ fn exercise(mut app: App) {
     if checksum.is_multiple_of(2) {
         world.restore(&snapshot).unwrap();
     } else {
-        world.load(&file[..]).unwrap();
+        world.load_with(&file[..], &LoadOptions::new().keep_unknown()).unwrap();
     }
     assert_eq!(world.checksum().unwrap(), checksum);
 }
 
-fn save(world: &World) -> Vec<u8> {
+pub(super) fn save(world: &World) -> Vec<u8> {
     let mut file = Vec::new();
     world.save_with(&mut file, &SaveOptions::new().uncompressed()).unwrap();
     file
 }
 
 /// The world that inputs are applied to.
-fn base() -> App {
+pub(super) fn base() -> App {
     let mut app = town();
     app.load_scene("a", "inn").unwrap();
     app.step().unwrap();
@@ -128,6 +137,9 @@ pub(super) fn saves() -> Vec<Vec<u8>> {
             all.extend(seeds(IMPORT_SCENE, &scene));
         }
     });
+    let mut other = Vec::new();
+    other_build().save(&mut other).unwrap();
+    all.extend([LOAD, IMPORT].into_iter().flat_map(|way| seeds(way | KEEP, &other)));
     all
 }
 

@@ -30,6 +30,17 @@ enum Cause {
     Heard(Option<Box<Cause>>),
 }
 
+/// A struct, so that a changed shape can reorder, drop and widen fields.
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save)]
+struct Trade {
+    #[serde(alias = "skill")]
+    rank: i32,
+    #[serde(default)]
+    tools: Vec<[u16; 2]>,
+    wage: Option<f64>,
+}
+
 #[derive(Relation, Clone, Serialize, Deserialize)]
 #[relation(save)]
 struct Owes(u8);
@@ -45,7 +56,7 @@ struct Tally(BTreeMap<u8, u8>);
 /// The town, before anything has run.
 pub(super) fn town() -> App {
     let mut app = App::new();
-    app.world_mut().register::<(Body, Hp, Hurt, Grudge, Owes, Died, Tally)>();
+    app.world_mut().register::<(Body, Hp, Hurt, Grudge, Trade, Owes, Died, Tally)>();
     app.world_mut().migrate::<Hp, bool, _>(1, |alive| Hp(alive.into()));
     app.insert_resource(Tally::default()).add_systems(Startup, settle);
     app.add_systems(FixedUpdate, (mourn, wear, reap).chain()).define_scene("inn", |scene| {
@@ -61,9 +72,51 @@ fn settle(world: &mut World) {
     let [ann, bob] = [3, 2].map(|hp| world.spawn((Hp(hp), Body { x: 0.5, age: hp })));
     let cause = Cause::Heard(Some(Box::new(Cause::Said("no".into()))));
     let cy = world.spawn((Hurt, Grudge(ann, cause)));
+    world.insert(ann, Trade { rank: -2, tools: vec![[1, 300]; 2], wage: Some(0.5) }).unwrap();
     world.set_parent(cy, bob).unwrap();
     world.link(ann, bob, Owes(1)).unwrap();
     world.link(ann, cy, Owes(2)).unwrap();
+}
+
+/// The world of another build, in which the town's types differ, and which has some of its own.
+pub(super) fn other_build() -> World {
+    #[derive(Component, Serialize, Deserialize)]
+    #[component(save)]
+    struct Hp {
+        alive: bool,
+    }
+    #[derive(Component, Serialize, Deserialize)]
+    #[component(save)]
+    struct Trade {
+        wage: Option<f32>,
+        guild: (String, Cause),
+        tools: Vec<[u8; 2]>,
+        skill: u8,
+    }
+    #[derive(Component, Serialize, Deserialize)]
+    #[component(save)]
+    struct Pet(BTreeMap<char, Entity>, std::collections::HashSet<u128>);
+    #[derive(Relation, Clone, Serialize, Deserialize)]
+    #[relation(save)]
+    struct Feeds;
+    #[derive(Resource, Serialize, Deserialize)]
+    #[resource(save)]
+    struct Season(u8);
+    #[derive(Event, Serialize, Deserialize)]
+    #[event(save)]
+    struct Barked(Entity);
+
+    let mut world = World::new();
+    let guild = ("smiths".into(), Cause::Heard(None));
+    let ann = world.spawn((
+        Hp { alive: true },
+        Trade { wage: Some(1.0), guild, tools: vec![[1, 2]], skill: 3 },
+    ));
+    let dog = world.spawn(Pet([('a', ann)].into(), [1 << 70].into()));
+    world.link(ann, dog, Feeds).unwrap();
+    world.insert_resource(Season(1));
+    world.send(Barked(dog));
+    world
 }
 
 fn mourn(
