@@ -4,12 +4,15 @@ use std::time::Duration;
 use std::{fmt, mem};
 
 use shoal_orch::IntoSystems;
-use shoal_reg::{Resource, Schedule, World};
+use shoal_reg::{FromWorld, Register, Resource, Schedule, World};
 
 use crate::build::BuiltPlugin;
+use crate::delay::{Delay, DelayCount};
 use crate::hook::Hooks;
+use crate::overrides::{MaxSteps, Overrides, Step};
 use crate::phase::Phases;
 use crate::scene::SceneSystems;
+use crate::state::Machines;
 use crate::{AppError, Phase, Plugins, SceneBuilder, Time};
 
 /// A world, its schedules and its clock.
@@ -34,6 +37,8 @@ pub struct App {
     /// Whether a plugin is building.
     pub(crate) building: bool,
     pub(crate) max_steps: u32,
+    pub(crate) states: Machines,
+    pub(crate) overrides: Overrides,
     pub(crate) hooks: Hooks,
 }
 
@@ -42,6 +47,7 @@ impl App {
     pub fn new() -> Self {
         let mut world = World::new();
         world.init_resource::<Time>();
+        world.register::<(Delay, DelayCount)>();
         Self {
             world,
             phases: Phases::default(),
@@ -50,6 +56,8 @@ impl App {
             built: Vec::new(),
             building: false,
             max_steps: 8,
+            states: Machines::default(),
+            overrides: Overrides::default(),
             hooks: Hooks::default(),
         }
     }
@@ -66,6 +74,8 @@ impl App {
 
     /// Adds a plugin, a group or a tuple. They build at [`build`](Self::build), or before any run.
     pub fn add_plugins(&mut self, plugins: impl Into<Plugins>) -> &mut Self {
+        let plugins = plugins.into();
+        self.overrides.pass_on(plugins.0.iter().map(|(id, _)| *id));
         self.pending = mem::take(&mut self.pending).with(plugins);
         self
     }
@@ -82,12 +92,17 @@ impl App {
     }
 
     /// Adds constraints and conditions to sets of a phase, as in `(Input, Physics).chain()`.
+    ///
+    /// # Panics
+    /// If it is given a system.
+    #[track_caller]
     pub fn configure_sets<M>(
         &mut self,
         phase: Phase,
         sets: impl IntoSystems<World, M>,
     ) -> &mut Self {
-        self.add_systems(phase, sets)
+        self.phases.get(phase).configure_sets(sets);
+        self
     }
 
     /// A phase's schedule, to inspect it.
@@ -101,9 +116,18 @@ impl App {
         Ok(self.phases.get(phase).to_dot(&mut self.world)?)
     }
 
-    /// Stores a resource, dropping any that it replaces.
+    /// Stores a resource, dropping any that it replaces. Plugins that were added before this call
+    /// build later, but do not replace it. That also holds for the step and the most steps.
     pub fn insert_resource<T: Resource>(&mut self, value: T) -> &mut Self {
-        self.world.insert_resource(value);
+        if self.may_set::<T>() || !self.world.has_resource::<T>() {
+            self.world.insert_resource(value);
+        }
+        self
+    }
+
+    /// Builds a resource from the world or by `Default`, unless the world holds one.
+    pub fn init_resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
+        self.world.init_resource::<T>();
         self
     }
 
@@ -136,13 +160,17 @@ impl App {
     #[track_caller]
     pub fn set_step(&mut self, step: Duration) -> &mut Self {
         assert!(!step.is_zero(), "a fixed step cannot be zero; to stop time, use `pause`");
-        self.time().step = step;
+        if self.may_set::<Step>() {
+            self.time().step = step;
+        }
         self
     }
 
     /// Caps the fixed steps of one tick. Time beyond that is dropped, so the game slows down.
     pub fn set_max_steps(&mut self, steps: u32) -> &mut Self {
-        self.max_steps = steps;
+        if self.may_set::<MaxSteps>() {
+            self.max_steps = steps;
+        }
         self
     }
 
@@ -175,6 +203,8 @@ impl App {
         self.unload_scenes();
         self.world.clear();
         self.world.discard_events();
+        self.world.remove_resource::<DelayCount>();
+        self.states.reset(&mut self.world);
         *self.time() = Time::with_step(self.time().step);
     }
 

@@ -1,6 +1,5 @@
 //! Building plugins, so that a world's state goes through each plugin's set-up exactly once.
 
-use std::any::TypeId;
 use std::mem;
 use std::sync::Arc;
 
@@ -21,33 +20,39 @@ impl App {
     /// Call it before a load, since plugins register the types.
     ///
     /// # Errors
-    /// If one is added twice or is missing, or they form a cycle. None of them has then built.
+    /// If one is added twice or is missing, or they form a cycle. One whose need is missing waits
+    /// for the others to build, since they may add it. On any other error, none of that round builds.
     pub fn build(&mut self) -> Result<(), AppError> {
         if self.building || (self.pending.0.is_empty() && !self.is_before_last_build()) {
             return Ok(());
         }
         self.building = true;
-        let Finally(app, _) = &mut Finally(self, |app| app.building = false);
+        let Finally(app, _) = &mut Finally(self, |app| {
+            app.building = false;
+            app.keep_settings(Vec::new());
+        });
         app.set_up_again();
         // Those that a plugin adds build after its own round.
         while !app.pending.0.is_empty() {
             let built: Vec<_> = app.built.iter().map(|built| built.id).collect();
             let ordered = app.pending.ordered(&built)?;
-            app.pending.0.clear();
+            app.pending.0.retain(|(id, _)| ordered.0.iter().all(|(ready, _)| ready != id));
             let world = app.world.id();
             app.built.extend(ordered.0.iter().cloned().map(|(id, plugin)| BuiltPlugin {
                 id,
                 plugin,
                 world,
             }));
-            ordered.0.iter().for_each(|(id, plugin)| app.build_plugin(id.type_id(), &**plugin));
+            ordered.0.iter().for_each(|(id, plugin)| app.build_plugin(*id, &**plugin));
         }
         Ok(())
     }
 
     /// If the world is a fork of one on which the plugin has built, the plugin still adds its
     /// systems, types and observers, but its edits to the state are undone.
-    fn build_plugin(&mut self, id: TypeId, plugin: &dyn Plugin) {
+    fn build_plugin(&mut self, id: PluginId, plugin: &dyn Plugin) {
+        self.keep_settings(self.overrides.against(id));
+        let id = id.type_id();
         let state = self.world.is_set_up(id).then(|| self.world.snapshot().ok()).flatten();
         if state.is_some() {
             // The plugin may load a scene that the state has already.
@@ -81,6 +86,7 @@ impl App {
         let mut loan = Loan { stand_in: App { building: true, ..App::new() }, owner: self };
         loan.swap();
         for (id, plugin) in undone {
+            loan.stand_in.keep_settings(loan.owner.overrides.against(id));
             loan.stand_in.world.mark_set_up(id.type_id());
             plugin.build(&mut loan.stand_in);
         }

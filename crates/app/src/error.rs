@@ -32,6 +32,9 @@ pub enum AppError {
         /// The definition's name.
         definition: String,
     },
+    /// A state has systems or sub-states, but was never added.
+    #[error("state `{0}` is used, but the app does not have it; add it with `init_state`")]
+    UndefinedState(&'static str),
     /// A scene's path does not suit the call.
     #[error(transparent)]
     Scene(#[from] SceneError),

@@ -38,6 +38,27 @@ pub trait Plugin: Send + Sync + 'static {
     }
 }
 
+/// A function is a plugin that needs no other.
+///
+/// ```
+/// # use {shoal_app::*, shoal_macros::*};
+/// #[derive(Resource, Default)]
+/// struct Score(u32);
+///
+/// fn scoring(app: &mut App) {
+///     app.init_resource::<Score>();
+/// }
+///
+/// let mut app = App::new();
+/// app.add_plugins(scoring).build().unwrap();
+/// assert!(app.world().has_resource::<Score>());
+/// ```
+impl<F: Fn(&mut App) + Send + Sync + 'static> Plugin for F {
+    fn build(&self, app: &mut App) {
+        self(app);
+    }
+}
+
 /// A plugin's type, as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PluginId {
@@ -49,6 +70,11 @@ impl PluginId {
     /// The id of `P`.
     pub fn of<P: Plugin>() -> Self {
         Self { type_id: TypeId::of::<P>(), name: type_name::<P>() }
+    }
+
+    /// The id of a plugin whose type has no name to write, such as a function.
+    pub fn of_val<P: Plugin>(_plugin: &P) -> Self {
+        Self::of::<P>()
     }
 
     pub(crate) fn type_id(self) -> TypeId {
@@ -102,7 +128,7 @@ impl Plugins {
         index
     }
 
-    /// The members with each after those that it needs, and otherwise by name.
+    /// The members that can build now, each after those that it needs, and otherwise by name.
     pub(crate) fn ordered(&self, built: &[PluginId]) -> Result<Self, AppError> {
         let mut waiting: Vec<_> = self.0.iter().map(|member| (member, member.1.needs())).collect();
         waiting.sort_by_key(|((id, _), _)| id.name);
@@ -113,12 +139,14 @@ impl Plugins {
                 .filter(|other| *other == id)
                 .count()
         };
+        let mut missing = None;
         for ((id, _), needs) in &mut waiting {
             if added(id) > 1 {
                 return Err(AppError::DuplicatePlugin(id.name));
             }
-            if let Some(missing) = needs.iter().find(|need| added(need) == 0) {
-                return Err(AppError::MissingPlugin { plugin: id.name, needs: missing.name });
+            if let Some(need) = needs.iter().find(|need| added(need) == 0) {
+                missing
+                    .get_or_insert(AppError::MissingPlugin { plugin: id.name, needs: need.name });
             }
             needs.retain(|need| !built.contains(need));
         }
@@ -127,6 +155,9 @@ impl Plugins {
             let (member, _) = waiting.remove(ready);
             waiting.iter_mut().for_each(|(_, needs)| needs.retain(|need| *need != member.0));
             ordered.0.push(member.clone());
+        }
+        if let Some(missing) = missing {
+            return if ordered.0.is_empty() { Err(missing) } else { Ok(ordered) };
         }
         // Whatever still waits needs another that waits, so following needs comes round.
         let mut path = Vec::new();

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use shoal_comp::__private::{Parts, Projection, Projections};
-use shoal_comp::{Bundle, Component};
+use shoal_comp::{Bundle, Component, ComponentKey};
 use shoal_ent::{BundleBuilder, Values};
 use shoal_ids::Entity;
 use shoal_reg::__private::Assembly;
@@ -44,6 +44,11 @@ pub(crate) struct Node {
 
 /// Makes one component of a node.
 pub(crate) trait Part: Send + Sync {
+    fn key(&self) -> ComponentKey;
+
+    /// Whether the component requires others.
+    fn requires(&self) -> bool;
+
     /// `at` gives the instance's entities by their places after the node's own.
     fn add(&self, builder: &mut BundleBuilder, at: &dyn Fn(usize) -> Entity);
 
@@ -57,6 +62,14 @@ pub(crate) trait Part: Send + Sync {
 }
 
 impl<T: Component, F: Fn(&dyn Fn(usize) -> Entity) -> T + Send + Sync> Part for F {
+    fn key(&self) -> ComponentKey {
+        ComponentKey::of::<T>()
+    }
+
+    fn requires(&self) -> bool {
+        T::REQUIRES
+    }
+
     fn add(&self, builder: &mut BundleBuilder, at: &dyn Fn(usize) -> Entity) {
         builder.add(self(at));
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use shoal_reg::{Schedule, World};
 
 use crate::app::Finally;
-use crate::{App, AppError, Phase, Time};
+use crate::{App, AppError, Phase, Time, delay};
 
 impl App {
     /// Loads a scene of the definition so named at `path`, and runs its startup systems, after the
@@ -102,10 +102,10 @@ impl App {
 
     /// As [`run_phase`](Self::run_phase), with an argument for `Arg` and `ArgMut` parameters.
     pub fn run_phase_with(&mut self, phase: Phase, argument: &mut dyn Any) -> Result<(), AppError> {
-        if phase == Phase::Render {
+        if self.phases.root_of(phase) == Phase::Render {
             self.start(argument)?;
             self.scenes.install(self.world.scenes(), &mut self.phases)?;
-            return Ok(self.phases.get(phase).run_with(&mut self.world, argument)?);
+            return self.phases.run(phase, &mut self.world, argument);
         }
         self.prepare(argument)?;
         let ran = match phase {
@@ -113,9 +113,9 @@ impl App {
             Phase::FixedUpdate => {
                 self.time().begin_step();
                 let Finally(app, _) = &mut Finally(self, |app| app.time().end_step());
-                app.phases.get(phase).run_with(&mut app.world, argument)
+                app.run_step(argument)
             }
-            _ => self.phases.get(phase).run_with(&mut self.world, argument),
+            _ => self.phases.run(phase, &mut self.world, argument),
         };
         // Also after a failure, or else the next frame would start them on one peer alone.
         let started = self.start_scenes(argument);
@@ -150,8 +150,21 @@ impl App {
             return Ok(());
         }
         self.time().started = true;
-        run_startup(self.phases.get(Phase::Startup), &mut self.world, argument)?;
+        self.phases.run(Phase::Startup, &mut self.world, argument)?;
+        self.start_scenes(argument)?;
+        self.states.apply(&mut self.world, argument)?;
         self.start_scenes(argument)
+    }
+
+    /// The work of one fixed step: delayed commands, changes of state, and then the systems.
+    fn run_step(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
+        let now = self.world.resource::<Time>().stepped();
+        let mut edited = delay::apply_due(&mut self.world, now);
+        edited |= self.states.apply(&mut self.world, argument)?;
+        if edited {
+            self.start_scenes(argument)?;
+        }
+        self.phases.run(Phase::FixedUpdate, &mut self.world, argument)
     }
 
     /// Does what must come before any phase that may change the simulation.

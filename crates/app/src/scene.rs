@@ -27,11 +27,14 @@ impl SceneBuilder {
 
     /// Adds constraints and conditions to sets of a phase. They bind only this scene's own systems
     /// in those sets, though a set named in `before` or `after` is the whole set.
+    #[track_caller]
     pub fn configure_sets<M>(
         &mut self,
         phase: Phase,
         sets: impl IntoSystems<World, M>,
     ) -> &mut Self {
+        let sets = sets.into_systems();
+        sets.assert_only_sets();
         self.add_systems(phase, sets)
     }
 }
@@ -90,9 +93,10 @@ impl SceneSystems {
             self.definition(scene.path(), scene.definition())?(&mut builder);
             let mut startup = Schedule::new().with_role(Role::Startup);
             for (phase, systems) in builder.0 {
+                let presents = phases.root_of(phase) == Phase::Render;
                 let (schedule, pauses) = match phase {
                     Phase::Startup => (&mut startup, false),
-                    _ => (phases.get(phase), phase != Phase::Render),
+                    _ => (phases.get(phase), !presents),
                 };
                 let runs = move |scenes: Scenes| {
                     scenes.own().is_some_and(|own| {

@@ -1,9 +1,7 @@
 //! Making instances of a prefab: now or by command, singly or in bulk.
 
-use std::any::TypeId;
-
 use shoal_comp::__private::Parts;
-use shoal_comp::Bundle;
+use shoal_comp::{Bundle, ComponentKey};
 use shoal_ent::BundleBuilder;
 use shoal_ids::{CHUNK_ROWS, Entity};
 use shoal_reg::__private::Assembly;
@@ -16,7 +14,7 @@ use crate::{Instance, Prefab, Slots};
 const WORTH_COLUMNS: usize = 16;
 
 /// The components of `overrides` are added to the root, or take the place of the prefab's.
-/// Observers run once every entity is complete and attached.
+/// Observers run once every entity is complete and attached. If making a value panics, no entity is left.
 impl<S: Slots> Prefab<S> {
     /// Makes one instance.
     pub fn spawn<B: Bundle>(&self, world: &mut World, overrides: B) -> Instance<S> {
@@ -67,7 +65,10 @@ impl<S: Slots> Prefab<S> {
         let (instance, prefab) = (Instance::gather(0, &|place| entities[place]), self.clone());
         commands.queue(move |world| {
             if entities.iter().all(|&entity| world.contains(entity)) {
-                world.assemble(|world| prefab.fill(world, &entities, vec![overrides]));
+                world.assemble(|world| {
+                    world.adopt(&entities);
+                    prefab.fill(world, &entities, vec![overrides]);
+                });
             } else {
                 world.select_entities(&entities).despawn();
             }
@@ -77,25 +78,42 @@ impl<S: Slots> Prefab<S> {
 
     fn fill<B: Bundle>(&self, world: &mut Assembly<'_>, entities: &[Entity], overrides: Vec<B>) {
         let (count, mut overridden) = (overrides.len(), Vec::new());
-        B::Parts::visit(0, &mut |key, _| overridden.push(key.type_id()));
+        B::Parts::visit(0, &mut |key, _| overridden.push(key));
         fill(&self.nodes, world, entities, &overridden);
         world.insert_each(&entities[..count], overrides);
     }
 }
 
 /// `entities` holds the first node's entity of every instance, then the second node's, and so on.
-fn fill(nodes: &[Node], world: &mut Assembly<'_>, entities: &[Entity], overridden: &[TypeId]) {
+fn fill(
+    nodes: &[Node],
+    world: &mut Assembly<'_>,
+    entities: &[Entity],
+    overridden: &[ComponentKey],
+) {
     let count = entities.len() / nodes.len();
     let mut builder = BundleBuilder::new();
     // Backwards, so that rows leave from the end and the rest stay in order.
     for (place, node) in nodes.iter().enumerate().rev() {
-        let parts = node.parts.iter().filter(|part| place > 0 || !overridden.contains(&part.0));
+        let overridden = if place == 0 { overridden } else { &[] };
+        let parts =
+            node.parts.iter().filter(|part| overridden.iter().all(|key| key.type_id() != part.0));
+        // A builder would also make the required values that the overrides are about to give.
+        let requires = parts.clone().any(|part| part.1.requires());
         let own = &entities[place * count..];
         for (group, rows) in own[..count].chunks(CHUNK_ROWS).enumerate().rev() {
             let at = |row, place| own[place * count + group * CHUNK_ROWS + row];
-            if rows.len() >= WORTH_COLUMNS {
-                let columns =
+            if rows.len() >= WORTH_COLUMNS || requires {
+                let mut columns: Vec<_> =
                     parts.clone().map(|part| part.1.column(world, rows.len(), &at)).collect();
+                if requires {
+                    let keys: Vec<_> = parts
+                        .clone()
+                        .map(|part| part.1.key())
+                        .chain(overridden.iter().copied())
+                        .collect();
+                    columns.extend(world.required_columns(&keys, rows.len()));
+                }
                 world.insert_columns(rows, columns);
                 continue;
             }

@@ -13,6 +13,7 @@ use crate::{NoSuchEntity, Store};
 #[derive(Clone, Debug)]
 pub struct EntityInfo<'a> {
     entity: Entity,
+    name: Option<&'a str>,
     components: Vec<ComponentInfo<'a>>,
 }
 
@@ -34,11 +35,17 @@ impl Store {
             let (column, row) = self.column_of(entity, id)?;
             Some(ComponentInfo { descriptor, column, row })
         });
-        Ok(EntityInfo { entity, components: components.collect() })
+        Ok(EntityInfo { entity, name: None, components: components.collect() })
     }
 }
 
 impl<'a> EntityInfo<'a> {
+    /// Shows `name` beside the handle.
+    #[doc(hidden)]
+    pub fn named(self, name: Option<&'a str>) -> Self {
+        Self { name, ..self }
+    }
+
     /// The entity.
     pub fn entity(&self) -> Entity {
         self.entity
@@ -53,6 +60,7 @@ impl<'a> EntityInfo<'a> {
 impl fmt::Display for EntityInfo<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "entity {}", self.entity)?;
+        self.name.iter().try_for_each(|name| write!(f, " {name:?}"))?;
         for component in &self.components {
             f.write_str("\n  ")?;
             component.fmt(f)?;

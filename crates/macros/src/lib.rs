@@ -13,6 +13,7 @@ mod require;
 mod resource;
 mod root;
 mod serde_rules;
+mod states;
 mod structs;
 mod system_param;
 mod system_set;
@@ -193,6 +194,9 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 
 /// Makes a type an event. `#[event(..)]` takes the options of `#[resource(..)]`, except `init`.
 ///
+/// With `propagate`, a triggered event goes on to the parent of its entity, and so on up. With
+/// `propagate = R` it follows the exclusive, acyclic relation `R`.
+///
 /// ```
 /// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};
 /// #[derive(Event)]
@@ -233,6 +237,25 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Relation, attributes(relation, entity, shoal))]
 pub fn derive_relation(input: TokenStream) -> TokenStream {
     expand(input, relation::expand)
+}
+
+/// Makes a type's values the modes of a game. It needs `Clone`, `Debug` and `PartialEq`.
+///
+/// `#[states(save)]` or `#[states(save = "name")]` saves the state, which then needs serde's derives.
+///
+/// ```
+/// # use {shoal_app::*, shoal_macros::*};
+/// #[derive(States, Clone, Debug, Default, PartialEq)]
+/// struct Level(u32);
+///
+/// let mut app = App::new();
+/// app.init_state::<Level>().world_mut().resource_mut::<NextState<Level>>().set(Level(1));
+/// app.step().unwrap();
+/// assert_eq!(app.world().resource::<State<Level>>().0, 1);
+/// ```
+#[proc_macro_derive(States, attributes(states, shoal))]
+pub fn derive_states(input: TokenStream) -> TokenStream {
+    expand(input, states::expand)
 }
 
 /// Makes a unit struct, or each variant of a plain enum, the name of a set of systems.

@@ -8,7 +8,7 @@ use syn::{DeriveInput, Generics, LitInt, LitStr, Token, parse_quote};
 
 use crate::{root, serde_rules};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(crate) sparse: bool,
     pub(crate) transient: bool,
@@ -21,6 +21,8 @@ pub(crate) struct Options {
     pub(crate) symmetric: bool,
     /// An expression for the save name.
     pub(crate) save: Option<TokenStream>,
+    /// The relation that a triggered event follows.
+    pub(crate) propagate: Option<Option<syn::Type>>,
     pub(crate) version: Option<u32>,
     pub(crate) renamed_from: Vec<LitStr>,
 }
@@ -44,6 +46,10 @@ impl Options {
                     Some("acyclic") => options.acyclic = true,
                     Some("cascade") => options.cascade = true,
                     Some("symmetric") => options.symmetric = true,
+                    Some("propagate") => {
+                        let relation = meta.input.peek(Token![=]).then(|| meta.value()?.parse());
+                        options.propagate = Some(relation.transpose()?);
+                    }
                     Some("clone") => options.clone = true,
                     Some("save") if meta.input.peek(Token![=]) => {
                         options.save =

@@ -14,7 +14,11 @@ pub(crate) fn expand_resource(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 pub(crate) fn expand_event(input: &DeriveInput) -> syn::Result<TokenStream> {
-    expand(input, "Event", Options::parse(input, "event", &OPTIONS[..5])?)
+    expand(
+        input,
+        "Event",
+        Options::parse(input, "event", &[&OPTIONS[..5], &["propagate"]].concat())?,
+    )
 }
 
 fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<TokenStream> {
@@ -22,6 +26,7 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;
     let describe = options.describe(&root, &quote!(Self), maps_entities, "");
+    let of_event = (role == "Event").then(|| event_items(&root, &options, maps_entities));
     let describe = if role == "Event" {
         quote!({
             #[allow(unused_imports)]
@@ -51,7 +56,39 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
 
             fn describe(describe: #root::Describe<Self>) -> #root::Describe<Self> #describe
             #init
+            #of_event
         }
         #mapping
     })
+}
+
+/// The items that only an event has. They are `inline`, so that an unused one is never compiled.
+fn event_items(root: &TokenStream, options: &Options, maps_entities: bool) -> TokenStream {
+    let delayed = quote!(#root::Delayed<Self>);
+    let mut held = options.clone();
+    held.save = options.save.as_ref().map(|name| quote!(::std::format!("shoal:delayed/{}", #name)));
+    for former in &mut held.renamed_from {
+        *former = syn::LitStr::new(&format!("shoal:delayed/{}", former.value()), former.span());
+    }
+    let describe = held.describe(root, &delayed, maps_entities, "");
+    let propagate = options.propagate.as_ref().map(|relation| {
+        let relation = relation.as_ref().map_or(quote!(#root::ChildOf), |relation| quote!(#relation));
+        quote! {
+            #[inline]
+            fn next_target(world: &#root::World, entity: #root::Entity) -> ::core::option::Option<#root::Entity> {
+                const {
+                    ::core::assert!(
+                        <#relation as #root::Relation>::EXCLUSIVE && <#relation as #root::Relation>::ACYCLIC,
+                        "an event can propagate only along an exclusive, acyclic relation",
+                    )
+                };
+                world.links::<#relation>().target(entity)
+            }
+        }
+    });
+    quote! {
+        #[inline]
+        fn describe_delayed(describe: #root::Describe<#delayed>) -> #root::Describe<#delayed> #describe
+        #propagate
+    }
 }

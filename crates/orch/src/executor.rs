@@ -15,6 +15,8 @@ pub(crate) struct Executor<S> {
     /// Whether the user gave the name.
     named: bool,
     pub(crate) role: Role,
+    /// Whether a run is only a part of a step or frame, which another schedule begins.
+    pub(crate) is_part: bool,
     /// Whether some node has yet to be initialised.
     pub(crate) stale: bool,
     /// Whether a run began and has not ended, as after a panic.
@@ -34,12 +36,17 @@ impl<S: State> Executor<S> {
             named: name.is_some(),
             name,
             role: Role::Step,
+            is_part: false,
             stale: true,
             running: false,
             ready_for: None,
             occurrences: HashMap::new(),
             alive: Arc::new(()),
         }
+    }
+
+    pub(crate) fn rename(&mut self, name: String) {
+        (self.name, self.named) = (Some(name), true);
     }
 
     pub(crate) fn push(&mut self, node: Node<S>) -> usize {
@@ -97,6 +104,7 @@ impl<S: State> Executor<S> {
         // Refreshing comes first, as initialising does, so that a replay repeats a first run.
         self.begin_call(state)?;
         match self.role {
+            Role::Step | Role::Frame if self.is_part => {}
             Role::Step => state.begin_run(),
             Role::Frame => state.begin_frame(),
             Role::Startup => self.nodes.iter_mut().for_each(|node| node.refresh(state)),

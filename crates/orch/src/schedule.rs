@@ -82,6 +82,13 @@ impl<S: State> Schedule<S> {
         Self::new().with_role(Role::Presentation)
     }
 
+    /// Makes a schedule that has not run yet a part of another's steps or frames, under a new name.
+    #[doc(hidden)]
+    pub fn make_part_of(&mut self, role: Role, name: String) {
+        self.executor.rename(name);
+        (self.executor.role, self.executor.is_part) = (role, true);
+    }
+
     /// Gives a schedule that has not run yet another role.
     #[doc(hidden)]
     pub fn with_role(mut self, role: Role) -> Self {

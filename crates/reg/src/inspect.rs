@@ -17,7 +17,7 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn inspect(&self, entity: Entity) -> Result<EntityInfo<'_>, NoSuchEntity> {
-        self.store.inspect(entity)
+        Ok(self.store.inspect(entity)?.named(self.names().get(entity)))
     }
 
     /// The rows, chunks and bytes of each archetype and sparse set. Print it with `{}`.

@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+mod built_in;
 mod change;
 mod command;
+mod disabled;
 mod edit;
 mod event;
 mod hierarchy;
@@ -9,6 +11,8 @@ mod history;
 mod index;
 mod inspect;
 mod links;
+mod name;
+mod observer;
 mod register;
 mod resource;
 mod scene;
@@ -17,20 +21,26 @@ mod system;
 mod world;
 
 pub use command::{CommandBuffer, CommandReport, DeferredSelect, RemoteCommands, WorldDropped};
-pub use edit::{Factory, Select, Spawned};
+pub use disabled::{Disabled, IncludeDisabled};
+pub use edit::{Factory, Select, Spawned, Tree};
 pub use event::{Confirmed, Event, EventReader, EventWriter, Pool, Removed};
 pub use hierarchy::{ChildOf, Hierarchy};
 #[cfg(feature = "persist")]
 pub use history::BackgroundSave;
 pub use history::Snapshot;
 pub use index::{Index, Indexed};
-pub use links::{Linked, Links, Unlinked};
+pub use links::{Linked, Links, Parent, Related, Unlinked};
+pub use name::{Name, Names};
+pub use observer::{
+    Add, Despawn, Link, Observable, ObservedBy, ObserverId, On, Remove, Replace, Unlink,
+};
 pub use register::{Register, Registrable};
 pub use resource::{FromWorld, Res, ResMut, ResRef, Resource, resource_changed, resource_exists};
 pub use scene::{SceneError, SceneInfo, SceneQuery, Scenes};
 pub use system::{
-    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, Systems, Watch,
-    per_entity,
+    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, SystemHandle, Systems,
+    Watch, any_component_removed, any_match_filter, any_with_component, on_event, per_entity,
+    resource_equals, run_once,
 };
 pub use world::World;
 
@@ -44,5 +54,6 @@ pub mod __private {
     pub use shoal_rel::__private::{Outgoing, Relation};
 
     pub use crate::edit::Assembly;
-    pub use crate::{Event, FromWorld, Resource, World};
+    pub use crate::event::{Delayed, Dispatch};
+    pub use crate::{ChildOf, Event, FromWorld, Resource, World};
 }

@@ -110,6 +110,7 @@ impl<T: Resource> sealed::Roles<sealed::AsResource> for T {
 
 impl<T: Event> sealed::Roles<sealed::AsEvent> for T {
     fn register(world: &mut World) -> Option<String> {
+        world.store.register::<crate::event::Delayed<T>>();
         let slot = world.queues.event_slot::<T>();
         world.queues.descriptor(slot).save_name().map(Into::into)
     }

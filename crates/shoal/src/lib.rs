@@ -24,8 +24,8 @@
 #![forbid(unsafe_code)]
 
 pub use shoal_app::{
-    App, AppError, HasSlot, Hook, Instance, Phase, Plugin, PluginId, Plugins, Prefab, SceneBuilder,
-    Slot, Slots, Time,
+    App, AppError, HasSlot, Hook, Instance, Later, Phase, Plugin, PluginId, Plugins, Prefab,
+    SceneBuilder, Slot, Slots, Time,
 };
 pub use shoal_chunk::RowMask;
 pub use shoal_colstore::Mut;
@@ -62,11 +62,11 @@ pub use shoal_query::{
 pub use shoal_reg::BackgroundSave;
 pub use shoal_reg::{
     ChildOf, CommandBuffer, CommandReport, Commands, Confirmed, DeferredSelect, Event, EventReader,
-    EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, ParamSet, PerEntity,
-    Plan, Pool, Register, Registrable, RemoteCommands, Removed, Res, ResMut, ResRef, Resource,
-    Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single, Snapshot, Spawned,
-    Spawner, Systems, Unlinked, Watch, World, WorldDropped, per_entity, resource_changed,
-    resource_exists,
+    EventWriter, Factory, FromWorld, Hierarchy, Index, Indexed, Linked, Links, Observable,
+    ParamSet, PerEntity, Plan, Pool, Register, Registrable, RemoteCommands, Removed, Res, ResMut,
+    ResRef, Resource, Runner, SceneError, SceneInfo, SceneQuery, Scenes, Schedule, Select, Single,
+    Snapshot, Spawned, Spawner, Systems, Unlinked, Watch, World, WorldDropped, per_entity,
+    resource_changed, resource_exists,
 };
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
@@ -106,14 +106,24 @@ pub mod prelude {
 ///
 /// These are apart from the [`prelude`], since many programs have a `Name` or `Timer` of their own.
 pub mod game {
+    pub use shoal_app::{
+        DelayCommands, DespawnOnExit, NextState, State, States, Stopwatch, Timer, TimerMode,
+        in_state, on_timer, once_after_delay, state_changed,
+    };
+    pub use shoal_macros::States;
     pub use shoal_orch::{Condition, If, In, IntoPipe, not};
     pub use shoal_query::{Fold, Ref};
+    pub use shoal_reg::{
+        Add, Despawn, Disabled, IncludeDisabled, Link, Name, Names, ObservedBy, ObserverId, On,
+        Parent, Related, Remove, Replace, SystemHandle, Tree, Unlink, any_component_removed,
+        any_match_filter, any_with_component, on_event, resource_equals, run_once,
+    };
 }
 
 /// Plumbing for the derives. It is not on offer.
 #[doc(hidden)]
 pub mod __private {
-    pub use shoal_reg::__private::*;
+    pub use shoal_app::__private::*;
 }
 
 #[cfg(any(doc, doctest))]

@@ -5,7 +5,11 @@
 mod app;
 mod frames;
 mod hooks;
+mod phases;
+mod plugins;
 mod prefabs;
+mod states;
+mod timers;
 
 mod prelude {
     pub(crate) use serde::{Deserialize, Serialize};

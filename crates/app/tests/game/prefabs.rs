@@ -103,3 +103,49 @@ fn a_reserved_instance_can_be_used_before_it_exists() {
     let knight = knight.unwrap();
     assert!(world.descendants(knight.entity()).eq([knight.slot(Shield).entity()]));
 }
+
+#[test]
+fn an_instance_gets_what_it_requires_and_an_override_is_not_made_twice() {
+    #[derive(Component, Clone)]
+    #[require(Cell(5))]
+    struct Ship;
+
+    let mut world = World::new();
+    world.on_replace::<Cell>(|_, _, _, _| panic!("the required value was made in vain"));
+    let ship = Prefab::of(Ship).child((), &Prefab::of(Ship));
+    for count in [1, 40] {
+        for instance in ship.spawn_batch(&mut world, vec![Cell(1); count]) {
+            let cells =
+                [instance.entity(), instance.slot(()).entity()].map(|it| world.get::<Cell>(it));
+            assert_eq!(cells, [Some(&Cell(1)), Some(&Cell(5))]);
+        }
+    }
+    let overridden = Prefab::new().spawn(&mut world, Ship).entity();
+    assert_eq!(world.get::<Cell>(overridden), Some(&Cell(5)));
+}
+
+#[test]
+fn a_panic_leaves_no_part_of_an_instance() {
+    #[derive(Component)]
+    struct Brittle;
+    impl Clone for Brittle {
+        fn clone(&self) -> Self {
+            panic!("it broke")
+        }
+    }
+
+    let (mut world, prefab) = (World::new(), Prefab::of(Brittle).child((), &Prefab::of(Cell(1))));
+    let reserved = prefab.clone();
+    let routes: [&dyn Fn(&mut World); 2] = [&|world| _ = prefab.spawn(world, ()), &|world| {
+        let prefab = reserved.clone();
+        _ = world.run_system(move |mut spawner: Spawner, mut commands: Commands| {
+            prefab.reserve(&mut spawner, &mut commands, ());
+        });
+    }];
+    for route in routes {
+        assert!(
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| route(&mut world))).is_err()
+        );
+        assert!(world.is_empty());
+    }
+}

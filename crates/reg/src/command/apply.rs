@@ -8,7 +8,7 @@ use shoal_comp::Bundle;
 use shoal_ids::Entity;
 
 use super::{Command, Target, Values};
-use crate::{CommandBuffer, CommandReport, Event, World};
+use crate::{CommandBuffer, CommandReport, Event, Name, World};
 
 /// A run of fewer commands than this is quicker to apply one by one.
 const MIN_RUN: usize = 32;
@@ -26,6 +26,8 @@ impl World {
         self.spawn_reserved();
         if !buffer.is_empty() {
             buffer.replay(self, &mut report);
+            report.name =
+                report.first_skipped().and_then(|entity| self.get::<Name>(entity).cloned());
         }
         report
     }
@@ -40,6 +42,15 @@ impl World {
     #[inline]
     fn can_edit_run<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
         entities.len() >= MIN_RUN && !(self.observers.see_order() && self.store.watches::<B>())
+    }
+
+    /// Notes in the world's report that an observer's work was not done.
+    #[cold]
+    pub(crate) fn report_refusal(&mut self, what: &'static str, entity: Entity, why: &dyn Error) {
+        let mut report = CommandReport::default();
+        report.refuse(what, Some(entity).filter(|&entity| entity != Entity::PLACEHOLDER), why);
+        report.name = self.get::<Name>(entity).cloned();
+        self.commands.report.merge(report, None);
     }
 
     /// Applies commands that have no caller to report to.

@@ -29,6 +29,11 @@ impl CommandBuffer {
         self.push::<Insert<B>>(bundle, &[entity]);
     }
 
+    /// Gives `entity` those components of `bundle` that it lacks.
+    pub fn insert_if_new<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        self.attempt("insert_if_new", move |world| world.insert_if_new(entity, bundle));
+    }
+
     /// Drops whichever components of `B` the entity has.
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use shoal_ids::Entity;
 
+use crate::Name;
+
 /// The commands that were skipped because their entities were dead, or that were refused. Its
 /// `Display` names the first.
 ///
@@ -27,6 +29,8 @@ pub struct CommandReport {
     /// Why the first was skipped, unless its entity was dead.
     refusal: Option<String>,
     system: Option<Arc<str>>,
+    /// The name of the entity that the first was aimed at, if that is alive and has one.
+    pub(super) name: Option<Name>,
 }
 
 impl CommandReport {
@@ -78,6 +82,9 @@ impl fmt::Display for CommandReport {
         write!(f, "{} skipped, first `{command}`", self.skipped)?;
         if let Some(system) = &self.system {
             write!(f, " of system `{system}`")?;
+        }
+        if let (Some(name), Some(_)) = (&self.name, &self.refusal) {
+            write!(f, " on {:?}", name.as_str())?;
         }
         match (&self.refusal, entity) {
             (None, Some(entity)) => write!(

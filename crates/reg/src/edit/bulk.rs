@@ -182,6 +182,19 @@ impl Select<'_> {
 
     /// Despawns them.
     pub fn despawn(self) -> usize {
+        if self.world.observers.sees_despawns() {
+            let entities: Vec<_> = self.entities().collect();
+            // Out of the world, since an observer's parameters may make selections of their own.
+            let mut selection = std::mem::take(&mut self.world.edit_buffers.selection);
+            return self.world.despawn_observed(&entities, |world| {
+                if !selection.is_current(&world.store) {
+                    world.store.select_entities(&entities, &mut selection);
+                }
+                let count = world.relations.despawn_selected(&mut world.store, &mut selection);
+                world.edit_buffers.selection = selection;
+                count
+            });
+        }
         let World { relations, store, edit_buffers, .. } = self.world;
         let count = relations.despawn_selected(store, &mut edit_buffers.selection);
         self.world.finish_edit(count)

@@ -7,14 +7,17 @@ mod assembly;
 mod batch;
 mod bulk;
 mod by_id;
+mod cloning;
 mod single;
 mod transfer;
+mod tree;
 
 pub use assembly::Assembly;
 pub use batch::{Factory, Spawned};
 pub use bulk::Select;
 use shoal_ent::Selection;
 use shoal_ids::Entity;
+pub use tree::Tree;
 
 use crate::World;
 use crate::history::OutsideHistory;

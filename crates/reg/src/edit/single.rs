@@ -51,6 +51,27 @@ impl World {
         self.finish_edit(result)
     }
 
+    /// Gives `entity` those components of `bundle` that it lacks, in one move, and drops the others.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_reg::*};
+    /// # #[derive(Component, Debug, PartialEq)] struct Hp(i32);
+    /// let mut world = World::new();
+    /// let knight = world.spawn(Hp(3));
+    /// world.insert_if_new(knight, (Hp(10), Name::new("knight")))?;
+    /// assert_eq!((world.get::<Hp>(knight), world.has::<Name>(knight)), (Some(&Hp(3)), true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn insert_if_new<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), NoSuchEntity> {
+        let result = self.store.insert_if_new(entity, bundle);
+        self.finish_edit(result)
+    }
+
     /// Makes an entity with the builder's components, and empties the builder.
     ///
     /// ```
@@ -139,12 +160,22 @@ impl World {
     /// ```
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        if self.observers.sees_despawns() {
+            return self.despawn_observed(&[entity], |world| {
+                world.relations.despawn(&mut world.store, entity)
+            });
+        }
         let result = self.relations.despawn(&mut self.store, entity);
         self.finish_edit(result)
     }
 
     /// Despawns every entity. Their handles stay dead.
     pub fn clear(&mut self) {
+        if self.observers.sees_despawns() {
+            let all: Vec<_> =
+                self.query::<Entity>().filter::<crate::IncludeDisabled>().iter().collect();
+            return self.despawn_observed(&all, |world| world.relations.clear(&mut world.store));
+        }
         self.relations.clear(&mut self.store);
         self.finish_edit(());
     }

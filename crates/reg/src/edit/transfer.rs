@@ -60,7 +60,7 @@ impl World {
         };
         let of_tables = chunks.iter().filter(|chunk| !chunk.columns.iter().any(is_sparse));
         let old: Vec<Entity> = of_tables.flat_map(|chunk| &chunk.entities).copied().collect();
-        let spawned = Assembly(self).spawn(old.len());
+        let spawned = Assembly::new(self).spawn(old.len());
         let map: EntityMap = old.into_iter().zip(spawned.iter().copied()).collect();
         let mut follow = |old| map.get(old).unwrap_or(Entity::PLACEHOLDER);
         // Backwards, so that rows leave from the end and the rest stay in order.
@@ -72,7 +72,7 @@ impl World {
                 values.map_entities(self.store.registry().descriptor(id), &mut follow);
                 true
             });
-            Assembly(self).insert_columns(&entities, columns);
+            Assembly::new(self).insert_columns(&entities, columns);
         }
         self.relations.adopt(&mut self.store, &spawned);
         map

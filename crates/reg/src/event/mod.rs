@@ -2,6 +2,7 @@
 
 mod audience;
 mod batches;
+mod delayed;
 mod history;
 mod log;
 mod observer;
@@ -14,12 +15,14 @@ mod retention;
 mod save;
 mod storage;
 
+pub use delayed::{Delayed, Dispatch};
 pub(crate) use observer::Observers;
 pub use param::{Confirmed, EventReader, EventWriter, Removed};
 pub use recycle::Pool;
 #[cfg(feature = "persist")]
 pub(crate) use save::{LoadedQueues, QueuesView, SavedQueue};
 use shoal_comp::Describe;
+use shoal_ids::Entity;
 pub(crate) use storage::Queues;
 
 use crate::World;
@@ -36,6 +39,18 @@ pub trait Event: Send + Sync + Sized + 'static {
     /// Adds what else the type can do, such as being cloned or saved.
     fn describe(describe: Describe<Self>) -> Describe<Self> {
         describe
+    }
+
+    /// As [`describe`](Self::describe), for the component that holds a delayed event.
+    #[doc(hidden)]
+    fn describe_delayed(describe: Describe<Delayed<Self>>) -> Describe<Delayed<Self>> {
+        describe
+    }
+
+    /// The entity that a triggered event goes on to, after `entity`.
+    #[doc(hidden)]
+    fn next_target(_world: &World, _entity: Entity) -> Option<Entity> {
+        None
     }
 }
 

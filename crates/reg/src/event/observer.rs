@@ -10,11 +10,14 @@ use shoal_ent::{Edit, EditKind, Journal, NoSuchEntity};
 use shoal_ids::{ComponentId, Entity};
 
 use crate::history::OutsideHistory;
+use crate::observer::{Delivery, ObserverSystems};
+use crate::system::StoredSystems;
 use crate::{CommandBuffer, Event, World};
 
 /// The lock is never contended: it lets an observer be `FnMut` while it is lent the world.
 type EditObserver = Mutex<Box<dyn FnMut(&Edit<'_>, &World, &mut CommandBuffer) + Send>>;
 type EventObserver = Mutex<Box<dyn FnMut(Entity, &dyn Any, &World, &mut CommandBuffer) + Send>>;
+type DeliverEdit = fn(&mut World, &Edit<'_>, &mut CommandBuffer);
 
 #[derive(Default)]
 pub(crate) struct Observers {
@@ -29,6 +32,11 @@ pub(crate) struct Observers {
     journal: Journal,
     /// Whether an outer call is applying `queued`.
     applying: bool,
+    /// Whether a system observer watches despawns or links, which the journal does not record.
+    sees_despawns: bool,
+    pub(crate) systems: ObserverSystems,
+    /// Like observers, these are code that a program registers, and stay with the observers.
+    pub(crate) stored_systems: StoredSystems,
 }
 
 impl OutsideHistory for Observers {}
@@ -38,12 +46,32 @@ impl Observers {
     pub(crate) fn see_order(&self) -> bool {
         self.ordered
     }
+
+    #[inline(always)]
+    pub(crate) fn sees_despawns(&self) -> bool {
+        self.sees_despawns
+    }
+
+    pub(crate) fn watch_despawns(&mut self) {
+        (self.sees_despawns, self.ordered) = (true, true);
+    }
+
+    /// Takes out the buffer that observers record into, so that a panic in one drops its commands.
+    pub(crate) fn take_commands(&mut self) -> CommandBuffer {
+        mem::take(&mut self.queued)
+    }
+
+    pub(crate) fn put_commands(&mut self, commands: CommandBuffer) {
+        self.queued = commands;
+    }
 }
 
 /// What follows an edit of one component, in this order.
 #[derive(Default)]
 pub(super) struct Watchers {
     observers: Vec<(EditKind, EditObserver)>,
+    /// For each kind of edit that system observers watch, the function that runs them.
+    deliveries: Vec<(EditKind, DeliverEdit)>,
     pub(super) recycle: Option<fn(&mut World, &mut Edit<'_>)>,
 }
 
@@ -123,16 +151,28 @@ impl World {
     }
 
     /// Runs the observers of `E` now, with `event` aimed at `entity`. Readers do not see it.
+    ///
+    /// An event that [propagates](crate::On) then goes on to other entities.
     pub fn trigger<E: Event>(&mut self, entity: Entity, event: E) -> Result<(), NoSuchEntity> {
         if !self.contains(entity) {
             return Err(NoSuchEntity::new(entity));
         }
-        let mut commands = mem::take(&mut self.observers.queued);
-        for observer in self.observers.of_events.get(&TypeId::of::<E>()).into_iter().flatten() {
-            lock(observer)(entity, &event, self, &mut commands);
-        }
-        self.observers.queued = commands;
-        self.apply_queued();
+        let mut delivery = Delivery::new(entity, event);
+        self.observing(|world, commands| {
+            loop {
+                for observer in
+                    world.observers.of_events.get(&TypeId::of::<E>()).into_iter().flatten()
+                {
+                    lock(observer)(delivery.entity, &delivery.event, world, commands);
+                }
+                world.check_observed_by(delivery.entity);
+                world.deliver(&mut delivery, commands);
+                match E::next_target(world, delivery.entity) {
+                    Some(next) if !delivery.stopped => delivery.entity = next,
+                    _ => break,
+                }
+            }
+        });
         Ok(())
     }
 
@@ -150,6 +190,21 @@ impl World {
         let component = self.store.register::<T>();
         self.watch(component, kind).observers.push((kind, Mutex::new(Box::new(observer))));
         self.observers.ordered = true;
+    }
+
+    /// Has `deliver` called for each such edit of a `T`, after its closure observers.
+    pub(crate) fn deliver_edits<T: Component>(&mut self, kind: EditKind, deliver: DeliverEdit) {
+        let component = self.store.register::<T>();
+        self.watch(component, kind).deliveries.push((kind, deliver));
+        self.observers.ordered = true;
+    }
+
+    /// Calls `run`, which runs observers, and then applies the commands that they record.
+    pub(crate) fn observing(&mut self, run: impl FnOnce(&mut World, &mut CommandBuffer)) {
+        let mut commands = self.observers.take_commands();
+        run(self, &mut commands);
+        self.observers.put_commands(commands);
+        self.apply_queued();
     }
 
     /// Has the store record such edits, and gives the list of what is to follow them.
@@ -189,7 +244,13 @@ impl World {
         for (_, observer) in watchers.observers.iter().filter(|(kind, _)| *kind == edit.kind()) {
             lock(observer)(edit, self, commands);
         }
-        if let Some(recycle) = watchers.recycle.filter(|_| removed) {
+        let recycle = watchers.recycle.filter(|_| removed);
+        if let Some(&(_, deliver)) =
+            watchers.deliveries.iter().find(|(kind, _)| *kind == edit.kind())
+        {
+            deliver(self, edit, commands);
+        }
+        if let Some(recycle) = recycle {
             recycle(self, edit);
         }
     }
@@ -201,6 +262,7 @@ impl World {
         impl Drop for Applying<'_> {
             fn drop(&mut self) {
                 self.0.observers.applying = false;
+                self.0.observers.systems.chain.last = None;
                 self.0.observers.queued.clear();
             }
         }
@@ -210,7 +272,10 @@ impl World {
         }
         let Applying(world) = &mut Applying(self);
         let mut round = mem::take(&mut world.observers.spare);
-        while !world.observers.queued.is_empty() {
+        for depth in 1.. {
+            if world.observers.queued.is_empty() || world.is_chain_too_deep(depth) {
+                break;
+            }
             mem::swap(&mut round, &mut world.observers.queued);
             world.apply_for(None, &mut round);
         }

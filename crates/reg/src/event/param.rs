@@ -26,18 +26,37 @@ use crate::{Event, World};
 /// assert_eq!(world.run_system(|hits: EventReader<Hit>| hits.len())?, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct EventWriter<'w, E: Event>(&'w mut Log<E>);
+pub struct EventWriter<'w, E: Event> {
+    log: &'w mut Log<E>,
+    /// The lists that a parallel loop is filling, one for each chunk.
+    parts: Vec<Vec<E>>,
+}
 
 impl<E: Event> EventWriter<'_, E> {
     /// Queues one event.
     #[inline]
     pub fn send(&mut self, event: E) {
-        self.0.push(event);
+        self.log.push(event);
     }
 
     /// Queues each event in turn.
     pub fn send_batch(&mut self, events: impl IntoIterator<Item = E>) {
         events.into_iter().for_each(|event| self.send(event));
+    }
+}
+
+/// A parallel loop pushes events to a list for each chunk, and they are sent in the chunks' order.
+impl<E: Event> shoal_query::Split for EventWriter<'_, E> {
+    type Part = Vec<E>;
+
+    fn split(&mut self, count: usize) -> &mut [Vec<E>] {
+        self.parts.clear();
+        self.parts.resize_with(count, Vec::new);
+        &mut self.parts
+    }
+
+    fn join(&mut self) {
+        self.parts.drain(..).flatten().for_each(|event| self.log.push(event));
     }
 }
 
@@ -55,7 +74,8 @@ unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
     #[inline]
     unsafe fn fetch<'w>(slot: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
         // SAFETY: the write is declared.
-        EventWriter(&mut unsafe { context.state().queues.slots[*slot].get_unchecked_mut() }.log)
+        let queue = unsafe { context.state().queues.slots[*slot].get_unchecked_mut() };
+        EventWriter { log: &mut queue.log, parts: Vec::new() }
     }
 }
 

@@ -222,5 +222,7 @@ impl World {
     pub(crate) fn register_built_in(&mut self) {
         Relations::register::<ChildOf>(&mut self.store);
         self.resources.register::<SceneTable>();
+        self.resources.register::<crate::system::Once>();
+        crate::Register::register::<(crate::Name, crate::Disabled, crate::ObservedBy)>(self);
     }
 }

@@ -104,6 +104,10 @@ impl World {
         Indexed { table, store: &self.store }
     }
 
+    pub(crate) fn has_index<I: Index>(&self) -> bool {
+        self.indexes.find::<I>().is_some()
+    }
+
     /// Selects the entities that have `key` in the index `I`, which is added if it is new.
     pub fn select_key<I: Index>(&mut self, key: &I::Key) -> Select<'_> {
         self.add_index::<I>();

@@ -28,7 +28,7 @@ struct State<I: Index> {
     /// Entities whose entries may be out of date. They stay here until the table has their keys.
     outdated: Vec<Entity>,
     /// Finds the written values. Without it the table is not to be trusted, and is built afresh.
-    reader: Option<QueryState<Entity, Changed<I::Component>>>,
+    reader: Option<QueryState<Entity, (Changed<I::Component>, crate::IncludeDisabled)>>,
     /// The store's id, and how many loads it had seen, when the reader was made.
     made_for: (u64, u64),
 }

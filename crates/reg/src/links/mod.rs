@@ -3,17 +3,20 @@
 mod history;
 mod join;
 mod propagate;
+mod related;
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
 use shoal_ids::Entity;
 use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
 use shoal_query::{Query, QueryData, QueryFilter, With, Without};
-use shoal_rel::__private::Outgoing;
+use shoal_rel::__private::{AnyLink, Outgoing};
 use shoal_rel::{LinkError, LinkShape, LinkView, Relation, Relations};
 
 pub(crate) use self::propagate::propagate;
+pub use self::related::{Parent, Related};
 use crate::command::{Command, Target, Values};
 use crate::{CommandBuffer, World};
 
@@ -46,12 +49,52 @@ impl World {
                 return Err(LinkError::across_scenes(source, target));
             }
         }
+        if self.observes_links::<R>() {
+            let link =
+                |world: &mut World| world.relations.link(&mut world.store, source, target, data);
+            return self.edit_observed_links::<R, _>([source, target], link);
+        }
         self.relations.link(&mut self.store, source, target, data)
+    }
+
+    /// Calls `edit`, which links or unlinks `a` and `b`, and tells observers what came and went.
+    #[cold]
+    fn edit_observed_links<R: Relation, T>(
+        &mut self,
+        [a, b]: [Entity; 2],
+        edit: impl FnOnce(&mut World) -> T,
+    ) -> T {
+        // The link itself, those that an exclusive one replaces, and the reverse of each.
+        let replaced = |end| Some([end, self.links::<R>().target(end).filter(|_| R::EXCLUSIVE)?]);
+        let mut affected: Vec<[Entity; 2]> = Vec::new();
+        for [from, to] in [Some([a, b]), replaced(a), replaced(b)].into_iter().flatten() {
+            for ends in [[from, to], [to, from]] {
+                if !affected.contains(&ends) {
+                    affected.push(ends);
+                }
+            }
+        }
+        let existing = |world: &World| {
+            let ends =
+                affected.iter().filter(|&&[from, to]| world.links::<R>().get(from, to).is_some());
+            ends.map(|&ends| AnyLink { kind: TypeId::of::<R>(), ends }).collect::<Vec<_>>()
+        };
+        let (before, result, after) = (existing(self), edit(self), existing(self));
+        let only_in = |these: &[AnyLink], others: &[AnyLink]| {
+            these.iter().copied().filter(|link| !others.contains(link)).collect::<Vec<_>>()
+        };
+        self.finish_link_edit(&only_in(&before, &after), &only_in(&after, &before));
+        result
     }
 
     /// Cuts the link from `source` to `target` in constant time, and gives its data.
     pub fn unlink<R: Relation>(&mut self, source: Entity, target: Entity) -> Option<R> {
-        self.relations.unlink(&mut self.store, source, target)
+        let unlink = |world: &mut World| world.relations.unlink(&mut world.store, source, target);
+        if self.observes_links::<R>() {
+            self.edit_observed_links::<R, _>([source, target], unlink)
+        } else {
+            unlink(self)
+        }
     }
 
     /// The links of one kind, to read.

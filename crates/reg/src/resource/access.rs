@@ -5,6 +5,12 @@ use std::any::{TypeId, type_name};
 use crate::{FromWorld, Resource, SceneError, World};
 
 impl World {
+    /// Has `insert_resource` leave the values of these types in place, until this is called again.
+    #[doc(hidden)]
+    pub fn keep_resources(&mut self, types: Vec<std::any::TypeId>) {
+        self.resources.kept = types;
+    }
+
     /// Stores `value`, and returns the one that it replaces.
     ///
     /// ```
@@ -16,6 +22,9 @@ impl World {
     /// ```
     pub fn insert_resource<T: Resource>(&mut self, value: T) -> Option<T> {
         let slot = self.resources.register::<T>();
+        if self.resources.kept.contains(&std::any::TypeId::of::<T>()) && self.has_resource::<T>() {
+            return Some(value);
+        }
         if let Some(old) = self.get_resource_mut() {
             return Some(std::mem::replace(old, value));
         }

@@ -139,7 +139,12 @@ impl TimeTravel for Resources {
             Ok(twin)
         });
         let slots = slots.collect::<Result<_, SnapshotError>>()?;
-        Ok(Self { slots, by_scene: self.by_scene.clone(), by_type: self.by_type.clone() })
+        Ok(Self {
+            kept: Vec::new(),
+            slots,
+            by_scene: self.by_scene.clone(),
+            by_type: self.by_type.clone(),
+        })
     }
 
     #[cfg(feature = "persist")]

@@ -18,6 +18,8 @@ pub(crate) type AnyValue = Box<dyn Any + Send + Sync>;
 /// A slot for each resource type met so far. Slots are never removed or reordered.
 #[derive(Default)]
 pub(crate) struct Resources {
+    /// While a plugin builds: the types that the app was given later than that plugin.
+    pub(super) kept: Vec<TypeId>,
     pub(super) slots: Vec<ResourceSlot>,
     /// The slots of scenes, by type and path.
     pub(super) by_scene: HashMap<TypeId, HashMap<String, usize>>,

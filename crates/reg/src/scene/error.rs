@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use shoal_ent::NoSuchEntity;
+
 /// A path that does not suit the call. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,11 +14,14 @@ pub enum SceneError {
     Loaded(String),
     /// The path has an empty name in it.
     BadPath(String),
+    /// The entity that was to move to a scene is not alive.
+    NoSuchEntity(NoSuchEntity),
 }
 
 impl fmt::Display for SceneError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::NoSuchEntity(dead) => dead.fmt(f),
             Self::NotLoaded(path) => write!(f, "there is no scene `{path}`; load it first"),
             Self::Loaded(path) => {
                 write!(f, "scene `{path}` is loaded; unload it, or pick another path")

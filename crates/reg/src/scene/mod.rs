@@ -5,6 +5,7 @@
 mod control;
 mod error;
 mod membership;
+mod moving;
 mod path;
 mod query;
 #[cfg(feature = "persist")]

@@ -2,16 +2,26 @@
 //!
 //! The parameters of resources, events, links and scenes are with those subsystems.
 
+mod conditions;
 mod params;
 mod per_entity;
 mod query;
 mod state;
+mod stored;
 mod watch;
 
+#[cfg(feature = "persist")]
+pub(crate) use conditions::Once;
+pub use conditions::{
+    any_component_removed, any_match_filter, any_with_component, on_event, resource_equals,
+    run_once,
+};
 pub use params::{Commands, Spawner};
 pub use per_entity::{PerEntity, per_entity};
 pub(crate) use query::KeptQuery;
 pub use query::Single;
+pub(crate) use stored::StoredSystems;
+pub use stored::SystemHandle;
 pub use watch::Watch;
 pub(crate) use watch::Watchers;
 

@@ -86,7 +86,7 @@ unsafe impl SystemParam<World> for Commands<'_> {
 
     #[inline]
     fn apply((buffer, system): &mut Self::Cache, world: &mut World) {
-        if !buffer.is_empty() {
+        if !buffer.is_empty() && !world.hold_commands(system, buffer) {
             world.apply_for(Some(system), buffer);
         }
     }

@@ -8,6 +8,7 @@
 mod client;
 mod game;
 mod rules;
+mod vocabulary;
 mod watchers;
 
 use shoal_ecs::prelude::*;

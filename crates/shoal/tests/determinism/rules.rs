@@ -4,6 +4,7 @@ use fastrand::Rng;
 use shoal_ecs::prelude::*;
 
 use crate::game::*;
+use crate::vocabulary;
 
 pub(crate) const RULES: &[fn(&mut App, &mut Rng)] = &[
     |app, rng| add(app, rng, hatch),
@@ -26,6 +27,12 @@ pub(crate) const RULES: &[fn(&mut App, &mut Rng)] = &[
     },
     observe,
     change_scenes,
+    vocabulary::change_states,
+    vocabulary::keep_time,
+    vocabulary::grow_trees,
+    vocabulary::observe,
+    vocabulary::call_systems,
+    vocabulary::query,
 ];
 
 /// Adds systems that run in every step, in some, or only late, so that their readers fall behind.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use shoal_ecs::Confirmed;
+use shoal_ecs::game::{Add, Despawn, Link, Name, Names, On, Ref, Remove, Unlink, run_once};
 use shoal_ecs::prelude::*;
 
 use crate::game::*;
@@ -24,6 +25,29 @@ pub(crate) const WATCHERS: &[fn(&mut App, &mut Rng)] = &[
         app.world_mut().on_remove::<Frozen>(|id, _, _, commands| commands.remove::<Sprite>(id))
     },
     |app, _| app.world_mut().on_replace::<Hp>(|_, _, _, _| {}),
+    |app, _| {
+        app.world_mut().add_observer(|on: On<Add<Hp>>, mut commands: Commands| {
+            commands.insert(on.entity(), Sprite(on.entity()))
+        });
+    },
+    |app, _| _ = app.world_mut().add_observer(|_: On<Remove<Pos>>| {}),
+    |app, _| {
+        _ = app
+            .world_mut()
+            .add_observer(|_: On<Despawn<Hp>>, mut clicks: EventWriter<Click>| clicks.send(Click))
+    },
+    |app, _| _ = app.world_mut().add_observer(|_: On<Link<ChildOf>>| {}),
+    |app, _| _ = app.world_mut().add_observer(|_: On<Unlink<Likes>>| {}),
+    |app, _| {
+        _ = app.add_systems(Render, |names: Names, _: Query<Ref<Name>>| _ = names.find("ship"))
+    },
+    |app, _| _ = app.add_systems(Update, (|| {}).run_if(run_once)),
+    |app, _| {
+        let (early, late) = (Phase::Named("before frame"), Phase::Named("after render"));
+        app.add_phase_before(early, Update).add_phase_after(late, Render);
+        app.add_systems(early, |mut bells: EventReader<Bell>| bells.clear());
+        app.add_systems(late, |mut shots: EventReader<Shot>| shots.clear());
+    },
     |app, _| app.world_mut().recycle::<Bag>(8, |bag| bag.0.clear()),
     |app, _| _ = app.add_systems(Render, |index: Indexed<Hp>| _ = index.first(&1)),
     |app, _| _ = app.add_systems(Render, dress),

@@ -1,0 +1,162 @@
+//! States: the modes that a game is in, such as a menu, play and pause.
+//!
+//! A state's value is a resource, so it rewinds with the world. The app keeps only code: the rule by
+//! which each state changes, and the systems that run when it does.
+
+mod machine;
+mod setup;
+
+use std::fmt::Debug;
+use std::ops::Deref;
+
+use shoal_comp::{Component, Describe, storage, tracking};
+use shoal_reg::{Res, ResRef, Resource};
+
+pub(crate) use self::machine::Machines;
+use crate::saving::{Saveable, saveable, serde_as};
+
+/// A type whose values are the modes of a game. Derive it, and add it with
+/// [`init_state`](crate::App::init_state).
+///
+/// A state changes at the start of a fixed step, so the frame rate has no say. It always rewinds.
+/// With `#[states(save)]` and serde's derives it is saved too, and counts in checksums.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*, std::time::Duration};
+/// #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// enum Mode {
+///     #[default]
+///     Menu,
+///     Playing,
+/// }
+///
+/// let mut app = App::new();
+/// app.init_state::<Mode>();
+/// app.on_enter(Mode::Menu, |mut commands: Commands| commands.spawn(DespawnOnExit(Mode::Menu)));
+/// let start = |mut next: ResMut<NextState<Mode>>| next.set(Mode::Playing);
+/// app.add_systems(FixedUpdate, start.run_if(in_state(Mode::Menu)));
+///
+/// app.step()?;
+/// assert_eq!(app.world().len(), 1);
+/// app.step()?;
+/// assert_eq!(*app.world().resource::<State<Mode>>().get(), Mode::Playing);
+/// assert_eq!(app.world().len(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a state",
+    note = "add `#[derive(States, Clone, Debug, PartialEq)]` to `{Self}`"
+)]
+pub trait States: Clone + Debug + PartialEq + Send + Sync + 'static {
+    #[doc(hidden)]
+    const SAVED: Option<SavedState<Self>> = None;
+}
+
+/// How the three types that hold an `S` are saved.
+#[derive(Debug)]
+pub struct SavedState<S> {
+    name: &'static str,
+    current: Hook<State<S>>,
+    next: Hook<NextState<S>>,
+    despawn: Hook<DespawnOnExit<S>>,
+}
+
+type Hook<T> = fn(Describe<T>, u32, &'static [&'static str]) -> Describe<T>;
+
+impl<S: States + Saveable> SavedState<S> {
+    /// Saves the state under `name`.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, current: saveable, next: saveable, despawn: saveable }
+    }
+}
+
+fn describe<S: States, T: Clone + Debug + Send + Sync + 'static>(
+    describe: Describe<T>,
+    role: &str,
+    hook: fn(&SavedState<S>) -> Hook<T>,
+) -> Describe<T> {
+    let describe = describe.cloneable().debuggable();
+    let Some(saved) = &S::SAVED else { return describe };
+    hook(saved)(describe, 1, &[]).saved_as(format!("shoal:{role}/{}", saved.name))
+}
+
+/// The resource that holds a state's present value. A sub-state or computed state that does not
+/// exist at present has none.
+#[derive(Clone, Debug)]
+pub struct State<S> {
+    value: S,
+    /// Whether the systems for entering the value have run. A first value waits for the app to start.
+    entered: bool,
+}
+
+impl<S> State<S> {
+    /// The value.
+    pub fn get(&self) -> &S {
+        &self.value
+    }
+}
+
+impl<S> Deref for State<S> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        &self.value
+    }
+}
+
+impl<S: States> Resource for State<S> {
+    fn describe(it: Describe<Self>) -> Describe<Self> {
+        describe::<S, _>(it, "state", |saved| saved.current)
+    }
+}
+
+/// The resource through which systems ask for a state to change.
+#[derive(Clone, Debug)]
+pub struct NextState<S>(Option<S>);
+
+impl<S> NextState<S> {
+    /// Changes the state at the start of the next fixed step. The last call before then wins. If
+    /// the state has that value already, nothing happens.
+    pub fn set(&mut self, value: S) {
+        self.0 = Some(value);
+    }
+
+    /// The value that has been asked for, if any.
+    pub fn pending(&self) -> Option<&S> {
+        self.0.as_ref()
+    }
+}
+
+impl<S: States> Resource for NextState<S> {
+    fn describe(it: Describe<Self>) -> Describe<Self> {
+        describe::<S, _>(it, "next-state", |saved| saved.next)
+    }
+}
+
+/// Despawns its entity, disabled or not, when the state leaves this value. That is after the
+/// [`on_exit`](crate::App::on_exit) systems, and before any [`on_enter`](crate::App::on_enter).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DespawnOnExit<S>(pub S);
+
+impl<S: States> Component for DespawnOnExit<S> {
+    type Storage = storage::Table;
+    type Tracking = tracking::Untracked;
+
+    fn describe(it: Describe<Self>) -> Describe<Self> {
+        describe::<S, _>(it, "despawn-on-exit", |saved| saved.despawn)
+    }
+}
+
+serde_as!(State<S>, |this| (&this.value, this.entered), |(value, entered)| Self { value, entered });
+serde_as!(NextState<S>);
+serde_as!(DespawnOnExit<S>);
+
+/// A run condition: the state exists, and has this value.
+pub fn in_state<S: States>(value: S) -> impl Fn(Option<Res<State<S>>>) -> bool + Clone {
+    move |state| state.is_some_and(|state| state.value == value)
+}
+
+/// A run condition: the state has taken a value since this was last asked.
+pub fn state_changed<S: States>(state: Option<ResRef<State<S>>>) -> bool {
+    state.is_some_and(|state| state.is_changed())
+}
