@@ -36,6 +36,9 @@ pub fn routes() -> Vec<Route> {
             Rewind { snapshot: units.snapshot(), units, edit, ask }
         })
     }));
+    for (row, reads) in [(&rows::SNAPSHOT_EVENTS, false), (&rows::SNAPSHOT_EVENTS_READ, true)] {
+        routes.push(Route::new(row, "step, snapshot", move || Sending::new(row.count, reads)));
+    }
     routes
 }
 
@@ -192,4 +195,40 @@ fn spawn_one(units: &mut Units) {
 
 fn ask_index(units: &Units) {
     assert_eq!(units.world.index::<NetId>().first(&units.middle().index()), Some(units.middle()));
+}
+
+#[derive(Event, Clone)]
+struct Hit(u32);
+
+/// Sends events at every step, to a reader that runs or never does.
+struct Sending {
+    app: App,
+    /// Kept until the next, so that each can share with the one before.
+    latest: Option<Snapshot>,
+}
+
+impl Sending {
+    fn new(count: usize, reads: bool) -> Self {
+        let send = move |mut hits: EventWriter<Hit>| hits.send_batch((0..count as u32).map(Hit));
+        let read = |mut hits: EventReader<Hit>| {
+            _ = std::hint::black_box(hits.read().map(|hit| hit.0).max())
+        };
+        let mut app = App::new();
+        app.add_systems(FixedUpdate, (send, read.run_if(move || reads)).chain());
+        let mut sending = Self { app, latest: None };
+        // Long enough for the backlog to reach its limit.
+        (0..1500).for_each(|_| sending.step());
+        sending
+    }
+}
+
+impl Case for Sending {
+    fn step(&mut self) {
+        self.app.step().unwrap();
+        self.latest = Some(self.app.world().snapshot().unwrap());
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.app.world().len() as u64
+    }
 }

@@ -147,6 +147,8 @@ rows! {
         "one `set_parent` and a restore, 200k in families of ten, against one write";
     REWIND_DEAD "rewind-dead", 100, Repeated, Within(10.0, "rewind-fresh", 100),
         "a spawn and a restore of 100 entities after 1M have died, against none dead";
+    SNAPSHOT_EVENTS "snapshot-events", 200, Repeated, Within(5.0, "snapshot-events-read", 200),
+        "a step and a snapshot, 200 events a step, their reader gated off, against it running";
     // Just under a power of two, so that nobody is caught having just doubled a `Vec`.
     MEMORY_ENTITIES "memory-entities", 1_048_000, Repeated, AtMost(41.0),
         "memory, 1M entities of 24 bytes, spawned one by one";
@@ -193,6 +195,7 @@ pub static FINGERPRINT_ALL: Row = baseline("fingerprint-all", &FINGERPRINT_ONE);
 pub static REWIND_TRACKED: Row = baseline("rewind-tracked", &REWIND_INDEX);
 pub static REWIND_FAMILY: Row = baseline("rewind-family", &REWIND_PARENT);
 pub static REWIND_FRESH: Row = baseline("rewind-fresh", &REWIND_DEAD);
+pub static SNAPSHOT_EVENTS_READ: Row = baseline("snapshot-events-read", &SNAPSHOT_EVENTS);
 
 const fn baseline(id: &'static str, of: &Row) -> Row {
     Row { id, base: id, ..*of }

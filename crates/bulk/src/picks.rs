@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use shoal_chunk::RowMask;
-use shoal_ids::{ChunkId, Location};
+use shoal_colstore::Arena;
+use shoal_ids::{ChunkId, Entity, Location};
 
 /// Rows in the order that their chunks were first named, and by row within a chunk.
 ///
@@ -44,6 +45,17 @@ impl Pick {
     #[inline]
     pub fn count(&self) -> usize {
         self.count as usize
+    }
+
+    /// Lends the selected entities in order: all at once if the chunk is selected whole.
+    #[doc(hidden)]
+    #[inline]
+    pub fn for_each_run(&self, arena: &Arena, mut visit: impl FnMut(&[Entity])) {
+        let entities = arena[self.chunk].entities();
+        match self.count() == entities.len() {
+            true => visit(entities),
+            false => self.mask.iter().for_each(|row| visit(&entities[row..=row])),
+        }
     }
 
     /// Which rows are selected.

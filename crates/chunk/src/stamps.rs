@@ -102,8 +102,11 @@ impl Stamps {
         self.changed[row].store(tick.get(), Relaxed);
         let is_later = self.latest_per_8[row / 8].load(Relaxed) < tick.get();
         if is_later {
-            self.latest_per_8[row / 8].fetch_max(tick.get(), Relaxed);
-            raise(&self.latest_per_64[row / 64], tick);
+            // Plain stores, since a locked instruction would keep scattered writes from overlapping.
+            // Of two writers that race, either tick will do: no reader's cursor lies between them.
+            self.latest_per_8[row / 8].store(tick.get(), Relaxed);
+            let group = &self.latest_per_64[row / 64];
+            group.store(group.load(Relaxed).max(tick.get()), Relaxed);
         }
         is_later
     }

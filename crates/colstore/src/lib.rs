@@ -9,7 +9,10 @@ mod column_ref;
 mod guard;
 mod new_values;
 mod old_values;
+mod set_finder;
+mod slot_map;
 mod sparse;
+mod sparse_sets;
 mod table;
 
 pub use arena::Arena;
@@ -17,7 +20,10 @@ pub use column::Column;
 #[doc(hidden)]
 pub use column_ref::{ColumnMut, ColumnRef};
 pub use guard::Mut;
-pub use sparse::{SparseSet, SparseSets};
+#[doc(hidden)]
+pub use set_finder::SetFinder;
+pub use sparse::SparseSet;
+pub use sparse_sets::SparseSets;
 pub use table::Table;
 
 #[doc(hidden)]

@@ -1,19 +1,16 @@
 //! Components that live outside the archetypes.
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-
 use shoal_chunk::Page;
-use shoal_comp::Registry;
-use shoal_ids::{ChunkId, ComponentId, Entity, Location, TableId, Tick};
+use shoal_ids::{ChunkId, Entity, Location, TableId, Tick};
 
+use crate::slot_map::SlotMap;
 use crate::{Arena, Column, Table};
 
 /// One component's values, in a one-column table with an index by entity slot.
 ///
 /// The set looks at slots only, so the caller checks that a handle is alive.
 ///
-/// The index takes 4 bytes for every slot up to the highest that ever had a value.
+/// The index takes 4 KiB for each run of 1,024 slots in which there has been a value.
 ///
 /// ```
 /// # use std::alloc::Layout;
@@ -29,7 +26,7 @@ use crate::{Arena, Column, Table};
 /// ```
 #[derive(Debug)]
 pub struct SparseSet {
-    index: Vec<Location>,
+    index: SlotMap<Location>,
     table: Table,
     column: Column,
 }
@@ -41,7 +38,11 @@ impl SparseSet {
 
     /// An empty set.
     pub fn new(column: Column) -> Self {
-        Self { index: Vec::new(), table: Table::new(Self::TABLE, [column]), column }
+        Self {
+            index: SlotMap::new(Location::NOWHERE),
+            table: Table::new(Self::TABLE, [column]),
+            column,
+        }
     }
 
     /// The component's column.
@@ -59,14 +60,14 @@ impl SparseSet {
     /// Where the value of the entity in this slot is.
     #[inline(always)]
     pub fn locate(&self, entity: Entity) -> Option<Location> {
-        self.index.get(entity.index() as usize).copied().filter(|&at| at != Location::NOWHERE)
+        self.index.get(entity).copied().filter(|&at| at != Location::NOWHERE)
     }
 
     /// Where in memory [`locate`](Self::locate) looks, to prefetch it.
     #[doc(hidden)]
     #[inline(always)]
     pub fn entry(&self, entity: Entity) -> *const u8 {
-        self.index.as_ptr().wrapping_add(entity.index() as usize).cast()
+        self.index.get(entity).map_or(core::ptr::null(), |entry| core::ptr::from_ref(entry).cast())
     }
 
     /// The page and row of the value of the entity in this slot.
@@ -88,8 +89,7 @@ impl SparseSet {
         now: Tick,
     ) -> (&'a Page, usize) {
         debug_assert!(self.locate(entity).is_none());
-        self.grow_to_fit(entity);
-        let slot = &mut self.index[entity.index() as usize];
+        let slot = self.index.entry(entity);
         // SAFETY: the caller makes the same promise. The chunk is in the arena, and has the column.
         unsafe {
             let id = self.table.open_chunk(arena, 1);
@@ -125,12 +125,27 @@ impl SparseSet {
         now: Tick,
     ) {
         debug_assert_eq!(self.locate(entity), Some(at));
-        let index = self.index.as_mut_slice();
         // SAFETY: the index holds rows of the table only.
         if let Some(moved) = unsafe { self.table.remove_only_value(arena, at, size, now) } {
-            index[moved.index() as usize] = at;
+            self.index.overwrite(moved, at);
         }
-        index[entity.index() as usize] = Location::NOWHERE;
+        self.index.overwrite(entity, Location::NOWHERE);
+    }
+
+    /// Removes every row, forgetting the values.
+    ///
+    /// # Safety
+    /// `arena` is the one that the set always uses.
+    #[doc(hidden)]
+    pub unsafe fn clear(&mut self, arena: &mut Arena, now: Tick) {
+        if self.index.capacity() < 8 * self.table.len() {
+            self.index.clear();
+        } else {
+            let owners = self.table.chunks().iter().flat_map(|&id| arena[id].entities());
+            owners.for_each(|&owner| self.index.overwrite(owner, Location::NOWHERE));
+        }
+        // SAFETY: the arena is the table's, and all of its rows and chunks go.
+        unsafe { self.table.truncate(arena, self.table.len(), (0, 0), now) };
     }
 
     /// Appends a chunk that already has this set's pages. Its rows are indexed unless `indexed`
@@ -139,8 +154,7 @@ impl SparseSet {
     pub fn append_chunk(&mut self, arena: &mut Arena, id: ChunkId, indexed: bool) {
         self.table.append_chunk(arena, id);
         for (row, &entity) in arena[id].entities().iter().enumerate().take_while(|_| !indexed) {
-            self.grow_to_fit(entity);
-            self.index[entity.index() as usize] = Location::new(id, row);
+            *self.index.entry(entity) = Location::new(id, row);
         }
     }
 
@@ -154,7 +168,7 @@ impl SparseSet {
     ) -> impl Iterator<Item = ChunkId> + use<> {
         let leaving = self.table.chunks().iter().filter(|&&id| !will_return(id));
         for entity in leaving.flat_map(|&id| arena[id].entities()) {
-            self.index[entity.index() as usize] = Location::NOWHERE;
+            self.index.overwrite(*entity, Location::NOWHERE);
         }
         self.table.take_chunks()
     }
@@ -162,74 +176,6 @@ impl SparseSet {
     /// Returns spare memory. No row moves.
     pub fn shrink(&mut self, arena: &mut Arena) {
         self.table.shrink(arena);
-        let last = self.index.iter().rposition(|&at| at != Location::NOWHERE);
-        self.index.truncate(last.map_or(0, |last| last + 1));
-        self.index.shrink_to_fit();
-    }
-
-    #[inline(always)]
-    fn grow_to_fit(&mut self, entity: Entity) {
-        let slot = entity.index() as usize;
-        if slot >= self.index.len() {
-            self.index.resize((slot + 1).next_multiple_of(64), Location::NOWHERE);
-        }
-    }
-}
-
-/// The sparse sets of one store, by component.
-#[derive(Debug, Default)]
-pub struct SparseSets {
-    by_component: Vec<Option<Box<SparseSet>>>,
-    by_name: Vec<ComponentId>,
-}
-
-impl SparseSets {
-    /// The set of `component`, if one was made.
-    #[inline(always)]
-    pub fn get(&self, component: ComponentId) -> Option<&SparseSet> {
-        self.by_component.get(component.index())?.as_deref()
-    }
-
-    /// The set of `component`, if one was made.
-    #[inline(always)]
-    pub fn get_mut(&mut self, component: ComponentId) -> Option<&mut SparseSet> {
-        self.by_component.get_mut(component.index())?.as_deref_mut()
-    }
-
-    /// The set of `component`, which is made if there is none.
-    #[inline(always)]
-    pub fn open(&mut self, registry: &Registry, component: ComponentId) -> &mut SparseSet {
-        if self.get(component).is_none() {
-            self.create(registry, component);
-        }
-        self.get_mut(component).expect("the set was just made")
-    }
-
-    /// The components that have a set, in the order of their names.
-    #[inline(always)]
-    pub fn components(&self) -> &[ComponentId] {
-        &self.by_name
-    }
-
-    /// Every set, in the order of their components' names.
-    pub fn iter(&self) -> impl Iterator<Item = &SparseSet> {
-        self.by_name.iter().filter_map(|&component| self.get(component))
-    }
-
-    /// Every set, in no promised order.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SparseSet> {
-        self.by_component.iter_mut().filter_map(Option::as_deref_mut)
-    }
-
-    #[cold]
-    fn create(&mut self, registry: &Registry, component: ComponentId) {
-        let set = SparseSet::new(Column::new(component, registry.descriptor(component)));
-        if self.by_component.len() <= component.index() {
-            self.by_component.resize_with(component.index() + 1, || None);
-        }
-        self.by_component[component.index()] = Some(Box::new(set));
-        let place =
-            self.by_name.partition_point(|&other| registry.compare(other, component).is_lt());
-        self.by_name.insert(place, component);
+        self.index.shrink();
     }
 }

@@ -80,8 +80,9 @@ impl Store {
     ) -> Result<impl Iterator<Item = ComponentId>, NoSuchEntity> {
         let chunk = &self.rows.arena()[self.locate(entity)?.chunk()];
         let in_table = chunk.pages()[1..].iter().map(|page| page.kind().component());
-        let in_sets = self.sparse.iter().filter(move |set| set.locate(entity).is_some());
-        Ok(in_table.chain(in_sets.map(|set| set.column().component())))
+        // The sets are asked only if the caller reads that far.
+        let in_sets = core::iter::once(entity).flat_map(|entity| self.sparse.sets_of(entity));
+        Ok(in_table.chain(in_sets.map(|rank| self.sparse.components()[rank])))
     }
 
     /// The column and row that hold the entity's `component`, if it is alive and has one.

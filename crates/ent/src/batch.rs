@@ -37,6 +37,19 @@ impl Store {
         bundles: impl IntoIterator<Item = B>,
         spawned: &mut Vec<Entity>,
     ) {
+        self.spawn_batch_listing(bundles, spawned, u32::MAX);
+    }
+
+    /// As [`spawn_batch`](Self::spawn_batch), but lists only the handles in slots below `slots`. Given
+    /// the pool's count, that leaves out the new slots, which are issued last and in order.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn spawn_batch_listing<B: Bundle>(
+        &mut self,
+        bundles: impl IntoIterator<Item = B>,
+        spawned: &mut Vec<Entity>,
+        slots: u32,
+    ) {
         let (bundle, edge, mut new_values) = self.start_batch::<B>();
         let mut bundles = bundles.into_iter();
         // The hint only sizes the pages. Where it falls short, each round is twice the last.
@@ -50,6 +63,7 @@ impl Store {
             let entities = self.allocate_ids(count, spawned);
             // SAFETY: the handles are fresh, and each has a new value of the bundle and of all that it requires.
             unsafe { self.commit_batch(entities, edge, &mut new_values, required) };
+            keep_below(slots, spawned, count);
             if count < limit {
                 break;
             }
@@ -80,6 +94,19 @@ impl Store {
         &mut self,
         count: usize,
         spawned: &mut Vec<Entity>,
+        fill: impl FnMut(&[Entity], <B::Parts as Parts>::Slices<'_>),
+    ) {
+        self.spawn_in_place_listing::<B>(count, spawned, u32::MAX, fill);
+    }
+
+    /// As [`spawn_in_place`](Self::spawn_in_place), with `slots` as for [`spawn_batch_listing`](Self::spawn_batch_listing).
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn spawn_in_place_listing<B: Bundle + Default>(
+        &mut self,
+        count: usize,
+        spawned: &mut Vec<Entity>,
+        slots: u32,
         mut fill: impl FnMut(&[Entity], <B::Parts as Parts>::Slices<'_>),
     ) {
         /// Takes the handles back if `fill` panics.
@@ -107,6 +134,7 @@ impl Store {
             core::mem::forget(guard);
             // SAFETY: the handles are fresh, and each has a new value of the bundle and of all that it requires.
             unsafe { self.commit_batch(&spawned[first..], edge, &mut new_values, required) };
+            keep_below(slots, spawned, rows);
             left -= rows;
         }
         self.new_values = new_values;
@@ -173,7 +201,7 @@ impl Store {
             let component = placement.component;
             if let (None, Some(page)) = (placement.page, page) {
                 for (row, &entity) in entities.iter().enumerate() {
-                    // SAFETY: the entity is alive now, and its new value is disowned.
+                    // SAFETY: the entity is alive now, and its new value is given up.
                     unsafe {
                         self.insert_sparse(
                             entity,
@@ -191,4 +219,10 @@ impl Store {
         completed.into_iter().for_each(|pages| self.pool_pages(pages));
         new_values.forget(self.rows.arena_mut().pool_mut());
     }
+}
+
+/// Of the last `count` handles, which were issued together, keeps those in slots below `slots`.
+fn keep_below(slots: u32, spawned: &mut Vec<Entity>, count: usize) {
+    let first = spawned.len() - count;
+    spawned.truncate(first + spawned[first..].partition_point(|entity| entity.index() < slots));
 }

@@ -11,7 +11,7 @@ use shoal_ids::{ChunkId, Tick};
 use crate::edit::RemovedValues;
 use crate::insert::{Destination, Insert};
 use crate::required::Completion;
-use crate::{Selection, Store};
+use crate::{EditKind, Selection, Store};
 
 /// Each of these gives the number of entities selected, and panics if the selection is stale or
 /// a bundle holds a type twice. If making a value panics, no entity has changed.
@@ -128,9 +128,13 @@ impl Store {
     pub fn despawn_selected(&mut self, selection: &mut Selection) -> usize {
         let count = selection.picks(self).iter().map(Pick::count).sum();
         let now = self.begin_change();
-        for index in 0..self.sparse.components().len() {
-            self.remove_sparse_selected(selection, self.sparse.components()[index], now);
-        }
+        self.remove_sparse_of_all(now, &|rows, visit| {
+            selection
+                .rows
+                .picks()
+                .iter()
+                .for_each(|pick| pick.for_each_run(rows.arena(), &mut *visit));
+        });
         for pick in selection.rows.picks() {
             let chunk = &self.rows.arena()[pick.chunk()];
             let columns = self.rows.catalog()[chunk.table()].columns();
@@ -297,6 +301,23 @@ impl Store {
         component: shoal_ids::ComponentId,
         now: Tick,
     ) {
+        let Some(set) = self.sparse.get_mut(component) else { return };
+        // A set that loses every value, with nothing to drop or report, is simply emptied.
+        if selection.len() >= set.table().len()
+            && !set.column().needs_drop()
+            && !self.recorder.watches(component, EditKind::Removed)
+        {
+            let mut owners = 0;
+            for pick in selection.rows.picks() {
+                pick.for_each_run(self.rows.arena(), |run| {
+                    owners += run.iter().filter(|&&entity| set.locate(entity).is_some()).count()
+                });
+            }
+            if owners == set.table().len() {
+                // SAFETY: the arena is the set's own.
+                return unsafe { set.clear(self.rows.arena_mut(), now) };
+            }
+        }
         for pick in selection.rows.picks() {
             if self.sparse.get(component).is_none_or(|set| set.table().is_empty()) {
                 return;

@@ -1,5 +1,6 @@
 //! Despawning one entity.
 
+use shoal_bulk::Rows;
 use shoal_ids::{Entity, Location, Tick};
 
 use crate::edit::RemovedValues;
@@ -74,13 +75,51 @@ impl Store {
     /// `at` is the address of `entity`.
     #[inline(always)]
     unsafe fn forget_row(&mut self, entity: Entity, at: Location, now: Tick) {
-        for index in 0..self.sparse.components().len() {
-            self.remove_sparse(entity, self.sparse.components()[index], RemovedValues::Drop, now);
+        if self.sparse.may_have_any(entity) {
+            self.remove_all_sparse(entity, now);
         }
         // SAFETY: the caller makes the same promise.
         unsafe { self.rows.remove_row(entity, at, now) };
         self.ids.get_mut().release(entity);
         self.len -= 1;
+    }
+
+    #[inline(never)]
+    fn remove_all_sparse(&mut self, entity: Entity, now: Tick) {
+        for rank in self.sparse.sets_of(entity) {
+            self.remove_sparse(entity, self.sparse.components()[rank], RemovedValues::Drop, now);
+        }
+        self.sparse.forget_owner(entity);
+    }
+
+    /// Removes every sparse value of some entities: set by set in order of name, and within a set in
+    /// the order given. `entities` lends them a slice at a time.
+    pub(crate) fn remove_sparse_of_all(
+        &mut self,
+        now: Tick,
+        entities: &dyn Fn(&Rows, &mut dyn FnMut(&[Entity])),
+    ) {
+        let mut values = core::mem::take(&mut self.sparse_values);
+        if !self.sparse.components().is_empty() {
+            entities(&self.rows, &mut |some| {
+                for &entity in some.iter().filter(|&&entity| self.sparse.may_have_any(entity)) {
+                    self.sparse
+                        .sets_of(entity)
+                        .for_each(|rank| values.push((rank as u32, values.len() as u32, entity)));
+                }
+            });
+        }
+        values.sort_unstable_by_key(|&(rank, order, _)| (rank, order));
+        for (rank, _, entity) in values.drain(..) {
+            self.remove_sparse(
+                entity,
+                self.sparse.components()[rank as usize],
+                RemovedValues::Drop,
+                now,
+            );
+            self.sparse.forget_owner(entity);
+        }
+        self.sparse_values = values;
     }
 }
 

@@ -9,7 +9,6 @@ use shoal_colstore::NewValues;
 use shoal_comp::{Bundle, BundleId};
 use shoal_ids::{ComponentId, Entity};
 
-use crate::edit::RemovedValues;
 use crate::insert::{Destination, Insert};
 use crate::{EditKind, NoSuchEntity, Store};
 
@@ -244,14 +243,7 @@ impl Store {
                 unsafe { self.recorder.discard(&self.registry, EditKind::Removed, column, old) };
             }
         }
-        for index in 0..self.sparse.components().len() {
-            let component = self.sparse.components()[index];
-            if self.sparse.get(component).is_some_and(|set| !set.table().is_empty()) {
-                entities.iter().for_each(|&entity| {
-                    self.remove_sparse(entity, component, RemovedValues::Drop, now)
-                });
-            }
-        }
+        self.remove_sparse_of_all(now, &|_, visit| visit(entities));
         self.rows.parts_mut().0.remove_many(entities);
         // SAFETY: the refill is planned, and every row of the sequence has lost its address.
         unsafe { self.rows.refill(sequence, now) };

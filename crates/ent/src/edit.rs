@@ -40,7 +40,7 @@ impl Store {
         let parts = ManuallyDrop::new(bundle.into_parts());
         // SAFETY: the id was registered from these parts, which are not dropped here.
         unsafe {
-            if B::Parts::PLAIN && !self.recorder.watches_any() {
+            if B::Parts::PLAIN && !self.recorder.watches_bundle(&self.registry, id) {
                 let (entity, row_to_write) = self.spawn_unwritten(id);
                 row_to_write.fill(ManuallyDrop::into_inner(parts));
                 return entity;
@@ -133,7 +133,7 @@ impl Store {
             let component = self.only_component::<B::Parts>();
             self.locate(entity)?;
             let now = self.begin_change();
-            if self.drops_nothing::<B>() {
+            if !core::mem::needs_drop::<B::Parts>() && !self.recorder.watches_component(component) {
                 if let Some(set) = self.sparse.get_mut(component)
                     && let Some(at) = set.locate(entity)
                 {
@@ -155,7 +155,10 @@ impl Store {
             return Ok(());
         }
         let id = self.registry.register_bundle::<B>();
-        if B::Parts::PLAIN && self.drops_nothing::<B>() {
+        if B::Parts::PLAIN
+            && !core::mem::needs_drop::<B::Parts>()
+            && !self.recorder.watches_bundle(&self.registry, id)
+        {
             return self.forget_columns(entity, id);
         }
         self.remove_bundle(entity, id, RemovedValues::Drop)
@@ -235,12 +238,6 @@ impl Store {
             let at = self.rows.move_row(entity, at, edge, now);
             self.write_bundle(entity, at, edge, values, now);
         }
-    }
-
-    /// Whether removed values of `B` can simply be left behind.
-    #[inline(always)]
-    fn drops_nothing<B: Bundle>(&self) -> bool {
-        !core::mem::needs_drop::<B::Parts>() && !self.recorder.watches_any()
     }
 
     /// Removes the bundle's table components, with no destructor run and nothing reported.

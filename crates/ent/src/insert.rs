@@ -103,7 +103,10 @@ impl Store {
         size: usize,
         now: Tick,
     ) {
-        let (registry, set) = (&self.registry, self.sparse.open(&self.registry, component));
+        let (registry, set) = (
+            &self.registry,
+            self.sparse.open_for(&self.registry, component, self.rows.arena(), &[entity]),
+        );
         debug_assert_eq!(size, set.column().kind().size());
         // SAFETY: the page is the set's. The row is in use, or has just been pushed.
         unsafe {

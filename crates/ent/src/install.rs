@@ -166,7 +166,8 @@ impl Store {
             }
             catalog[table].append_chunk(arena, id);
         } else if let Some(component) = sparse {
-            self.sparse.open(&self.registry, component).append_chunk(
+            let new_owners = if planned.kept.is_some() { &[] } else { arena[id].entities() };
+            self.sparse.open_for(&self.registry, component, arena, new_owners).append_chunk(
                 arena,
                 id,
                 planned.kept.is_some(),

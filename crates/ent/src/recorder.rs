@@ -6,7 +6,7 @@ use core::iter::once;
 use shoal_bulk::Pick;
 use shoal_chunk::{Chunk, Page};
 use shoal_colstore::{Column, OldValues};
-use shoal_comp::Registry;
+use shoal_comp::{BundleId, Registry};
 use shoal_ids::{ComponentId, Entity};
 
 use crate::journal::Entry;
@@ -34,6 +34,17 @@ impl Recorder {
         !self.watched.is_empty()
     }
 
+    #[inline(always)]
+    pub(crate) fn watches_bundle(&self, registry: &Registry, bundle: BundleId) -> bool {
+        self.watches_any()
+            && registry
+                .bundle(bundle)
+                .parts
+                .iter()
+                .any(|part| self.watches_component(part.component))
+    }
+
+    #[inline(always)]
     pub(crate) fn watches_component(&self, component: ComponentId) -> bool {
         self.watched.get(component.index()).is_some_and(|&kinds| kinds != 0)
     }

@@ -114,6 +114,23 @@ impl Store {
         }
     }
 
+    /// As [`select_more`](Self::select_more), for the entities that `keep` accepts, given their address.
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    pub fn select_where(
+        &self,
+        entities: &[Entity],
+        selection: &mut Selection,
+        mut keep: impl FnMut(Entity, Location) -> bool,
+    ) {
+        selection.picks(self);
+        let book = self.rows.book().view();
+        selection.rows.extend(
+            entities.iter().filter_map(|&entity| book.get(entity).filter(|&at| keep(entity, at))),
+        );
+    }
+
     /// Adds the entities of one current selection to another.
     #[track_caller]
     #[doc(hidden)]

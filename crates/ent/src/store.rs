@@ -48,6 +48,8 @@ pub struct Store {
     pub(crate) builder: crate::BundleBuilder,
     pub(crate) selection: Selection,
     pub(crate) sequence: Sequence,
+    /// The sparse values that a bulk despawn removes: each as its set, its turn and its entity.
+    pub(crate) sparse_values: Vec<(u32, u32, Entity)>,
     id: u64,
 }
 
@@ -75,6 +77,7 @@ impl Store {
             builder: crate::BundleBuilder::new(),
             selection: Selection::new(),
             sequence: Sequence::default(),
+            sparse_values: Vec::new(),
             id: STORES.fetch_add(1, Relaxed),
         }
     }
@@ -155,16 +158,14 @@ impl Store {
         self.recorder.watch(component, kind);
     }
 
-    /// Whether any kind of edit to any component of `B` goes in the journal.
+    /// Whether any kind of edit to a component of `B`, or to one that it requires, goes in the journal.
     #[doc(hidden)]
     #[track_caller]
     pub fn watches<B: Bundle>(&mut self) -> bool {
         let bundle = self.registry.register_bundle::<B>();
-        self.registry
-            .bundle(bundle)
-            .parts
-            .iter()
-            .any(|part| self.recorder.watches_component(part.component))
+        let mut required = self.registry.bundle(bundle).required.iter();
+        self.recorder.watches_bundle(&self.registry, bundle)
+            || required.any(|(id, _)| self.recorder.watches_component(*id))
     }
 
     /// Whether the journal holds edits.
@@ -225,12 +226,13 @@ impl Store {
     /// assert_eq!(store.inspect_storage().pooled_bytes(), 0);
     /// ```
     pub fn shrink(&mut self) {
-        self.sparse.iter_mut().for_each(|set| set.shrink(self.rows.arena_mut()));
+        self.sparse.shrink(self.rows.arena_mut());
         self.rows.shrink();
         self.ids.get_mut().shrink();
         self.recorder.shrink();
         self.selection = Selection::new();
         self.sequence = Sequence::default();
+        self.sparse_values = Vec::new();
     }
 
     /// The tables, chunks and addresses, for the layers that read them directly.

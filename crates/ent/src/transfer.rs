@@ -1,5 +1,6 @@
 //! Moving type-erased values into and out of a store, as for imports and patches.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use shoal_chunk::{Page, copy_value};
@@ -64,7 +65,9 @@ impl Store {
             for &id in &components {
                 self.recorder.note(&self.registry, EditKind::Removed, id, entities.iter().copied());
             }
-            for component in self.sparse.components().to_vec() {
+            let ranks = entities.iter().flat_map(|&entity| self.sparse.sets_of(entity));
+            for rank in ranks.collect::<BTreeSet<_>>() {
+                let component = self.sparse.components()[rank];
                 let owners = entities.iter().filter(|&&entity| self.has_by_id(entity, component));
                 let owners: Vec<Entity> = owners.copied().collect();
                 if !owners.is_empty() {

@@ -40,7 +40,7 @@ impl UnwrittenRow {
 
 impl Store {
     /// # Safety
-    /// The bundle is plain and nothing is watched. The caller fills the row at once.
+    /// The bundle is plain and is not watched. The caller fills the row at once.
     #[inline]
     pub(crate) unsafe fn spawn_unwritten(&mut self, bundle: BundleId) -> (Entity, UnwrittenRow) {
         let now = self.begin_change();
@@ -56,7 +56,7 @@ impl Store {
         (entity, self.unwritten_row(at, placements))
     }
 
-    /// Moves the row to where it has `bundle`, unless that overwrites or anything is watched.
+    /// Moves the row to where it has `bundle`, unless that overwrites or the bundle is watched.
     ///
     /// # Safety
     /// `at` is the address of `entity`. The caller fills the row at once.
@@ -69,7 +69,7 @@ impl Store {
         let table = self.rows.arena()[at.chunk()].table();
         let edge = self.rows.catalog_mut().edge(&self.registry, table, BundleId::EMPTY, bundle);
         let transition = self.rows.catalog().transition(edge);
-        if !transition.is_simple() || self.recorder.watches_any() {
+        if !transition.is_simple() || self.recorder.watches_bundle(&self.registry, bundle) {
             return None;
         }
         let (placements, now) = (transition.placements().as_ptr(), self.begin_change());

@@ -31,7 +31,8 @@ impl Entity {
 
     /// The first occupant of slot `index`.
     #[inline]
-    pub(crate) fn first(index: u32) -> Self {
+    #[doc(hidden)]
+    pub fn first(index: u32) -> Self {
         Self { bits: GENERATION | u64::from(index) }
     }
 

@@ -91,8 +91,18 @@ impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
         store.start_selection(selection);
         for (id, chunk) in self.chunks() {
             if is_sparse_chunk::<Terms<D, F>>(chunk) {
-                let matches = chunk.entities().iter().filter(|&&entity| self.contains(entity));
-                matches.for_each(|&entity| store.select_more(&[entity], selection));
+                // Owners that follow each other are mostly in one chunk, which is entered once.
+                let mut entered = None;
+                store.select_where(chunk.entities(), selection, |entity, at| {
+                    if entered.is_none_or(|(id, _)| id != at.chunk()) {
+                        let chunk = &store.rows().arena()[at.chunk()];
+                        entered = Some((at.chunk(), <Terms<D, F>>::enter(self.ids, view, chunk)));
+                    }
+                    let columns = entered.and_then(|(_, columns)| columns);
+                    columns.is_some_and(|columns| {
+                        <Terms<D, F>>::accepts(columns, view, entity, at.row())
+                    })
+                });
             } else if let Some(columns) = <Terms<D, F>>::enter(self.ids, view, chunk) {
                 let mut rows = RowMask::range(0..chunk.len());
                 if <Terms<D, F>>::BY_ROW {

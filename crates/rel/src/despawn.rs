@@ -116,7 +116,16 @@ impl Relations {
 
     #[inline]
     fn is_linked(&self, entity: Entity) -> bool {
-        self.kinds.iter().any(|of_kind| of_kind.graph.is_linked(entity))
+        match self.finder.has_masks() {
+            true => self.finder.may_be_in_any(entity) && !self.kinds_of(entity).is_empty(),
+            false => self.kinds.iter().any(|of_kind| of_kind.graph.is_linked(entity)),
+        }
+    }
+
+    /// The indexes of the kinds that `entity` is an end of, in order.
+    #[inline]
+    fn kinds_of(&self, entity: Entity) -> smallvec::SmallVec<[usize; 4]> {
+        self.finder.find(entity, |index| self.kinds[index].graph.is_linked(entity))
     }
 
     /// Cuts every link of `self.to_despawn`. Gives that list, with the sources of cascading links
@@ -128,7 +137,10 @@ impl Relations {
         let mut next = 0;
         while let Some(&entity) = to_despawn.get(next) {
             next += 1;
-            for of_kind in &mut self.kinds {
+            let kinds = self.kinds_of(entity);
+            self.finder.forget(entity);
+            for index in kinds {
+                let of_kind = &mut self.kinds[index];
                 while let Some(edge) = of_kind.graph.first(entity, OUT) {
                     of_kind.graph.remove(edge);
                 }

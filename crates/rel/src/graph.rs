@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
-use hashbrown::{HashMap, HashSet};
+use core::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use shoal_ids::Entity;
 
 use crate::outgoing::StoredLink;
@@ -23,7 +25,8 @@ pub(crate) struct Graph {
     orders: Vec<EdgeOrder>,
     free: Vec<u32>,
     /// Finds an edge by its ends, unless a source has only one.
-    pairs: Option<HashMap<[Entity; 2], u32>>,
+    pairs: Option<HashTable<u32>>,
+    hasher: DefaultHashBuilder,
     /// By source slot, if a source has only one: its target, found with one cache miss, not two.
     only_targets: Vec<OnlyTarget>,
     /// By slot: whether anything links to the entity there. A walk in storage order reads only this.
@@ -54,6 +57,7 @@ pub(crate) struct Edge {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
 struct EdgeOrder {
     ranks: [u64; 2],
     position: u32,
@@ -61,7 +65,7 @@ struct EdgeOrder {
 
 impl Graph {
     pub(crate) fn new(exclusive: bool) -> Self {
-        Self { pairs: (!exclusive).then(HashMap::new), ..Self::default() }
+        Self { pairs: (!exclusive).then(HashTable::new), ..Self::default() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -76,7 +80,7 @@ impl Graph {
         self.only_targets.clear();
         self.targeted.clear();
         self.target_count = 0;
-        self.pairs.iter_mut().for_each(HashMap::clear);
+        self.pairs.iter_mut().for_each(HashTable::clear);
     }
 
     #[inline]
@@ -123,6 +127,11 @@ impl Graph {
         self.node(entity).is_some_and(|node| node.first != [NONE; 2])
     }
 
+    /// Every entity that is an end of a link.
+    pub(crate) fn linked(&self) -> impl Iterator<Item = Entity> {
+        self.nodes.iter().filter(|node| node.first != [NONE; 2]).map(|node| node.entity)
+    }
+
     #[inline]
     pub(crate) fn ends(&self, edge: u32) -> [Entity; 2] {
         self.edges[edge as usize].ends
@@ -136,7 +145,9 @@ impl Graph {
     #[inline]
     pub(crate) fn find(&self, ends: [Entity; 2]) -> Option<u32> {
         match &self.pairs {
-            Some(pairs) => pairs.get(&ends).copied(),
+            Some(pairs) => {
+                pairs.find(self.hasher.hash_one(ends), |&edge| self.ends(edge) == ends).copied()
+            }
             None => self.first(ends[OUT], OUT).filter(|&edge| self.ends(edge) == ends),
         }
     }
@@ -154,7 +165,7 @@ impl Graph {
         let last = [OUT, IN].map(|side| self.node(ends[side]).map_or(NONE, |node| node.last[side]));
         let ranks = [OUT, IN].map(|side| {
             let last = self.orders.get(last[side] as usize);
-            last.map_or(0, |order| order.ranks[side].saturating_add(1))
+            last.map_or(0, |order| { order.ranks }[side].saturating_add(1))
         });
         let edge = self.allocate(StoredLink { ends, ranks, position });
         self.insert_after(last[OUT], edge, OUT);
@@ -174,7 +185,7 @@ impl Graph {
                     self.node(list[0].0.ends[side]).map_or(NONE, |node| node.last[side]);
                 for &(link, edge) in list.iter().rev() {
                     while let Some(other) = self.edges.get(previous as usize)
-                        && (self.orders[previous as usize].ranks[side], other.ends)
+                        && ({ self.orders[previous as usize].ranks }[side], other.ends)
                             > (link.ranks[side], link.ends)
                     {
                         previous = other.previous[side];
@@ -204,7 +215,11 @@ impl Graph {
             self.target_count -= 1;
         }
         match &mut self.pairs {
-            Some(pairs) => _ = pairs.remove(&ends),
+            Some(pairs) => {
+                _ = pairs
+                    .find_entry(self.hasher.hash_one(ends), |&other| other == edge)
+                    .map(|entry| entry.remove())
+            }
             None => self.only_targets[ends[OUT].index() as usize] = OnlyTarget::default(),
         }
         self.free.push(edge);
@@ -254,16 +269,22 @@ impl Graph {
             edge
         } else {
             assert!(self.edges.len() < NONE as usize, "a relation holds fewer than 2^32 links");
-            self.edges.push(new);
-            self.orders.push(order);
+            let count = self.edges.len() + 1;
+            grow(&mut self.edges, count, new);
+            grow(&mut self.orders, count, order);
             self.edges.len() as u32 - 1
         };
         if let Some(pairs) = &mut self.pairs {
-            pairs.insert(ends, edge);
+            let hash = |&edge: &u32| self.hasher.hash_one(self.edges[edge as usize].ends);
+            pairs.insert_unique(hash(&edge), edge, hash);
         } else {
             let source = ends[OUT].index() as usize;
             if source >= self.only_targets.len() {
-                self.only_targets.resize((source + 1).next_multiple_of(64), OnlyTarget::default());
+                grow(
+                    &mut self.only_targets,
+                    (source + 1).next_multiple_of(64),
+                    OnlyTarget::default(),
+                );
             }
             self.only_targets[source] =
                 OnlyTarget { target: Some(ends[IN]), source_generation: ends[OUT].generation() };
@@ -278,7 +299,7 @@ impl Graph {
         let index = entity.index() as usize;
         if index >= self.nodes.len() {
             let unlinked = Node { entity, first: [NONE; 2], last: [NONE; 2] };
-            self.nodes.resize(index + 1, unlinked);
+            grow(&mut self.nodes, index + 1, unlinked);
         }
         // A slot's lists are emptied when its entity dies, so the next one can take it over.
         let node = &mut self.nodes[index];
@@ -299,4 +320,13 @@ impl Graph {
             self.target_count += 1;
         }
     }
+}
+
+/// Lengthens `list` to `len`. Its capacity grows by a quarter, since doubling would waste much.
+#[inline]
+fn grow<T: Clone>(list: &mut Vec<T>, len: usize, filler: T) {
+    if len > list.capacity() {
+        list.reserve_exact(len - list.len() + len / 4);
+    }
+    list.resize(len, filler);
 }

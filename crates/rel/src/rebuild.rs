@@ -112,7 +112,7 @@ impl Relations {
         }
         if !records.is_empty() {
             let index = self.open(kind);
-            self.kinds[index].graph.extend(&records);
+            self.extend(index, &records);
         }
     }
 }

@@ -3,11 +3,13 @@
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 
+use hashbrown::HashMap;
+use shoal_colstore::SetFinder;
 use shoal_ent::{NoSuchEntity, Selection, Store};
 use shoal_ids::{ComponentId, Entity};
 
 use crate::graph::{Graph, OUT};
-use crate::outgoing::{CutData, Kind, Link, Outgoing, take};
+use crate::outgoing::{CutData, Kind, Link, Outgoing, StoredLink, take};
 use crate::{LinkError, LinkShape, LinkView, Relation};
 
 /// The index of every kind of link in one store.
@@ -18,6 +20,10 @@ use crate::{LinkError, LinkShape, LinkView, Relation};
 pub struct Relations {
     /// By name, so that the order of first use does not show.
     pub(crate) kinds: Vec<KindIndex>,
+    /// Each kind's index in `kinds`.
+    by_type: HashMap<TypeId, usize>,
+    /// Finds the kinds that an entity is an end of.
+    pub(crate) finder: SetFinder,
     /// A number for the present set of links. A restore brings back an earlier one.
     pub(crate) edition: u64,
     /// The highest edition so far, so that none is used for two sets of links.
@@ -47,7 +53,14 @@ impl Relations {
 
     /// Returns the memory of the kinds that have no links, and of past despawns.
     pub fn shrink(&mut self) {
-        self.kinds.retain(|of_kind| of_kind.graph.len() > 0);
+        (self.by_type, self.finder) = Default::default();
+        for of_kind in
+            core::mem::take(&mut self.kinds).into_iter().filter(|of_kind| of_kind.graph.len() > 0)
+        {
+            let index = self.open(of_kind.kind);
+            self.kinds[index] = of_kind;
+            self.note_ends(index);
+        }
         (self.to_despawn, self.selection) = Default::default();
     }
 
@@ -149,6 +162,7 @@ impl Relations {
     ) -> Result<(), LinkError> {
         let index = self.index_of::<R>().unwrap_or_else(|| self.open(Kind::of::<R>()));
         self.start_edition();
+        ends.into_iter().for_each(|end| self.finder.note(end, index));
         let graph = &mut self.kinds[index].graph;
         if R::ACYCLIC && graph.would_loop(ends) {
             return Err(LinkError::Cycle { relation: type_name::<R>(), from: source, to: target });
@@ -228,18 +242,38 @@ impl Relations {
 
     #[inline]
     fn index_of<R: Relation>(&self) -> Option<usize> {
-        self.kinds.iter().position(|of_kind| of_kind.kind.type_id == TypeId::of::<R>())
+        match self.finder.has_masks() {
+            true => self.by_type.get(&TypeId::of::<R>()).copied(),
+            false => {
+                self.kinds.iter().position(|of_kind| of_kind.kind.type_id == TypeId::of::<R>())
+            }
+        }
     }
 
     /// The index of `kind`, which is added if it is new.
     #[cold]
     pub(crate) fn open(&mut self, kind: Kind) -> usize {
-        let known = self.kinds.iter().position(|of_kind| of_kind.kind.type_id == kind.type_id);
-        known.unwrap_or_else(|| {
-            let index = self.kinds.partition_point(|of_kind| of_kind.kind.name < kind.name);
-            self.kinds.insert(index, KindIndex { kind, graph: Graph::new(kind.exclusive) });
-            index
-        })
+        if let Some(&index) = self.by_type.get(&kind.type_id) {
+            return index;
+        }
+        let index = self.kinds.partition_point(|of_kind| of_kind.kind.name < kind.name);
+        self.kinds.insert(index, KindIndex { kind, graph: Graph::new(kind.exclusive) });
+        self.by_type.values_mut().for_each(|other| *other += usize::from(*other >= index));
+        self.by_type.insert(kind.type_id, index);
+        if self.finder.insert_set(index) {
+            (0..self.kinds.len()).for_each(|index| self.note_ends(index));
+        }
+        index
+    }
+
+    /// Indexes stored links of one kind.
+    pub(crate) fn extend(&mut self, index: usize, links: &[StoredLink]) {
+        self.kinds[index].graph.extend(links);
+        links.iter().flat_map(|link| link.ends).for_each(|end| self.finder.note(end, index));
+    }
+
+    fn note_ends(&mut self, index: usize) {
+        self.kinds[index].graph.linked().for_each(|end| self.finder.note(end, index));
     }
 }
 

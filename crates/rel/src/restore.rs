@@ -42,7 +42,7 @@ impl Relations {
             for link in removed {
                 graph.find(link.ends).into_iter().for_each(|edge| graph.remove(edge));
             }
-            graph.extend(added);
+            self.extend(index, added);
         }
     }
 }

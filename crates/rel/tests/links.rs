@@ -213,3 +213,32 @@ fn an_index_mended_after_a_restore_equals_the_one_that_the_snapshot_had() {
         }
     }
 }
+
+#[test]
+fn a_despawn_finds_its_links_among_many_kinds() {
+    #[derive(Clone)]
+    struct Nth<const N: usize>;
+    impl<const N: usize> Relation for Nth<N> {}
+
+    for upkeep in 0..3 {
+        let (mut store, mut relations, [bag, coin, a, b, late]) = spawned();
+        relations.link(&mut store, coin, bag, Inside).unwrap();
+        macro_rules! link_each {
+            ($($n:literal)*) => { $(relations.link(&mut store, a, b, Nth::<$n>).unwrap();)* };
+        }
+        link_each!(5 1 4 2 6 3);
+        relations.link(&mut store, late, coin, Needs).unwrap();
+        match upkeep {
+            0 => relations.shrink(),
+            1 => {
+                relations = Relations::new();
+                relations.rebuild(&mut store);
+            }
+            _ => {}
+        }
+        relations.despawn(&mut store, bag).unwrap();
+        assert_eq!((store.len(), relations.view::<Nth<4>>(&store).target(a)), (2, Some(b)));
+        relations.despawn(&mut store, b).unwrap();
+        assert!(relations.is_empty() && store.components(a).unwrap().count() == 0);
+    }
+}

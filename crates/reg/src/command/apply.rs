@@ -38,10 +38,10 @@ impl World {
         std::mem::take(&mut self.commands.report)
     }
 
-    /// Whether the store may take a run of inserts or removals of `B` whole.
+    /// Whether the store may take a run of spawns, inserts or removals of `B` whole.
     #[inline]
-    fn can_edit_run<B: Bundle>(&mut self, entities: &[Entity]) -> bool {
-        entities.len() >= MIN_RUN && !(self.observers.see_order() && self.store.watches::<B>())
+    fn can_edit_run<B: Bundle>(&mut self, commands: usize) -> bool {
+        commands >= MIN_RUN && !(self.observers.see_order() && self.store.watches::<B>())
     }
 
     /// Notes in the world's report that an observer's work was not done.
@@ -78,7 +78,7 @@ impl<B: Bundle> Command for Spawn<B> {
     type Value = B;
 
     fn apply(bundles: Values<'_, B>, Target { world, .. }: Target<'_>) {
-        if bundles.len() >= MIN_RUN && !world.observers.see_order() {
+        if world.can_edit_run::<B>(bundles.len()) {
             world.spawn_batch(bundles);
         } else {
             bundles.for_each(|bundle| _ = world.spawn(bundle));
@@ -90,7 +90,7 @@ impl<B: Bundle> Command for Insert<B> {
     type Value = B;
 
     fn apply(mut bundles: Values<'_, B>, Target { world, entities, report, .. }: Target<'_>) {
-        if world.can_edit_run::<B>(entities) {
+        if world.can_edit_run::<B>(entities.len()) {
             world.store.insert_each(entities, &mut bundles, &mut report.skipper("insert"));
             return world.finish_edit(());
         }
@@ -104,7 +104,7 @@ impl<B: Bundle> Command for Remove<B> {
     type Value = ();
 
     fn apply(_: Values<'_, ()>, Target { world, entities, report, .. }: Target<'_>) {
-        if world.can_edit_run::<B>(entities) {
+        if world.can_edit_run::<B>(entities.len()) {
             world.store.remove_each::<B>(entities, &mut report.skipper("remove"));
             return world.finish_edit(());
         }

@@ -2,6 +2,8 @@
 
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use shoal_comp::__private::Parts;
 use shoal_comp::Bundle;
@@ -25,7 +27,7 @@ impl World {
     /// If the bundle holds a type twice.
     #[track_caller]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Spawned<'_> {
-        self.batch(|store, spawned| store.spawn_batch(bundles, spawned))
+        self.batch(|store, listed, slots| store.spawn_batch_listing(bundles, listed, slots))
     }
 
     /// A way to spawn entities with the components of `B` by filling their columns in place.
@@ -38,14 +40,20 @@ impl World {
         self.store.reserve::<B>(additional)
     }
 
-    fn batch(&mut self, spawn: impl FnOnce(&mut Store, &mut Vec<Entity>)) -> Spawned<'_> {
+    fn batch(&mut self, spawn: impl FnOnce(&mut Store, &mut Vec<Entity>, u32)) -> Spawned<'_> {
         // The list is taken out of the world, since an observer may spawn batches of its own.
-        let mut spawned = std::mem::take(&mut self.edit_buffers.spawned);
-        spawned.clear();
-        spawn(&mut self.store, &mut spawned);
-        self.add_to_current_scene(&spawned);
-        self.edit_buffers.spawned = self.finish_edit(spawned);
-        Spawned(self.edit_buffers.spawned.iter())
+        let mut listed = std::mem::take(&mut self.edit_buffers.spawned.listed);
+        listed.clear();
+        let slots = self.store.id_pool().slots();
+        // A scene needs every handle, to give it its tag.
+        let unlisted_from = if self.spawns_into_scene() { u32::MAX } else { slots };
+        spawn(&mut self.store, &mut listed, unlisted_from);
+        self.add_to_current_scene(&listed);
+        let new_slots = unlisted_from..self.store.id_pool().slots().max(unlisted_from);
+        let count = listed.len() + new_slots.len();
+        self.edit_buffers.spawned =
+            self.finish_edit(BatchHandles { listed, new_slots, joined: OnceLock::new() });
+        Spawned { handles: &self.edit_buffers.spawned, left: 0..count }
     }
 }
 
@@ -80,18 +88,50 @@ impl<B: Bundle + Default> Factory<'_, B> {
         count: usize,
         fill: impl FnMut(&[Entity], <B::Parts as Parts>::Slices<'_>),
     ) -> Spawned<'_> {
-        self.world.batch(|store, spawned| store.spawn_in_place::<B>(count, spawned, fill))
+        self.world.batch(|store, listed, slots| {
+            store.spawn_in_place_listing::<B>(count, listed, slots, fill)
+        })
     }
 }
 
 /// The handles of a batch, whose entities exist whether or not it is consumed.
 #[derive(Clone, Debug)]
-pub struct Spawned<'w>(std::slice::Iter<'w, Entity>);
+pub struct Spawned<'w> {
+    handles: &'w BatchHandles,
+    left: Range<usize>,
+}
+
+/// The handles of the last batch. Those in slots that were never used before take no memory.
+#[derive(Debug, Default)]
+pub(super) struct BatchHandles {
+    listed: Vec<Entity>,
+    /// The slots of the handles that come after the listed ones. Each is its slot's first.
+    new_slots: Range<u32>,
+    /// All of them, once a slice has been asked for.
+    joined: OnceLock<Vec<Entity>>,
+}
+
+impl BatchHandles {
+    #[inline]
+    fn get(&self, position: usize) -> Entity {
+        self.listed.get(position).copied().unwrap_or_else(|| {
+            Entity::first(self.new_slots.start + (position - self.listed.len()) as u32)
+        })
+    }
+
+    fn as_slice(&self) -> &[Entity] {
+        if self.new_slots.is_empty() {
+            return &self.listed;
+        }
+        let new = self.new_slots.clone().map(Entity::first);
+        self.joined.get_or_init(|| self.listed.iter().copied().chain(new).collect())
+    }
+}
 
 impl<'w> Spawned<'w> {
-    /// The handles that are left.
+    /// The handles that are left. The world keeps this list, at 8 bytes a handle, until its next batch.
     pub fn as_slice(&self) -> &'w [Entity] {
-        self.0.as_slice()
+        &self.handles.as_slice()[self.left.clone()]
     }
 }
 
@@ -100,19 +140,19 @@ impl Iterator for Spawned<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Entity> {
-        self.0.next().copied()
+        self.left.next().map(|position| self.handles.get(position))
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+        self.left.size_hint()
     }
 }
 
 impl DoubleEndedIterator for Spawned<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Entity> {
-        self.0.next_back().copied()
+        self.left.next_back().map(|position| self.handles.get(position))
     }
 }
 

@@ -16,7 +16,6 @@ pub use assembly::Assembly;
 pub use batch::{Factory, Spawned};
 pub use bulk::Select;
 use shoal_ent::Selection;
-use shoal_ids::Entity;
 pub use tree::Tree;
 
 use crate::World;
@@ -28,7 +27,7 @@ pub(crate) struct EditBuffers {
     /// The rows of the bulk edit that is being put together.
     selection: Selection,
     /// The handles of the last batch.
-    spawned: Vec<Entity>,
+    spawned: batch::BatchHandles,
 }
 
 impl OutsideHistory for EditBuffers {}

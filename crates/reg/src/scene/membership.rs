@@ -110,6 +110,11 @@ impl World {
         path_of_tag(self.descriptor(self.membership.current?)?.name())
     }
 
+    /// Whether new entities get a scene's tag.
+    pub(crate) fn spawns_into_scene(&self) -> bool {
+        self.membership.current.is_some()
+    }
+
     /// Gives new entities the current scene's tag. Every spawn calls this before it is reported.
     #[inline(always)]
     pub(crate) fn add_to_current_scene(&mut self, entities: &[Entity]) {

@@ -99,3 +99,15 @@ fn shrinking_and_reserving_change_no_order_and_no_future_id() {
     assert!(run(World::shrink) == plain);
     assert!(run(|world| world.reserve::<(Plain, Tag)>(5_000).unwrap()) == plain);
 }
+
+#[test]
+fn a_batch_gives_reused_handles_and_then_new_ones_by_every_means() {
+    let (mut world, ids) = numbered(5_000);
+    world.select_entities(&ids[100..4_500]).despawn();
+    let mut singles = world.fork().unwrap();
+    let expected: Vec<_> = (0..9_000).map(|n| singles.spawn(Plain(n))).collect();
+    let mut spawned = world.spawn_batch((0..9_000).map(Plain));
+    assert!(spawned.clone().eq(expected.iter().copied()) && spawned.len() == 9_000);
+    assert_eq!((spawned.next(), spawned.next_back()), (Some(expected[0]), Some(expected[8_999])));
+    assert_eq!(spawned.as_slice(), &expected[1..8_999]);
+}
