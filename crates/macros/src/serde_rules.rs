@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenTree};
 use syn::{Attribute, Data, DeriveInput, Fields};
 
 const TAGGED: &str =
-    "a save holds no field or variant names, so this could be written but not read";
+    "a save holds no names within its values, so this could be written but not read";
 const SHIFTS: &str = "a save holds values by position, so this would shift those that follow";
 
 /// Checks the type itself. The types of its fields are checked by reading a sample back.
