@@ -72,6 +72,28 @@ impl App {
         self.phases.place(Placement { phase, anchor, after: true });
         self
     }
+
+    /// The phases that have been named so far with their schedules, to inspect them. They come in
+    /// running order, and last are those that only run when asked to.
+    ///
+    /// ```
+    /// # use shoal_app::{*, Phase::*};
+    /// let mut app = App::new();
+    /// app.add_systems(Update, || {}).add_systems(FixedUpdate, || {});
+    /// app.add_phase_before(Named("input"), FixedUpdate);
+    /// assert!(app.schedules().map(|(phase, _)| phase).eq([Named("input"), FixedUpdate, Update]));
+    /// ```
+    pub fn schedules(&self) -> impl Iterator<Item = (Phase, &Schedule)> {
+        let Phases { schedules, .. } = &self.phases;
+        let own = schedules.iter().map(|(phase, _)| *phase).filter(|&phase| {
+            matches!(phase, Phase::Named(_)) && self.phases.root_of(phase) == phase
+        });
+        let roots = [Phase::Startup, Phase::FixedUpdate, Phase::Update, Phase::Render];
+        let order = roots.into_iter().chain(own).flat_map(|root| self.phases.running_order(root));
+        order.filter_map(|phase| {
+            schedules.iter().find(|(known, _)| *known == phase).map(|(_, found)| (phase, found))
+        })
+    }
 }
 
 impl Phases {
@@ -120,6 +142,16 @@ impl Phases {
             }
         }
         Ok(())
+    }
+
+    /// `phase` and those that are placed around it.
+    fn running_order(&self, phase: Phase) -> Vec<Phase> {
+        let beside = |after| {
+            let placed =
+                self.placed.iter().filter(move |it| (it.anchor, it.after) == (phase, after));
+            placed.flat_map(|placed| self.running_order(placed.phase))
+        };
+        beside(false).chain([phase]).chain(beside(true)).collect()
     }
 
     /// The phase that has no anchor, of which `phase` is a part.

@@ -15,13 +15,15 @@ pub struct SystemInfo<'a> {
     access: &'a Access,
     exclusive: bool,
     time: Option<Duration>,
+    conditions: &'a [String],
+    stage: usize,
 }
 
 impl<'a> SystemInfo<'a> {
-    pub(crate) fn of<S>(node: &'a Node<S>) -> Option<Self> {
+    pub(crate) fn of<S>(node: &'a Node<S>, stage: usize) -> Option<Self> {
         let time = node.cost.estimate().map(Duration::from_nanos);
-        let Node { name, access, exclusive, is_system, .. } = node;
-        is_system.then_some(Self { name, access, exclusive: *exclusive, time })
+        let Node { name, access, exclusive, is_system, condition_names: conditions, .. } = node;
+        is_system.then_some(Self { name, access, exclusive: *exclusive, time, conditions, stage })
     }
 
     /// The system's name.
@@ -42,6 +44,17 @@ impl<'a> SystemInfo<'a> {
     /// The lesser of its last two sampled times. `None` before its first run, and on wasm.
     pub fn time(&self) -> Option<Duration> {
         self.time
+    }
+
+    /// The names of its conditions: in a schedule, those of the sets around it, and then its own.
+    pub fn conditions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.conditions.iter().map(String::as_str)
+    }
+
+    /// A number that rises through a schedule at each sync point, and around each system that runs
+    /// alone. Only systems of one stage can run side by side. In a plan it is 0.
+    pub fn stage(&self) -> usize {
+        self.stage
     }
 }
 

@@ -64,6 +64,8 @@ pub(crate) struct Node<S> {
     /// For a set: whether its conditions held in this run.
     conditions_held: AtomicBool,
     pub(crate) name: String,
+    /// For inspection: the conditions of its guards and then its own, by name.
+    pub(crate) condition_names: Vec<String>,
     pub(crate) scope: Option<u64>,
     pub(crate) access: Access,
     pub(crate) is_system: bool,
@@ -90,6 +92,7 @@ impl<S> Node<S> {
             guards: Vec::new(),
             conditions_held: AtomicBool::new(false),
             name,
+            condition_names: Vec::new(),
             scope: None,
             access: Access::new(),
             has_conditions: false,
@@ -107,6 +110,11 @@ impl<S> Node<S> {
     pub(crate) fn add_conditions(&mut self, conditions: Vec<BoxedSystem<S, bool>>) {
         self.has_conditions |= !conditions.is_empty();
         self.bodies().conditions.extend(conditions);
+        self.condition_names = self.own_condition_names();
+    }
+
+    pub(crate) fn own_condition_names(&mut self) -> Vec<String> {
+        self.bodies().conditions.iter().map(|boxed| boxed.name.clone()).collect()
     }
 
     /// Initialises the system and conditions that are not yet, and gathers what they declare.

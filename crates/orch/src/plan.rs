@@ -212,7 +212,7 @@ impl<S: State> Plan<S> {
 
     /// The systems, as they were added. Their access is empty until the first run.
     pub fn systems(&self) -> impl Iterator<Item = SystemInfo<'_>> {
-        self.registered.executor.nodes.iter().filter_map(SystemInfo::of)
+        self.registered.executor.nodes.iter().filter_map(|node| SystemInfo::of(node, 0))
     }
 }
 

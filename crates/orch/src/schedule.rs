@@ -299,7 +299,10 @@ impl<S: State> Schedule<S> {
         let (graph, nodes) = (self.graph(), &mut self.executor.nodes);
         let order = graph.sort(nodes)?;
         for index in order.iter().filter_map(|&vertex| graph.runs_at(vertex)) {
-            nodes[index].guards = graph.guards(nodes, index);
+            let guards = graph.guards(nodes, index);
+            let owners = guards.iter().chain([&index]);
+            let names = owners.flat_map(|&node| nodes[node].own_condition_names()).collect();
+            (nodes[index].guards, nodes[index].condition_names) = (guards, names);
             let pinned = graph.sets_around(index).any(|set| nodes[set].pins_members);
             nodes[index].pinned |= pinned;
         }
@@ -360,12 +363,14 @@ impl<S: State> Schedule<S> {
     /// assert_eq!(schedule.systems().next().unwrap().to_string(), "physics; reads f32");
     /// ```
     pub fn systems(&self) -> impl Iterator<Item = SystemInfo<'_>> {
-        let order = self.segments.iter().flatten().flat_map(|segment| match segment {
-            Segment::Batch(batch) => &batch.order[..],
-            Segment::Alone(node, _) => std::slice::from_ref(node),
-            Segment::Sync(_) => &[],
+        let stages = self.segments.iter().flatten().filter_map(|segment| match segment {
+            Segment::Batch(batch) => Some(&batch.order[..]),
+            Segment::Alone(node, _) => Some(std::slice::from_ref(node)),
+            Segment::Sync(_) => None,
         });
-        order.filter_map(|&node| SystemInfo::of(&self.executor.nodes[node]))
+        stages.enumerate().flat_map(move |(stage, order)| {
+            order.iter().filter_map(move |&node| SystemInfo::of(&self.executor.nodes[node], stage))
+        })
     }
 
     /// Draws the schedule in Graphviz's DOT language, with its sync points and the reason for each

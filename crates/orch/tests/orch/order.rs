@@ -123,3 +123,21 @@ fn the_drawing_gives_reasons_and_escapes_names() {
     }
     assert_eq!(schedule.systems().map(|info| info.access().writes().count()).sum::<usize>(), 4);
 }
+
+#[test]
+fn inspection_gives_each_system_its_stage_and_all_its_conditions() {
+    fn outer() -> bool {
+        true
+    }
+    fn inner() -> bool {
+        true
+    }
+    let mut schedule = Schedule::new();
+    schedule.add_systems((defer::<1>.run_if(inner), push::<2, 1>).chain().run_if(outer));
+    schedule.initialize(&mut Board::default()).unwrap();
+    let last_word = |name: &str| name.rsplit("::").next().unwrap().to_owned();
+    let seen = schedule
+        .systems()
+        .map(|info| (info.stage(), Vec::from_iter(info.conditions().map(last_word)).join(" ")));
+    assert_eq!(Vec::from_iter(seen), [(0, "outer inner".into()), (1, "outer".into())]);
+}
