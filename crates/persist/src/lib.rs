@@ -108,7 +108,7 @@ pub mod __private {
     pub use crate::page_hashes::PageHashes;
     pub use crate::read::Archive;
     pub use crate::sections::{Entry, Sections};
-    pub use crate::state_change::{visit_resource_changes, visit_row_changes};
+    pub use crate::state_change::{visit_resource_changes, visit_row_changes, visit_values};
     pub use crate::timeline::Timeline;
     pub use crate::write::{Scope, write_save};
 }

@@ -92,6 +92,22 @@ pub fn visit_resource_changes<'a>(
     })
 }
 
+/// Visits values of saved types, each after its type's name.
+pub fn visit_values(
+    types: Vec<(&Descriptor, Vec<&dyn Any>)>,
+    visit: &mut dyn FnMut(&str, SavedValue<'_>),
+) -> Result<(), SaveError> {
+    let mut comparer = Comparer::new();
+    for (descriptor, values) in types {
+        for value in values {
+            comparer.if_unequal([None, Some((descriptor, value))], |_, shown| {
+                shown.into_iter().for_each(|shown| visit(descriptor.name(), shown));
+            })?;
+        }
+    }
+    Ok(())
+}
+
 fn row<'a>((column, row): (&ColumnView<'a>, usize)) -> Result<Typed<'a>, SaveError> {
     Ok((column.descriptor(), (codec(column.descriptor())?.row)(column, row)))
 }

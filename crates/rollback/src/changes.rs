@@ -9,7 +9,7 @@ use shoal_reg::Snapshot;
 
 use crate::desync::Plain;
 
-/// One entity that came or went, or one saved value that differs between two states.
+/// One entity that came or went, one saved value that differs between two states, or one saved event.
 ///
 /// Values are JSON, in the form that `SavedValue` describes, so equal ones have equal text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub struct Change {
     scene: Option<String>,
     before: Option<String>,
     after: Option<String>,
+    is_event: bool,
 }
 
 impl Change {
@@ -49,12 +50,12 @@ impl Change {
         Ok(changes)
     }
 
-    /// The entity, unless this is of a resource.
+    /// The entity, unless this is of a resource or an event.
     pub fn entity(&self) -> Option<Entity> {
         self.entity
     }
 
-    /// The save name of the component, link or resource, unless it is the entity that came or went.
+    /// The save name of the component, link, resource or event, unless it is the entity that came or went.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -74,6 +75,28 @@ impl Change {
         self.after.as_deref()
     }
 
+    /// Whether it is an event that was sent, whose value is [`after`](Self::after).
+    pub fn is_event(&self) -> bool {
+        self.is_event
+    }
+
+    /// The saved events that were sent from one state to a later one.
+    pub(crate) fn events(before: &Snapshot, after: &Snapshot) -> Result<Vec<Self>, SaveError> {
+        let mut events = Vec::new();
+        after.for_each_event(before, |name, value| {
+            let (name, after) = (Some(name.into()), Some(json(value)));
+            events.push(Self {
+                entity: None,
+                name,
+                scene: None,
+                before: None,
+                after,
+                is_event: true,
+            });
+        })?;
+        Ok(events)
+    }
+
     fn new(change: StateChange<'_>) -> Option<Self> {
         let alive = || Some("\"alive\"".to_owned());
         let (entity, name, scene, [before, after]) = match change {
@@ -87,13 +110,8 @@ impl Change {
             }
             _ => return None,
         };
-        Some(Self {
-            entity,
-            name: name.map(Into::into),
-            scene: scene.map(Into::into),
-            before,
-            after,
-        })
+        let (name, scene) = (name.map(Into::into), scene.map(Into::into));
+        Some(Self { entity, name, scene, before, after, is_event: false })
     }
 }
 
@@ -141,7 +159,7 @@ impl fmt::Display for Writer {
     }
 }
 
-/// Every change to saved state from the end of one step to the end of the next, with its writer.
+/// Every change to saved state, and every saved event, from the end of one step to the end of the next, with its writer.
 /// A write that leaves a value as it was is no change.
 ///
 /// [`History::changes`](crate::History::changes) has an example.
@@ -161,6 +179,20 @@ impl StepChanges {
         let is_wanted = |change: &Change| (change.entity(), change.name()) == (entity, Some(name));
         self.iter().filter(|(_, change)| is_wanted(change)).last().map(|(writer, _)| writer)
     }
+
+    pub(crate) fn events(&self) -> impl Iterator<Item = &Change> {
+        self.iter().map(|(_, change)| change).filter(|change| change.is_event)
+    }
+}
+
+/// Whether two runs sent the same events of each type, in the same order.
+pub(crate) fn same_events<'a>(
+    one: impl Iterator<Item = &'a Change>,
+    other: impl Iterator<Item = &'a Change>,
+) -> bool {
+    let mut runs = [Vec::from_iter(one), Vec::from_iter(other)];
+    runs.iter_mut().for_each(|events| events.sort_by_key(|event| event.name()));
+    runs[0] == runs[1]
 }
 
 /// What one writer did in one go.

@@ -70,7 +70,7 @@ impl Desync {
         self.change()?.entity()
     }
 
-    /// The save name of the component or resource that differs.
+    /// The save name of the component, resource or event that differs.
     pub fn name(&self) -> Option<&str> {
         self.change()?.name()
     }
@@ -146,6 +146,9 @@ impl fmt::Display for Desync {
             )?,
             Cause::BetweenSteps { writer, change } => {
                 match change {
+                    Some(change) if change.is_event() => {
+                        write!(f, "{writer} sent {}", Subject(change))?
+                    }
                     Some(change) => write!(f, "{writer} changed {}", Subject(change))?,
                     None => write!(f, "{writer} changed the visiting order or the future ids")?,
                 }
@@ -171,6 +174,9 @@ struct Subject<'a>(&'a Change);
 impl fmt::Display for Subject<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = Plain(self.0.name().unwrap_or_default());
+        if self.0.is_event() {
+            return write!(f, "the event `{name}`");
+        }
         match (self.0.entity(), self.0.name(), self.0.scene()) {
             (Some(entity), None, _) => write!(f, "entity {entity}"),
             (Some(entity), ..) => write!(f, "`{name}` of entity {entity}"),

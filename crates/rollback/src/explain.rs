@@ -15,10 +15,15 @@ use crate::{Change, StepChanges};
 type Key<'a> = (Option<Entity>, Option<&'a str>, Option<&'a str>);
 type Write<'a> = (&'a Writes, &'a Change);
 
-/// Why two runs that started in one state ended in two.
+/// Why two runs that started in one state ended in two, or sent other events.
 pub(crate) fn explain(one: &StepChanges, other: &StepChanges) -> Cause {
-    let agreed = one.0.iter().zip(&other.0).take_while(|(a, b)| a.fingerprint == b.fingerprint);
-    let rest = [one, other].map(|run| &run.0[agreed.clone().count()..]);
+    let agreed = one
+        .0
+        .iter()
+        .zip(&other.0)
+        .take_while(|(a, b)| (a.fingerprint, &a.changes) == (b.fingerprint, &b.changes));
+    let agreed = agreed.count();
+    let rest = [one, other].map(|run| &run.0[agreed..]);
     let next = rest.map(<[Writes]>::first);
     let Some(earliest) = next.into_iter().flatten().min_by_key(|writes| writes.position) else {
         return Cause::Unknown;

@@ -6,6 +6,7 @@ use std::fmt;
 use shoal_app::{App, AppError, Hook};
 use shoal_persist::SaveOptions;
 
+use crate::changes::same_events;
 use crate::desync::{Cause, Runs};
 use crate::explain::explain;
 use crate::history::steps_of;
@@ -90,7 +91,9 @@ impl SelfCheck {
         }
         let replay = traced_step(app, tracer, argument)?;
 
-        if first.fingerprint()? == replay.fingerprint()? {
+        if first.fingerprint()? == replay.fingerprint()?
+            && same_events(first.events(), replay.events())
+        {
             return Ok(());
         }
         let cause = explain(&first.changes()?, &replay.changes()?);

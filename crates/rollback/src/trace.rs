@@ -1,4 +1,4 @@
-//! Watching an app's systems, and keeping a snapshot after each one that changed the state.
+//! Watching an app's systems, and keeping a snapshot after each one that changed the state or sent an event.
 //!
 //! Snapshots share their pages, so a trace is cheap beside the text of its changes. That is only
 //! worked out when someone asks.
@@ -6,7 +6,7 @@
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use shoal_orch::SystemWork;
+use shoal_orch::{State as _, SystemWork};
 use shoal_reg::{Snapshot, Watch, World};
 
 use crate::changes::Writes;
@@ -27,29 +27,37 @@ struct Mark {
     position: u32,
     fingerprint: u64,
     snapshot: Snapshot,
+    events: Vec<Change>,
 }
 
 impl Trace {
     /// The fingerprint of the last state.
     pub(crate) fn fingerprint(&self) -> Result<u64, RollbackError> {
-        Ok(self
-            .marks
-            .last()
-            .map_or_else(|| self.base.fingerprint(), |mark| Ok(mark.fingerprint))?)
+        Ok(self.last().fingerprint()?)
     }
 
     pub(crate) fn writers(&self) -> impl Iterator<Item = &Writer> {
         self.marks.iter().map(|mark| &mark.writer)
     }
 
+    pub(crate) fn events(&self) -> impl Iterator<Item = &Change> {
+        self.marks.iter().flat_map(|mark| &mark.events)
+    }
+
     pub(crate) fn changes(&self) -> Result<StepChanges, RollbackError> {
         let mut before = &self.base;
-        let writes = self.marks.iter().map(|Mark { writer, position, fingerprint, snapshot }| {
-            let changes = Change::between(mem::replace(&mut before, snapshot), snapshot)?;
-            let (position, fingerprint) = (*position, *fingerprint);
-            Ok(Writes { writer: writer.clone(), position, fingerprint, changes })
+        let writes = self.marks.iter().map(|mark| {
+            let mut changes =
+                Change::between(mem::replace(&mut before, &mark.snapshot), &mark.snapshot)?;
+            changes.extend_from_slice(&mark.events);
+            let Mark { position, fingerprint, .. } = *mark;
+            Ok(Writes { writer: mark.writer.clone(), position, fingerprint, changes })
         });
         writes.collect::<Result<_, _>>().map(StepChanges)
+    }
+
+    fn last(&self) -> &Snapshot {
+        self.marks.last().map_or(&self.base, |mark| &mark.snapshot)
     }
 }
 
@@ -63,6 +71,8 @@ struct State {
     trace: Trace,
     /// Of the trace's last state.
     fingerprint: u64,
+    /// The world's, when it was last seen. A restore changes it.
+    epoch: u64,
     /// The work that has begun and not ended, outermost first. A system can run others.
     running: Vec<Writer>,
     /// How often the watcher was called in this step, or `None` between steps.
@@ -126,11 +136,10 @@ impl Drop for Suspended<'_> {
 
 impl State {
     fn new(world: &World) -> Result<Self, RollbackError> {
-        let (trace, fingerprint) =
-            (Trace { base: world.snapshot()?, marks: Vec::new() }, world.fingerprint()?);
         Ok(Self {
-            trace,
-            fingerprint,
+            trace: Trace { base: world.snapshot()?, marks: Vec::new() },
+            fingerprint: world.fingerprint()?,
+            epoch: world.epoch(),
             running: Vec::new(),
             position: None,
             is_suspended: false,
@@ -166,10 +175,17 @@ impl State {
     }
 
     fn try_mark(&mut self, world: &World, writer: Writer) -> Result<(), RollbackError> {
-        let fingerprint = world.fingerprint()?;
-        if mem::replace(&mut self.fingerprint, fingerprint) != fingerprint {
-            let (position, snapshot) = (self.position.unwrap_or(0), world.snapshot()?);
-            self.trace.marks.push(Mark { writer, position, fingerprint, snapshot });
+        let was_restored = mem::replace(&mut self.epoch, world.epoch()) != self.epoch;
+        if was_restored && writer == Writer::App {
+            // An inner hook, such as the self-check, is playing the step again. Only that run counts.
+            self.trace.marks.retain(|mark| mark.position == 0);
+            (self.position, self.fingerprint) = (Some(1), self.trace.fingerprint()?);
+        }
+        let (fingerprint, snapshot) = (world.fingerprint()?, world.snapshot()?);
+        let events = Change::events(self.trace.last(), &snapshot)?;
+        if mem::replace(&mut self.fingerprint, fingerprint) != fingerprint || !events.is_empty() {
+            let position = self.position.unwrap_or(0);
+            self.trace.marks.push(Mark { writer, position, fingerprint, snapshot, events });
         }
         Ok(())
     }

@@ -150,6 +150,30 @@ impl TimeTravel for Queues {
     }
 }
 
+#[cfg(feature = "persist")]
+impl QueueCopies {
+    /// Each saved type of event by name, with the events that are still held of those that were sent
+    /// since `earlier`, a copy of the same queues.
+    pub(crate) fn sent_since(
+        &self,
+        earlier: &Self,
+    ) -> Vec<(&shoal_comp::Descriptor, Vec<&dyn std::any::Any>)> {
+        let mut sent = Vec::new();
+        for (index, slot) in self.slots.iter().enumerate() {
+            if matches!(slot.subject, Subject::Events(_)) && slot.descriptor.save_name().is_some() {
+                let log = slot.any_queue().saved();
+                let known =
+                    earlier.slots.get(index).map_or(0, |slot| slot.any_queue().saved().bounds().1);
+                let (windows, end) = log.bounds();
+                let first = known.max(windows.steps.min(windows.frames)).min(end);
+                sent.push((&*slot.descriptor, log.contents_from(first, 0).0));
+            }
+        }
+        sent.sort_by_key(|(descriptor, _)| descriptor.name());
+        sent
+    }
+}
+
 impl Queues {
     /// Confirms the entries that a snapshot of this world holds, or with `None` all, for good.
     pub(crate) fn confirm(&mut self, past: Option<&QueueCopies>) {

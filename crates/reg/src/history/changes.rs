@@ -3,8 +3,10 @@
 use std::any::Any;
 
 use shoal_ent::Delta;
-use shoal_persist::__private::{fingerprinted_part, visit_resource_changes, visit_row_changes};
-use shoal_persist::{SaveError, StateChange};
+use shoal_persist::__private::{
+    fingerprinted_part, visit_resource_changes, visit_row_changes, visit_values,
+};
+use shoal_persist::{SaveError, SavedValue, StateChange};
 
 use crate::Snapshot;
 
@@ -44,6 +46,35 @@ impl Snapshot {
         mut visit: impl FnMut(StateChange<'_>),
     ) -> Result<(), SaveError> {
         visit_changes([earlier, self], &mut visit)
+    }
+
+    /// Calls `visit` with the save name and the value of each saved event that was sent since `earlier`
+    /// and has not expired, by type and then in order. `earlier` must be of this snapshot's own past.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_reg::*};
+    /// #[derive(Event, Clone, serde::Serialize, serde::Deserialize)]
+    /// #[event(save)]
+    /// struct Hit(u8);
+    ///
+    /// let mut world = World::new();
+    /// world.send(Hit(1));
+    /// let earlier = world.snapshot()?;
+    /// world.send(Hit(2));
+    /// let mut seen = Vec::new();
+    /// world.snapshot()?.for_each_event(&earlier, |name, hit| seen.push((name.to_owned(), hit.bytes()[0])))?;
+    /// assert_eq!(seen, [("hit".into(), 2)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an event cannot be written.
+    pub fn for_each_event(
+        &self,
+        earlier: &Snapshot,
+        mut visit: impl FnMut(&str, SavedValue<'_>),
+    ) -> Result<(), SaveError> {
+        visit_values(self.subsystems.queues.sent_since(&earlier.subsystems.queues), &mut visit)
     }
 }
 

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use shoal_app::App;
 
 use self::format::{FRAME_OVERHEAD, MAX_FILE_BYTES, MAX_STEP_BYTES, Start, Step, damaged, kind};
+use crate::changes::same_events;
 use crate::desync::{Cause, Runs};
 use crate::explain::explain;
 use crate::{Desync, RollbackError, StepChanges};
@@ -175,22 +176,22 @@ impl Recording {
         if self.fingerprint(first) != other.fingerprint(first) {
             return report(first, Cause::Start);
         }
-        // An input can take effect steps later, as through an event.
-        let mut other_inputs = None;
+        // Fingerprints do not cover events, so other inputs or events can show only in a later step.
+        let (mut other_inputs, mut other_events) = (None, None);
         for number in (first..=last).skip(1) {
             let [a, b] = [self, other].map(|it| it.step(number).expect("both have the step"));
             if (&a.inputs, &a.edits) != (&b.inputs, &b.edits) {
-                other_inputs.get_or_insert(number);
+                other_inputs.get_or_insert((number, Cause::Inputs));
             }
+            let changes = a.changes.map(StepChanges).zip(b.changes.map(StepChanges));
+            let cause =
+                || (number, changes.as_ref().map_or(Cause::Unknown, |(a, b)| explain(a, b)));
             if a.fingerprint != b.fingerprint {
-                return match (other_inputs, a.changes.zip(b.changes)) {
-                    (Some(step), _) => report(step, Cause::Inputs),
-                    (None, Some((a, b))) => {
-                        report(number, explain(&StepChanges(a), &StepChanges(b)))
-                    }
-                    (None, None) => report(number, Cause::Unknown),
-                };
+                let (step, cause) = other_inputs.or(other_events).unwrap_or_else(cause);
+                return report(step, cause);
             }
+            let agree = changes.as_ref().is_none_or(|(a, b)| same_events(a.events(), b.events()));
+            other_events = (!agree).then(|| other_events.unwrap_or_else(cause));
         }
         Ok(None)
     }

@@ -10,6 +10,7 @@ use shoal_app::{App, AppError, Hook, Time};
 use shoal_reg::Snapshot;
 
 use super::format::{Step, damaged};
+use crate::changes::same_events;
 use crate::desync::{Cause, Runs};
 use crate::explain::explain;
 use crate::history::{check_at, steps_of};
@@ -111,20 +112,32 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Playback<T> {
         if Some(app.world().fingerprint()?) != self.recording.fingerprint(self.present) {
             return report(self.present, Cause::Start);
         }
-        while let Some(step) = self.next_step() {
+        // Fingerprints do not cover events, so other events can show only in a later step.
+        let mut other_events = None;
+        while let Some(mut step) = self.next_step() {
             // A `Local` would not repeat itself, so the trace is taken before it is known to be needed.
-            let tracer =
-                step.changes.is_some().then(|| Tracer::new(app.world_mut())).transpose()?;
+            let recorded = step.changes.take().map(StepChanges);
+            let tracer = recorded.is_some().then(|| Tracer::new(app.world_mut())).transpose()?;
             self.play(app, &step, tracer.as_ref(), &mut ())?;
-            if app.world().fingerprint()? != step.fingerprint {
-                let cause = match step.changes.zip(tracer) {
-                    Some((recorded, tracer)) => {
-                        explain(&StepChanges(recorded), &tracer.take(app.world())?.changes()?)
-                    }
-                    None => Cause::Unknown,
-                };
-                return report(self.present, cause);
+            let runs = recorded.zip(tracer.map(|tracer| tracer.take(app.world())).transpose()?);
+
+            let has_parted = app.world().fingerprint()? != step.fingerprint;
+            if !has_parted && runs.as_ref().is_none_or(|(a, b)| same_events(a.events(), b.events()))
+            {
+                other_events = None;
+                continue;
             }
+            let (number, cause) = match (other_events, runs) {
+                (Some(earlier), _) => earlier,
+                (None, Some((recorded, trace))) => {
+                    (self.present, explain(&recorded, &trace.changes()?))
+                }
+                (None, None) => (self.present, Cause::Unknown),
+            };
+            if has_parted {
+                return report(number, cause);
+            }
+            other_events = Some((number, cause));
         }
         Ok(None)
     }

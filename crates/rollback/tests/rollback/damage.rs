@@ -11,7 +11,7 @@ use crate::record;
 const HEADER: usize = 10;
 
 /// Each frame's kind and payload, found as the specification says.
-fn frames(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
+pub(crate) fn frames(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
     let (mut rest, mut frames) = (&file[HEADER..], Vec::new());
     while let [kind, a, b, c, d, _, _, _, _, body @ ..] = rest {
         let (payload, after) = body.split_at(u32::from_le_bytes([*a, *b, *c, *d]) as usize);

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use shoal_app::Phase::{FixedUpdate, Render, Update};
 use shoal_app::{App, Time};
 use shoal_ids::Entity;
-use shoal_macros::{Component, Resource};
+use shoal_macros::{Component, Event, Resource};
 use shoal_orch::{IntoSystems, Local};
 use shoal_query::{Query, With};
-use shoal_reg::{Commands, Res, ResMut, World};
+use shoal_reg::{Commands, EventReader, EventWriter, Res, ResMut, World};
 use shoal_rollback::{Desync, Detail, History, Inputs, RollbackError, SelfCheck, Writer};
 
 use crate::game::{Hp, Input, Score, game, game_with_damage, inputs, ship};
@@ -171,6 +171,44 @@ fn a_changed_constant_is_traced_to_its_system() {
         );
         assert_eq!(app.world().get::<Hp>(desync.entity().unwrap()).unwrap().0, 997);
     }
+}
+
+/// The system at fault only sends an event, which another reads in the next step.
+fn game_with_a_toll(toll: impl Fn(u32) -> u32 + Send + Sync + 'static) -> App {
+    #[derive(Event, Clone, Serialize, Deserialize)]
+    #[event(save)]
+    struct Toll(u32);
+    let pay = |mut tolls: EventReader<Toll>, mut score: ResMut<Score>| {
+        score.hits += tolls.read().map(|toll| toll.0 as usize).sum::<usize>();
+    };
+    let charge = move |mut runs: Local<u32>, mut tolls: EventWriter<Toll>| {
+        *runs += 1;
+        tolls.send(Toll(toll(*runs)));
+    };
+    let mut app = game();
+    app.add_systems(FixedUpdate, (pay, charge.named("charge")).chain());
+    app
+}
+
+#[test]
+fn a_difference_that_travels_in_an_event_is_traced_to_the_sender() {
+    let from_constants = traced(|| game_with_a_toll(|_| 1), || game_with_a_toll(|_| 2));
+    let from_a_local = self_check(game_with_a_toll(|runs| runs), SelfCheck::new());
+    for desync in from_constants.into_iter().chain([from_a_local]) {
+        assert_eq!(
+            (desync.steps(), system(&desync), desync.name()),
+            (1..=1, "charge", Some("toll"))
+        );
+        assert_eq!(desync.values(), Some([Some("1"), Some("2")]));
+    }
+}
+
+#[test]
+fn a_recording_made_under_the_self_check_holds_each_step_once() {
+    let mut checked = game();
+    checked.add_hook(SelfCheck::new());
+    let [checked, plain] = [checked, game()].map(|app| record(app, 25, Detail::Changes).read());
+    assert!((1..=25).all(|step| checked.changes(step) == plain.changes(step)));
 }
 
 #[test]

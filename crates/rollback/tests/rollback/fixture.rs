@@ -66,3 +66,31 @@ fn format_1_plays_verifies_and_explains() {
          recording, but {\"player\":0,\"at\":4.5} in this program",
     );
 }
+
+#[test]
+fn format_1_reads_as_its_specification_says() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    enum By {
+        System(String),
+        Commands(String),
+        Edit(String),
+        App,
+    }
+    type Text = Option<String>;
+    type Change = (Option<(u32, u32)>, Text, Text, Text, Text, bool);
+    type Write = (By, u32, [u8; 8], Vec<Change>);
+    type Step = (Vec<(String, String)>, Vec<(String, bool)>, [u8; 8], Option<Vec<Write>>);
+
+    let (recording, frames) = (Recording::read(FORMAT_1).unwrap(), crate::damage::frames(FORMAT_1));
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.0)), [1, 2, 2, 2, 2, 2, 2, 3]);
+    let fingerprint = |step| recording.fingerprint(step).unwrap().to_le_bytes();
+    let start = postcard::take_from_bytes::<(u64, [u8; 8])>(&frames[0].1).unwrap();
+    assert_eq!(start, ((2, fingerprint(2)), recording.save()));
+
+    let step = |number: usize| postcard::from_bytes::<Step>(&frames[number - 2].1).unwrap();
+    assert_eq!((step(5).0, step(5).2), (vec![("gust".into(), "8.0".into())], fingerprint(5)));
+    assert_eq!(step(7).1, [("7".into(), true), ("1".into(), false)]);
+    let writes = step(7).3.unwrap();
+    let retire = writes.iter().find(|write| write.0 == By::Commands("retire".into())).unwrap();
+    assert_eq!(retire.3[0], (Some((1, 1)), None, None, Some("\"alive\"".into()), None, false));
+}
