@@ -138,6 +138,37 @@ fn no_event_is_dropped_before_its_reader_has_had_a_turn() {
 }
 
 #[test]
+fn no_removal_is_dropped_before_its_reader_has_had_a_turn() {
+    let mut app = counting();
+    app.world_mut().spawn_batch((0..1_100_000).map(|_| Cell(0)));
+    let clear = |world: &mut World| _ = world.select::<()>().remove::<Cell>();
+    let count = |mut gone: Removed<Cell>, mut count: ResMut<Count>| count.0 += gone.read().count();
+    let clear = clear.run_if(|time: Res<Time>| time.steps() == 2);
+    app.add_systems(FixedUpdate, (clear, count).chain());
+    (0..2).for_each(|_| app.step().unwrap());
+    assert_eq!(counted(&app), 1_100_000);
+}
+
+#[test]
+fn a_scenes_startup_reads_in_a_replay_what_it_first_read() {
+    let mut app = counting();
+    app.define_scene("room", |scene| _ = scene.add_systems(Startup, count));
+    let enter = |mut commands: Commands| commands.load_scene("level", "room");
+    app.add_systems(FixedUpdate, (ping, enter.run_if(|time: Res<Time>| time.steps() == 20)));
+    app.add_systems(Update, || {});
+    let start = app.snapshot().unwrap();
+    let counts = [4, 0].map(|updates| {
+        app.restore(&start).unwrap();
+        for _ in 0..20 {
+            app.step().unwrap();
+            (0..updates).for_each(|_| app.run_phase(Update).unwrap());
+        }
+        counted(&app)
+    });
+    assert_eq!(counts, [9, 9]);
+}
+
+#[test]
 fn a_renderer_gets_the_events_of_every_step_of_a_slow_frame() {
     let mut app = counting();
     app.set_max_steps(40).add_systems(FixedUpdate, ping).add_systems(Render, count);
