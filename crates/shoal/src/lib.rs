@@ -70,7 +70,7 @@ pub use shoal_reg::{
 };
 pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
 
-/// Rollback netplay, recordings and desync reports.
+/// Rollback netplay, recordings and desync reports. See [netplay](crate::manual::netplay).
 #[cfg(feature = "rollback")]
 pub mod rollback {
     pub use shoal_rollback::{

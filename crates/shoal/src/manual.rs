@@ -24,6 +24,8 @@ pages! {
     saves: "docs/saves.md" if "persist",
     save_format: "docs/save-format.md" if "persist",
     rollback: "docs/rollback.md" if "persist",
+    netplay: "docs/netplay.md" if "ggrs",
+    recording_format: "docs/recording-format.md",
     large_simulations: "docs/large-simulations.md" if "spatial",
     performance: "docs/performance.md",
 }
