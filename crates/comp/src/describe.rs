@@ -41,7 +41,8 @@ impl<T: Send + Sync + 'static> Describe<T> {
         let mut descriptor =
             Descriptor::dynamic(type_name::<T>(), Layout::new::<T>(), StorageKind::Table);
         descriptor.type_id = Some(TypeId::of::<T>());
-        descriptor.copy = false;
+        descriptor.as_any = Some(|value| value.cast::<T>() as *const dyn Any);
+        (descriptor.copy, descriptor.run_time) = (false, false);
         if core::mem::needs_drop::<T>() {
             descriptor.drop = Some(|values, count| {
                 // Not as a slice, which would abort on a second panic.
@@ -122,8 +123,24 @@ impl<T: Send + Sync + 'static> Describe<T> {
         self
     }
 
-    pub(crate) fn labelled(mut self, label: &'static str) -> Self {
-        self.descriptor.label = Some(label);
+    /// Describes a component that is defined at run time, and whose values are `T`s. Any number of
+    /// components can share one `T`, since each is reached by its id.
+    ///
+    /// ```
+    /// # use shoal_comp::{Describe, Registry, StorageKind};
+    /// let text = |name| Describe::<String>::new().cloneable().at_run_time(name, StorageKind::Table);
+    /// let mut registry = Registry::new();
+    /// assert_ne!(registry.define_component(text("title"))?, registry.define_component(text("motto"))?);
+    /// # Ok::<(), shoal_comp::NameTaken>(())
+    /// ```
+    pub fn at_run_time(self, name: &str, storage: StorageKind) -> Descriptor {
+        let type_name = Cow::Owned(name.into());
+        Descriptor { type_name, storage, run_time: true, ..self.descriptor }
+    }
+
+    pub(crate) fn field_of<S>(mut self, number: usize, count: usize, label: &'static str) -> Self {
+        (self.descriptor.field, self.descriptor.label) =
+            (Some((type_name::<S>(), number, count)), Some(label));
         self
     }
 
@@ -158,6 +175,12 @@ impl<T> Saveable for T {}
 
 /// Replaces the function that attaches serde's codec, in a build that has no saves.
 pub fn saveable<T>(describe: Describe<T>, _version: u32, _renamed_from: &[&str]) -> Describe<T> {
+    describe
+}
+
+/// Replaces the function that lets tools read and write a type, in a build that has no saves.
+pub fn reflectable<T, V>(describe: Describe<T>) -> Describe<T> {
+    let _ = PhantomData::<V>;
     describe
 }
 

@@ -12,7 +12,7 @@ use shoal_ids::Entity;
 use crate::required::Required;
 use crate::storage::Storage;
 use crate::tracking::Tracking;
-use crate::{Component, Describe, StorageKind};
+use crate::{Component, Describe, FieldColumn, StorageKind};
 
 /// Drops a count of consecutive values. If one panics, the rest leak.
 pub type DropFn = unsafe fn(*mut u8, usize);
@@ -27,7 +27,15 @@ pub struct Descriptor {
     pub(crate) save_name: Option<Cow<'static, str>>,
     /// Shown in place of a type name that would tell the user little.
     pub(crate) label: Option<&'static str>,
+    /// For a column of a `Fields` struct: that struct's full name, the field's number, and how many
+    /// fields there are.
+    pub(crate) field: Option<(&'static str, usize, usize)>,
+    /// What a run-time component's values mean, where its layout does not tell.
+    pub(crate) definition: Option<Arc<str>>,
     pub(crate) type_id: Option<TypeId>,
+    /// Whether the component is known by its name alone. Several such may hold one Rust type.
+    pub(crate) run_time: bool,
+    pub(crate) as_any: Option<fn(*const u8) -> *const dyn Any>,
     pub(crate) layout: Layout,
     pub(crate) storage: StorageKind,
     pub(crate) tracked: bool,
@@ -68,7 +76,11 @@ impl Descriptor {
             type_name: name.into(),
             save_name: None,
             label: None,
+            field: None,
+            definition: None,
             type_id: None,
+            run_time: true,
+            as_any: None,
             layout: layout.pad_to_align(),
             storage,
             tracked: false,
@@ -92,8 +104,44 @@ impl Descriptor {
         Self { save_name: Some(tag.type_name.clone()), scene_tag: true, ..tag }
     }
 
-    /// Whether this is a [scene's tag](Self::scene_tag).
+    /// Saves a run-time component under its name, with `entry` in the slot. Two worlds take it for
+    /// one component only if they give the same `definition`.
     #[doc(hidden)]
+    pub fn saved_with(mut self, definition: &str, entry: impl Any + Send + Sync) -> Self {
+        assert!(self.run_time, "`{}` is not defined at run time", self.type_name);
+        (self.save_name, self.definition) = (Some(self.type_name.clone()), Some(definition.into()));
+        self.with_slot(entry)
+    }
+
+    /// As `Describe::with_slot`.
+    #[doc(hidden)]
+    pub fn with_slot(mut self, entry: impl Any + Send + Sync) -> Self {
+        self.slot.push(Arc::new(entry));
+        self
+    }
+
+    /// Whether `other`, which may be of another world, describes the same component.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let form = |it: &Self| (it.type_id, it.run_time, it.layout, it.storage);
+        form(self) == form(other)
+            && (!self.run_time
+                || self.name() == other.name() && self.definition == other.definition)
+    }
+
+    /// Which field this is, if it is a column of a `Fields` struct.
+    pub fn field(&self) -> Option<FieldColumn> {
+        let ((owner, position, count), label) = self.field.zip(self.label)?;
+        Some(FieldColumn { owner, name: label.split_once('.')?.1, position, count })
+    }
+
+    /// Views a pointer to one value as a pointer to its Rust type, unless it is plain bytes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn as_any(&self, value: *const u8) -> Option<*const dyn Any> {
+        self.as_any.map(|as_any| as_any(value))
+    }
+
+    /// Whether this is the tag that the entities of one scene carry.
     pub fn is_scene_tag(&self) -> bool {
         self.scene_tag
     }
@@ -113,7 +161,7 @@ impl Descriptor {
         self.save_name.as_deref()
     }
 
-    /// The Rust type, unless the component was defined at run time.
+    /// The Rust type of the values, unless they are plain bytes.
     #[inline]
     pub fn type_id(&self) -> Option<TypeId> {
         self.type_id

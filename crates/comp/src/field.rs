@@ -4,6 +4,20 @@ use core::fmt;
 
 use crate::{Component, Describe, storage, tracking};
 
+/// The place of one column within its `Fields` struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FieldColumn {
+    /// The struct's full Rust name.
+    pub owner: &'static str,
+    /// The field's name, or its number in a tuple struct.
+    pub name: &'static str,
+    /// The field's position, from 0.
+    pub position: usize,
+    /// How many fields the struct has.
+    pub count: usize,
+}
+
 /// A struct whose field number `N` has a column of its own.
 pub trait HasField<const N: usize>: Sized + 'static {
     /// The field's type.
@@ -11,6 +25,9 @@ pub trait HasField<const N: usize>: Sized + 'static {
 
     /// The struct's name and the field's, joined by a dot.
     const LABEL: &'static str;
+
+    /// How many fields the struct has.
+    const COUNT: usize;
 
     /// As [`Component::describe`], for the field.
     fn describe(describe: Describe<Field<Self, N>>) -> Describe<Field<Self, N>>;
@@ -41,7 +58,7 @@ impl<S: HasField<N>, const N: usize> Component for Field<S, N> {
     type Tracking = tracking::Untracked;
 
     fn describe(describe: Describe<Self>) -> Describe<Self> {
-        S::describe(describe.labelled(S::LABEL))
+        S::describe(describe.field_of::<S>(N, S::COUNT, S::LABEL))
     }
 }
 

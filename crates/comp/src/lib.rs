@@ -26,8 +26,10 @@ pub use component::Component;
 pub use component::ComponentKey;
 pub use describe::Describe;
 pub use descriptor::Descriptor;
+pub use field::FieldColumn;
 pub use map_entities::MapEntities;
 pub use registry::{BundleId, NameTaken, Registry};
+pub use short_name::short_type_name;
 pub use storage::StorageKind;
 
 /// Items that the derives and the sibling crates need. They may change in any release.
@@ -37,7 +39,9 @@ pub mod __private {
 
     pub use crate::bundle::DerivedBundle;
     pub use crate::concealed::{Concealed, Same};
-    pub use crate::describe::{Lacks, Probe, Saveable, saveable, saveable as saveable_field};
+    pub use crate::describe::{
+        Lacks, Probe, Saveable, reflectable, saveable, saveable as saveable_field,
+    };
     pub use crate::descriptor::DropFn;
     pub use crate::field::{Field, HasField};
     pub use crate::flat_map::FlatMap;

@@ -129,17 +129,18 @@ impl Registry {
     /// If the component takes 4 GiB or more, or is a Rust type that [`Descriptor::of`] did not
     /// describe.
     pub fn define_component(&mut self, descriptor: Descriptor) -> Result<ComponentId, NameTaken> {
-        if let Some(id) = descriptor.type_id.and_then(|type_id| self.id_of_type(type_id)) {
+        let own_type = descriptor.type_id.filter(|_| !descriptor.run_time);
+        if let Some(id) = own_type.and_then(|type_id| self.id_of_type(type_id)) {
             return Ok(id);
         }
         let namesake = self.id_of_name(descriptor.name()).map(|id| self.descriptor(id));
-        if namesake.is_some_and(|other| other.type_id.is_none() || descriptor.type_id.is_none()) {
+        if namesake.is_some_and(|other| other.run_time || descriptor.run_time) {
             return Err(NameTaken(descriptor.name().into()));
         }
         // `Describe::finish` can describe a component's type with the wrong storage, and typed
         // access trusts the storage that the type declares.
         assert!(
-            descriptor.type_id.is_none() || descriptor.of_component,
+            descriptor.run_time || descriptor.of_component,
             "describe the component `{}` with `Descriptor::of`",
             descriptor.type_name
         );
@@ -270,13 +271,13 @@ impl Registry {
         );
         let namesake = self.id_of_name(descriptor.name()).map(|id| self.descriptor(id));
         assert!(
-            namesake.is_none_or(|other| other.type_id.is_some()),
+            namesake.is_none_or(|other| !other.run_time),
             "a component named `{}` is already registered at run time, so `{}` cannot have that name; rename one",
             descriptor.name(),
             descriptor.type_name
         );
         let id = ComponentId::new(self.descriptors.len() as u32);
-        if let Some(type_id) = descriptor.type_id {
+        if let Some(type_id) = descriptor.type_id.filter(|_| !descriptor.run_time) {
             self.by_type.insert(type_id, id.index() as u32);
         }
         if descriptor.disables {

@@ -9,18 +9,30 @@ impl Descriptor {
     ///
     /// It is one line, with control characters escaped, and need not be unique.
     pub fn short_name(&self) -> String {
-        let mut short = String::new();
-        let mut rest = self.label.unwrap_or(&self.type_name);
-        while let Some((path, after)) = rest.split_once("::").filter(|_| self.type_id.is_some()) {
-            short += path.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c));
-            rest = after;
-        }
-        for c in rest.chars() {
-            match c.is_control() {
-                true => short.extend(c.escape_default()),
-                false => short.push(c),
-            }
-        }
-        short
+        shorten(self.label.unwrap_or(&self.type_name), !self.run_time)
     }
+}
+
+/// A Rust type's name without module paths, as [`Descriptor::short_name`] gives it.
+///
+/// ```
+/// assert_eq!(shoal_comp::short_type_name("core::option::Option<game::Hp>"), "Option<Hp>");
+/// ```
+pub fn short_type_name(type_name: &str) -> String {
+    shorten(type_name, true)
+}
+
+fn shorten(mut rest: &str, has_paths: bool) -> String {
+    let mut short = String::new();
+    while let Some((path, after)) = rest.split_once("::").filter(|_| has_paths) {
+        short += path.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c));
+        rest = after;
+    }
+    for c in rest.chars() {
+        match c.is_control() {
+            true => short.extend(c.escape_default()),
+            false => short.push(c),
+        }
+    }
+    short
 }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::alloc::Layout;
+use core::any::TypeId;
 use core::mem::ManuallyDrop;
 
 use shoal_chunk::Blob;
@@ -41,14 +42,34 @@ pub struct BundleBuilder {
 enum Source {
     Typed(ComponentKey),
     Bytes(ComponentId, usize),
+    /// A value of this Rust type, with its destructor.
+    ById(ComponentId, TypeId, unsafe fn(*mut u8)),
 }
 
 impl Source {
+    fn id(self) -> Option<ComponentId> {
+        match self {
+            Self::Bytes(component, _) | Self::ById(component, ..) => Some(component),
+            Self::Typed(_) => None,
+        }
+    }
+
+    /// # Safety
+    /// `value` points to this part's value, which the caller gives up.
+    unsafe fn drop_value(self, value: *mut u8) {
+        match self {
+            // SAFETY: the key is of the value's type.
+            Self::Typed(key) => unsafe { key.drop_value(value) },
+            // SAFETY: the function was made for the value's type.
+            Self::ById(_, _, drop) => unsafe { drop(value) },
+            Self::Bytes(..) => {}
+        }
+    }
+
     fn is_same_component(self, other: Self) -> bool {
         match (self, other) {
             (Self::Typed(a), Self::Typed(b)) => a.type_id() == b.type_id(),
-            (Self::Bytes(a, _), Self::Bytes(b, _)) => a == b,
-            _ => false,
+            _ => self.id() == other.id(),
         }
     }
 }
@@ -78,23 +99,36 @@ impl BundleBuilder {
         self
     }
 
+    /// Adds `value` as the component with this id, for code that has no [`Bundle`] bound, and for
+    /// components [defined at run time](shoal_comp::Describe::at_run_time).
+    ///
+    /// Using the builder panics if that component's values are not `T`s, or if it was also
+    /// [added](Self::add) by type.
+    pub fn add_as<T: Send + Sync + 'static>(
+        &mut self,
+        component: ComponentId,
+        value: T,
+    ) -> &mut Self {
+        let offset = self.values.push(ManuallyDrop::new(value));
+        // SAFETY: `Source::drop_value` demands a `T` that its caller gives up.
+        let drop = |value: *mut u8| unsafe { value.cast::<T>().drop_in_place() };
+        self.parts.push((Source::ById(component, TypeId::of::<T>(), drop), offset));
+        self.drop_replaced(self.parts.len() - 1);
+        self
+    }
+
     /// The components that were added by id.
     #[doc(hidden)]
     pub fn added_by_id(&self) -> impl Iterator<Item = ComponentId> {
-        self.parts.iter().filter_map(|(source, _)| match *source {
-            Source::Bytes(component, _) => Some(component),
-            Source::Typed(_) => None,
-        })
+        self.parts.iter().filter_map(|(source, _)| source.id())
     }
 
     /// Drops the components.
     pub fn clear(&mut self) {
         self.values.clear();
         for (source, offset) in self.parts.drain(..) {
-            if let Source::Typed(key) = source {
-                // SAFETY: the bytes are still there, and the entry is gone from the list.
-                unsafe { key.drop_value(self.values.at(offset)) };
-            }
+            // SAFETY: the bytes are still there, and the entry is gone from the list.
+            unsafe { source.drop_value(self.values.at(offset)) };
         }
     }
 
@@ -110,10 +144,9 @@ impl BundleBuilder {
     }
 
     fn drop_part(&mut self, index: usize) {
-        if let (Source::Typed(key), offset) = self.parts.remove(index) {
-            // SAFETY: the builder owned the value, and its entry is gone from the list.
-            unsafe { key.drop_value(self.values.at(offset)) };
-        }
+        let (source, offset) = self.parts.remove(index);
+        // SAFETY: the builder owned the value, and its entry is gone from the list.
+        unsafe { source.drop_value(self.values.at(offset)) };
     }
 
     /// Registers the components, and adds those that they require and that `entity` lacks.
@@ -131,6 +164,16 @@ impl BundleBuilder {
                     // SAFETY: `add_by_id` wrote that many bytes there.
                     let value = unsafe { core::slice::from_raw_parts(self.values.at(offset), len) };
                     store.check_bytes(component, value)?;
+                    component
+                }
+                Source::ById(component, type_id, _) => {
+                    let found = store.registry.get(component);
+                    let found = found.ok_or(ComponentError::Unregistered(component))?;
+                    assert!(
+                        found.type_id() == Some(type_id),
+                        "`add_as` was given a value of another type than `{}`",
+                        found.type_name()
+                    );
                     component
                 }
             };

@@ -1,5 +1,8 @@
 //! Edits by component id, for scripts and editors.
 
+use alloc::vec::Vec;
+use core::any::Any;
+
 use shoal_colstore::{ColumnMut, ColumnRef};
 use shoal_comp::{BundleId, Descriptor};
 use shoal_ids::{ComponentId, Entity};
@@ -15,6 +18,23 @@ impl Store {
     /// Whether `entity` is alive and has `component`.
     pub fn has_by_id(&self, entity: Entity, component: ComponentId) -> bool {
         self.column_of(entity, component).is_some()
+    }
+
+    /// The entity's `component`, if it is alive and has one, and that is of a Rust type.
+    ///
+    /// ```
+    /// # #[derive(shoal_macros::Component, Debug, PartialEq)] struct Hp(u32);
+    /// # let mut store = shoal_ent::Store::new();
+    /// let (entity, hp) = (store.spawn(Hp(3)), store.register::<Hp>());
+    /// assert_eq!(store.get_any(entity, hp).unwrap().downcast_ref(), Some(&Hp(3)));
+    /// ```
+    #[inline]
+    pub fn get_any(&self, entity: Entity, component: ComponentId) -> Option<&dyn Any> {
+        let (column, row) = self.column_of(entity, component)?;
+        let value = self.registry.descriptor(component).as_any(column.page().row(row))?;
+        // SAFETY: the row is in use, and of the descriptor's type. Writers need `&mut self`, or
+        // have promised that no reader overlaps them.
+        Some(unsafe { &*value })
     }
 
     /// The bytes of the entity's `component`.
@@ -74,6 +94,22 @@ impl Store {
         component: ComponentId,
     ) -> Result<(), ComponentError> {
         let bundle = self.bundle_of(component)?;
+        Ok(self.remove_bundle(entity, bundle, RemovedValues::Drop)?)
+    }
+
+    /// Drops whichever of `components` the entity has, in one move.
+    ///
+    /// # Panics
+    /// If a component is named twice.
+    pub fn remove_many_by_id(
+        &mut self,
+        entity: Entity,
+        components: &[ComponentId],
+    ) -> Result<(), ComponentError> {
+        let part =
+            |&id| self.registry.get(id).map(|_| (id, 0)).ok_or(ComponentError::Unregistered(id));
+        let parts = components.iter().map(part).collect::<Result<Vec<_>, _>>()?;
+        let bundle = self.registry.register_parts(&parts);
         Ok(self.remove_bundle(entity, bundle, RemovedValues::Drop)?)
     }
 

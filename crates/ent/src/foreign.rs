@@ -24,11 +24,8 @@ impl Store {
         &mut self,
         theirs: &Descriptor,
     ) -> Result<ComponentId, shoal_comp::NameTaken> {
-        let same = self.registry.id_of_name(theirs.name()).filter(|&id| {
-            let ours = self.registry.descriptor(id);
-            (ours.type_id(), ours.layout(), ours.storage())
-                == (theirs.type_id(), theirs.layout(), theirs.storage())
-        });
+        let namesake = self.registry.id_of_name(theirs.name());
+        let same = namesake.filter(|&id| self.registry.descriptor(id).is_same(theirs));
         same.map_or_else(|| self.define_component(theirs.clone()), Ok)
     }
 

@@ -129,6 +129,12 @@ impl Values {
         self.len += count;
     }
 
+    /// The bytes of the values, if those are plain bytes.
+    pub fn as_mut_bytes(&mut self) -> Option<&mut [u8]> {
+        let rows = 0..self.len;
+        self.column_mut().into_bytes(rows)
+    }
+
     /// The values, if they are `T`s.
     pub fn as_mut_slice<T: 'static>(&mut self) -> Option<&mut [T]> {
         self.column_mut().into_slice()

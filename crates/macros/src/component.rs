@@ -9,7 +9,8 @@ use crate::{map_entities, require, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_comp")?;
-    let allowed = ["sparse", "transient", "tracked", "save", "version", "renamed_from", "clone"];
+    let allowed =
+        ["sparse", "transient", "tracked", "save", "version", "renamed_from", "clone", "reflect"];
     let options = Options::parse(input, "component", &allowed)?;
     let storage = match (options.transient, options.sparse) {
         (true, _) => "Transient",

@@ -14,8 +14,9 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         let message = "`Fields` needs a struct with at least one field and no generics; derive `Component` instead";
         return Err(syn::Error::new_spanned(&input.ident, message));
     }
-    let options = Options::parse(input, "component", &["save", "version", "renamed_from"])?;
-    let name = &input.ident;
+    let options =
+        Options::parse(input, "component", &["save", "version", "renamed_from", "reflect"])?;
+    let (name, count) = (&input.ident, fields.len());
     let columns: Vec<_> =
         (0..fields.len()).map(|index| quote!(#root::Field<#name, #index>)).collect();
 
@@ -34,6 +35,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             impl #root::HasField<#index> for #name {
                 type Value = #ty;
                 const LABEL: &'static str = #label;
+                const COUNT: usize = #count;
 
                 fn describe(describe: #root::Describe<#column>) -> #root::Describe<#column> #describe
             }

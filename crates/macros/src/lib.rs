@@ -29,6 +29,7 @@ use syn::DeriveInput;
 /// | `transient` | Sparse, and left alone by snapshots and saves. |
 /// | `tracked` | Has row stamps, for `Changed` and `Added`. |
 /// | `save`, `save = "name"` | Is saved, under its own name in kebab-case or the one given. |
+/// | `reflect` | Tools and levels can read and write it through serde, though it is not saved. |
 /// | `version = 2` | The version of its saved form. The default is 1. |
 /// | `renamed_from = "old"` | An earlier save name. It may be given several times. |
 /// | `clone` | For a generic type, whose `Clone` cannot be noticed. |
@@ -173,7 +174,7 @@ pub fn derive_map_entities(input: TokenStream) -> TokenStream {
 
 /// Makes a type a resource. It notices `Clone`, `Copy` and `Debug` by itself.
 ///
-/// `#[resource(..)]` takes `transient`, `save`, `version`, `renamed_from` and `clone` as
+/// `#[resource(..)]` takes `transient`, `save`, `reflect`, `version`, `renamed_from` and `clone` as
 /// `#[component(..)]` does. With `init`, the first run of a system that asks for the resource
 /// builds it by `FromWorld` or `Default`, if it is absent.
 ///
@@ -220,7 +221,7 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 /// | `acyclic` | A link that would close a cycle is refused. |
 /// | `cascade` | A target's death despawns its sources, rather than unlinking them. |
 /// | `symmetric` | Linking or unlinking two entities does so in both directions. |
-/// | `save`, `renamed_from` | As in `#[component(..)]`. |
+/// | `save`, `renamed_from`, `reflect` | As in `#[component(..)]`. |
 ///
 /// ```
 /// # use {shoal_comp::MapEntities, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::Query, shoal_reg::*};

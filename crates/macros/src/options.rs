@@ -14,6 +14,7 @@ pub(crate) struct Options {
     pub(crate) transient: bool,
     pub(crate) tracked: bool,
     pub(crate) clone: bool,
+    pub(crate) reflect: bool,
     pub(crate) init: bool,
     pub(crate) exclusive: bool,
     pub(crate) acyclic: bool,
@@ -50,6 +51,7 @@ impl Options {
                         let relation = meta.input.peek(Token![=]).then(|| meta.value()?.parse());
                         options.propagate = Some(relation.transpose()?);
                     }
+                    Some("reflect") => options.reflect = true,
                     Some("clone") => options.clone = true,
                     Some("save") if meta.input.peek(Token![=]) => {
                         options.save =
@@ -98,7 +100,7 @@ impl Options {
 
     /// Adds the bounds that the options need of a generic type.
     pub(crate) fn bound(&self, root: &TokenStream, generics: &mut Generics) {
-        let saved = self.save.is_some() && !generics.params.is_empty();
+        let saved = (self.save.is_some() || self.reflect) && !generics.params.is_empty();
         let bounds = &mut generics.make_where_clause().predicates;
         if self.clone {
             bounds.push(parse_quote!(Self: ::core::clone::Clone));
@@ -131,7 +133,9 @@ impl Options {
             let former = self.renamed_from.iter().map(|name| name.value() + suffix);
             quote!(let describe = #saving::#hook(describe, #version, &[#(#former),*]);)
         });
+        let reflector = (self.reflect && self.save.is_none()).then(|| reflector(root, ty));
         quote!({
+            #reflector
             #codec
             #[allow(unused_imports)]
             use #root::Lacks as _;
@@ -140,4 +144,10 @@ impl Options {
             #root::Probe::<#ty>::debuggable(describe) #clone #maps_entities #name
         })
     }
+}
+
+/// A statement that lets tools read and write what `describe` describes, as values of `ty`.
+pub(crate) fn reflector(root: &TokenStream, ty: &TokenStream) -> TokenStream {
+    let saving = root::saving(root);
+    quote!(let describe = #saving::reflectable::<_, #ty>(describe);)
 }

@@ -4,16 +4,22 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{DeriveInput, parse_quote};
 
-use crate::options::Options;
+use crate::options::{Options, reflector};
 use crate::{map_entities, root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_rel")?;
-    let allowed = ["exclusive", "acyclic", "cascade", "symmetric", "save", "renamed_from"];
+    let allowed =
+        ["exclusive", "acyclic", "cascade", "symmetric", "save", "renamed_from", "reflect"];
     let options = Options::parse(input, "relation", &allowed)?;
     let Options { exclusive, acyclic, cascade, symmetric, .. } = options;
     let stored = quote!(#root::Outgoing<Self>);
-    let describe = options.describe(&root, &stored, false, "");
+    // Tools see one link's data. This comes first, and so hides the reflector of the stored links.
+    let reflector =
+        (options.reflect || options.save.is_some()).then(|| reflector(&root, &quote!(Self)));
+    let describe =
+        Options { reflect: false, ..options.clone() }.describe(&root, &stored, false, "");
+    let describe = quote!({ #reflector #describe });
 
     let maps_entities = map_entities::has_marked_field(input);
     let mapping = maps_entities.then(|| map_entities::expand(input)).transpose()?;

@@ -7,7 +7,8 @@ use syn::DeriveInput;
 use crate::options::Options;
 use crate::{map_entities, root, structs};
 
-const OPTIONS: [&str; 6] = ["transient", "save", "version", "renamed_from", "clone", "init"];
+const OPTIONS: [&str; 7] =
+    ["transient", "save", "version", "renamed_from", "clone", "reflect", "init"];
 
 pub(crate) fn expand_resource(input: &DeriveInput) -> syn::Result<TokenStream> {
     expand(input, "Resource", Options::parse(input, "resource", &OPTIONS)?)
@@ -17,7 +18,7 @@ pub(crate) fn expand_event(input: &DeriveInput) -> syn::Result<TokenStream> {
     expand(
         input,
         "Event",
-        Options::parse(input, "event", &[&OPTIONS[..5], &["propagate"]].concat())?,
+        Options::parse(input, "event", &[&OPTIONS[..6], &["propagate"]].concat())?,
     )
 }
 
@@ -65,7 +66,7 @@ fn expand(input: &DeriveInput, role: &str, options: Options) -> syn::Result<Toke
 /// The items that only an event has. They are `inline`, so that an unused one is never compiled.
 fn event_items(root: &TokenStream, options: &Options, maps_entities: bool) -> TokenStream {
     let delayed = quote!(#root::Delayed<Self>);
-    let mut held = options.clone();
+    let mut held = Options { reflect: false, ..options.clone() };
     held.save = options.save.as_ref().map(|name| quote!(::std::format!("shoal:delayed/{}", #name)));
     for former in &mut held.renamed_from {
         *former = syn::LitStr::new(&format!("shoal:delayed/{}", former.value()), former.span());

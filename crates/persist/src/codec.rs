@@ -37,7 +37,18 @@ pub fn saveable<T: Saveable>(
     version: u32,
     renamed_from: &'static [&'static str],
 ) -> Describe<T> {
-    describe.with_slot(Codec::new::<T>(version, renamed_from))
+    reflectable::<T, T>(describe).with_slot(Codec::new::<T>(version, renamed_from))
+}
+
+/// Lets tools read and write the values of `T`, without saving them. [`saveable`] does so too, and
+/// the derives call it for `reflect`. It does nothing without the feature `reflect`.
+///
+/// `V` is `T`, but for links, where it is the relation.
+pub fn reflectable<T: Send + Sync + 'static, V: Saveable>(describe: Describe<T>) -> Describe<T> {
+    #[cfg(feature = "reflect")]
+    let describe = describe.with_slot(crate::Reflector::new::<V>());
+    let _ = std::marker::PhantomData::<V>;
+    describe
 }
 
 /// [`saveable`] for one field of a struct, whose migrations may give the bare value.
@@ -46,46 +57,66 @@ pub fn saveable_field<S: HasField<N, Value: Saveable>, const N: usize>(
     version: u32,
     renamed_from: &'static [&'static str],
 ) -> Describe<Field<S, N>> {
-    describe.with_slot(Codec {
+    reflectable::<_, Field<S, N>>(describe).with_slot(Codec {
         migrated: (TypeId::of::<S::Value>(), std::any::type_name::<S::Value>()),
         push: |value, values| values.try_extend(1, once(Field::<S, N>(unbox(value)))),
         ..Codec::new::<Field<S, N>>(version, renamed_from)
     })
 }
 
+/// One row's value. That of plain bytes has no Rust type, and so is a copy.
+pub(crate) enum Row<'v> {
+    Borrowed(&'v dyn Any),
+    Copied(AnyValue),
+}
+
+impl Row<'_> {
+    pub(crate) fn get(&self) -> &dyn Any {
+        match self {
+            Self::Borrowed(value) => *value,
+            Self::Copied(value) => &**value,
+        }
+    }
+}
+
+type Outcome<T = ()> = Result<T, ValueError>;
+
+/// Those of a run-time component are closures over its definition. Other closures take no room.
 pub(crate) struct Codec {
-    type_id: TypeId,
+    pub(crate) type_id: Option<TypeId>,
     pub(crate) version: u32,
     pub(crate) renamed_from: &'static [&'static str],
     /// The type that the last migration must give.
     pub(crate) migrated: (TypeId, &'static str),
     pub(crate) encode_rows:
-        fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Result<(), ValueError>,
-    encode_flat: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> bool,
-    pub(crate) encode: fn(&dyn Any, &mut Encoder) -> Result<(), ValueError>,
-    pub(crate) row: for<'v> fn(&ColumnView<'v>, usize) -> &'v dyn Any,
+        Box<dyn Fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> Outcome + Send + Sync>,
+    pub(crate) encode_flat: fn(&ColumnView<'_>, Range<usize>, &mut Encoder) -> bool,
+    pub(crate) encode: Box<dyn Fn(&dyn Any, &mut Encoder) -> Outcome + Send + Sync>,
+    pub(crate) row: for<'v> fn(&ColumnView<'v>, usize) -> Row<'v>,
     /// Adds a value to a shape, and tells whether that grew.
-    pub(crate) observe: fn(&dyn Any, &mut Observer) -> Result<bool, ValueError>,
+    pub(crate) observe: Box<dyn Fn(&dyn Any, &mut Observer) -> Outcome<bool> + Send + Sync>,
     /// Appends one value that is read by its recorded shape.
-    pub(crate) decode_guided: fn(&mut Guided<'_, '_>, &mut Values) -> Result<(), ValueError>,
-    pub(crate) decode_rows: fn(&mut Decoder<'_>, usize, &mut Values) -> Result<(), ValueError>,
-    /// Takes out the last value.
-    pop: fn(&mut Values) -> Option<AnyValue>,
+    pub(crate) decode_guided:
+        Box<dyn Fn(&mut Guided<'_, '_>, &mut Values) -> Outcome + Send + Sync>,
+    pub(crate) decode_rows:
+        Box<dyn Fn(&mut Decoder<'_>, usize, &mut Values) -> Outcome + Send + Sync>,
+    /// Takes the value out of a column of one.
+    pub(crate) pop: fn(&mut Values) -> Option<AnyValue>,
     /// Appends the result of the last migration.
     pub(crate) push: fn(AnyValue, &mut Values) -> Result<(), ValueError>,
 }
 
-/// The codec of the only run-time components that have a save name, which are tags.
+/// The codec of scenes' tags.
 static TAG: std::sync::LazyLock<Codec> = std::sync::LazyLock::new(|| Codec {
-    encode_rows: |_, rows, encoder| encoder.values(&vec![(); rows.len()]),
-    row: |_, _| &(),
-    decode_guided: |from, values| {
+    encode_rows: Box::new(|_, rows, encoder| encoder.values(&vec![(); rows.len()])),
+    row: |_, _| Row::Borrowed(&()),
+    decode_guided: Box::new(|from, values| {
         <()>::deserialize(from).map(|()| values.extend_from_bytes(1, &[]))
-    },
-    decode_rows: |_, rows, values| {
+    }),
+    decode_rows: Box::new(|_, rows, values| {
         values.extend_from_bytes(rows, &[]);
         Ok(())
-    },
+    }),
     pop: |_| Some(Box::new(())),
     push: |_, _| Err(wrong_type()),
     ..Codec::new::<()>(1, &[])
@@ -94,28 +125,32 @@ static TAG: std::sync::LazyLock<Codec> = std::sync::LazyLock::new(|| Codec {
 impl Codec {
     fn new<T: Saveable>(version: u32, renamed_from: &'static [&'static str]) -> Self {
         Self {
-            type_id: TypeId::of::<T>(),
+            type_id: Some(TypeId::of::<T>()),
             version,
             renamed_from,
             migrated: (TypeId::of::<T>(), std::any::type_name::<T>()),
-            encode_rows: |column, rows, encoder| {
+            encode_rows: Box::new(|column, rows, encoder| {
                 let values = column.as_slice::<T>().ok_or_else(wrong_type)?;
                 encoder.values(&values[rows])
-            },
+            }),
             encode_flat: |column, rows, encoder| {
                 column
                     .as_slice::<T>()
                     .is_some_and(|values| T::encode_flat(&values[rows], &mut encoder.bytes))
             },
-            encode: |value, encoder| {
+            encode: Box::new(|value, encoder| {
                 encoder.value(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
+            }),
+            row: |column, row| {
+                Row::Borrowed(&column.as_slice::<T>().expect("the rows were just encoded")[row])
             },
-            row: |column, row| &column.as_slice::<T>().expect("the rows were just encoded")[row],
-            observe: |value, observer| {
+            observe: Box::new(|value, observer| {
                 observer.add(value.downcast_ref::<T>().ok_or_else(wrong_type)?)
-            },
-            decode_guided: |from, values| values.try_extend(1, || T::deserialize(&mut *from)),
-            decode_rows: T::decode_rows,
+            }),
+            decode_guided: Box::new(|from, values| {
+                values.try_extend(1, || T::deserialize(&mut *from))
+            }),
+            decode_rows: Box::new(T::decode_rows),
             pop: |values| Some(Box::new(values.pop::<T>()?)),
             push: |value, values| values.try_extend(1, once(unbox::<T>(value))),
         }
@@ -143,7 +178,7 @@ impl Codec {
             return Ok(Some(&TAG));
         }
         let codec = descriptor.slot::<Self>();
-        let codec = codec.filter(|codec| descriptor.type_id() == Some(codec.type_id));
+        let codec = codec.filter(|codec| descriptor.type_id() == codec.type_id);
         let reason = "it has a save name but no serde functions; describe it with `saveable`";
         codec.map(Some).ok_or_else(|| SaveError::unwritable(name, reason))
     }
@@ -210,7 +245,7 @@ fn once<T>(value: T) -> impl FnMut() -> Result<T, ValueError> {
 }
 
 #[cold]
-fn wrong_type() -> ValueError {
+pub(crate) fn wrong_type() -> ValueError {
     ValueError::new("a value is not of the described type")
 }
 

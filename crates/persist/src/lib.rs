@@ -64,7 +64,10 @@ mod patch;
 mod primitive;
 mod read;
 mod reader;
+#[cfg(feature = "reflect")]
+mod reflector;
 mod report;
+mod run_time;
 mod saved_value;
 mod sections;
 mod serializer;
@@ -80,14 +83,17 @@ mod type_writer;
 mod wire;
 mod write;
 
-pub use codec::{Saveable, saveable};
+pub use codec::{Saveable, reflectable, saveable};
 pub use difference::Difference;
 pub use error::SaveError;
 pub use migrate::{Migrations, Readable};
 pub use options::{Limits, LoadOptions, SaveOptions};
 pub use patch::Patch;
 pub use reader::{SaveReader, SavedColumn, SavedRows};
+#[cfg(feature = "reflect")]
+pub use reflector::Reflector;
 pub use report::{LoadReport, SaveReport};
+pub use run_time::{RunTimeCodec, run_time_codec, saveable_bytes, saveable_values};
 pub use saved_value::SavedValue;
 pub use state_change::StateChange;
 pub use store::{checksum, import, load, save};
@@ -98,7 +104,9 @@ pub use summary::{SaveSummary, SavedType};
 pub mod __private {
     pub use crate::apply::CheckedPatch;
     pub use crate::checksum::hash_values;
-    pub use crate::codec::{AnyValue, Saveable, check_names, save_names, saveable, saveable_field};
+    pub use crate::codec::{
+        AnyValue, Saveable, check_names, reflectable, save_names, saveable, saveable_field,
+    };
     pub use crate::file::FileTurn;
     pub use crate::fingerprint::{
         check_all_saved, fingerprint, fingerprint_only, fingerprinted_part,

@@ -7,7 +7,7 @@ use shoal_comp::Descriptor;
 use shoal_ent::{ColumnView, Delta, RowDelta};
 use shoal_ids::Entity;
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Row};
 use crate::encode::Encoder;
 use crate::shape::observe::Observer;
 use crate::{Limits, SaveError, SavedValue};
@@ -59,7 +59,8 @@ pub fn visit_row_changes(delta: Delta<'_>, visit: Visit<'_>) -> Result<(), SaveE
     let (mut comparer, mut outcome) = (Comparer::new(), Ok(()));
     for (name, pages) in delta.columns(|column| column.descriptor().save_name()) {
         let mut compare = |RowDelta { entity, before, after, .. }| {
-            let sides = [before.map(row).transpose()?, after.map(row).transpose()?];
+            let rows = [before.map(row).transpose()?, after.map(row).transpose()?];
+            let sides = rows.each_ref().map(|side| side.as_ref().map(|it| (it.0, it.1.get())));
             comparer.if_unequal(sides, |before, after| {
                 visit(StateChange::Component { entity, name, before, after });
             })
@@ -108,7 +109,9 @@ pub fn visit_values(
     Ok(())
 }
 
-fn row<'a>((column, row): (&ColumnView<'a>, usize)) -> Result<Typed<'a>, SaveError> {
+fn row<'a>(
+    (column, row): (&ColumnView<'a>, usize),
+) -> Result<(&'a Descriptor, Row<'a>), SaveError> {
     Ok((column.descriptor(), (codec(column.descriptor())?.row)(column, row)))
 }
 

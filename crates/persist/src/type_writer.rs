@@ -6,7 +6,7 @@ use std::ops::Range;
 use shoal_comp::Descriptor;
 use shoal_ent::ColumnView;
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Row};
 use crate::decode::{Budget, Decoder};
 use crate::encode::Encoder;
 use crate::error::ValueError;
@@ -50,7 +50,7 @@ pub(crate) struct Written {
 }
 
 /// The values of a batch that are looked at closely. Their indices count from the batch's first.
-type Samples<'v> = Vec<(&'v dyn Any, Picked)>;
+type Samples<'v> = Vec<(Row<'v>, Picked)>;
 
 impl<'a> TypeWriter<'a> {
     pub(crate) fn new(descriptor: &'a Descriptor, codec: &'a Codec, limits: Limits) -> Self {
@@ -99,7 +99,9 @@ impl<'a> TypeWriter<'a> {
             for (index, &value) in values.iter().enumerate() {
                 (codec.encode)(value, encoder)?;
                 let picked = encoder.forms.picked.pop();
-                samples.extend(picked.map(|picked| (value, Picked { index, ..picked })));
+                samples.extend(
+                    picked.map(|picked| (Row::Borrowed(value), Picked { index, ..picked })),
+                );
             }
             Ok(values.len())
         })
@@ -130,7 +132,7 @@ impl<'a> TypeWriter<'a> {
     ) -> Result<Written, ValueError> {
         let mut grew = Vec::with_capacity(samples.len());
         for (value, picked) in samples {
-            grew.push(picked.is_new && (self.codec.observe)(*value, &mut self.observer)?);
+            grew.push(picked.is_new && (self.codec.observe)(value.get(), &mut self.observer)?);
         }
         let witnesses = samples.iter().zip(&grew).filter(|(_, grew)| **grew);
         let witnesses: Vec<&Picked> = witnesses.map(|((_, picked), _)| picked).collect();
@@ -145,7 +147,8 @@ impl<'a> TypeWriter<'a> {
             // Within an irregular part, a new form does not show in the shape.
             if picked.is_wanted || grew || self.is_irregular {
                 let bytes = &encoder.bytes[picked.bytes.clone()];
-                charged = charged.saturating_add(self.read_back(*value, bytes, encoder.order)?);
+                charged =
+                    charged.saturating_add(self.read_back(value.get(), bytes, encoder.order)?);
                 read += 1;
             }
         }

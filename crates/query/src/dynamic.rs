@@ -15,7 +15,7 @@ use crate::walk::Chunks;
 /// Any component can be named. Those that were defined at run time can be read and written.
 /// Disabled entities are skipped, unless their tag is required.
 ///
-/// It looks each entity up in turn, so it is slower than a typed query.
+/// Its rows look each entity up in turn, so it is slower than a typed query.
 ///
 /// ```
 /// # use {shoal_ent::Store as World, shoal_ids::Entity, shoal_macros::Component, shoal_query::*};
@@ -85,6 +85,44 @@ impl DynamicQuery {
         self.walk(world.host_store_mut(), &mut visit);
     }
 
+    /// Calls `visit` with runs of matches, and the bytes of their `component`, to read and write.
+    ///
+    /// A run is a whole chunk, unless `component` or one that the query names is sparse.
+    /// Matches that lack `component` are skipped.
+    ///
+    /// ```
+    /// # use {shoal_comp::*, shoal_ent::Store as World, shoal_query::*};
+    /// let mut world = World::new();
+    /// let age = Descriptor::dynamic("age", std::alloc::Layout::new::<u8>(), StorageKind::Table);
+    /// let (age, tree) = (world.define_component(age).unwrap(), world.spawn(()));
+    /// world.insert_by_id(tree, age, &[7]).unwrap();
+    /// let mut query = DynamicQuery::new(&world, &[age], &[]).unwrap();
+    /// query.for_each_run_mut(&mut world, age, |_, ages| ages.iter_mut().for_each(|age| *age += 1));
+    /// assert_eq!(world.get_by_id(tree, age), Ok(&[8][..]));
+    /// ```
+    ///
+    /// # Panics
+    /// Also if a match's `component` is not plain bytes.
+    #[track_caller]
+    pub fn for_each_run_mut(
+        &mut self,
+        world: &mut impl Host,
+        component: ComponentId,
+        mut visit: impl FnMut(&[Entity], &mut [u8]),
+    ) {
+        let store = &*world.host_store_mut();
+        let in_table = store.registry().get(component).is_some_and(|it| it.storage().is_table());
+        self.walk_runs(store, in_table, &mut |entities| {
+            let Some((column, first)) = store.column_of(entities[0], component) else { return };
+            let rows = first..first + entities.len();
+            // Plain bytes are never tracked, so the page's own stamp is all that there is.
+            column.page().touch(store.tick());
+            // SAFETY: the store is borrowed exclusively, and `visit` cannot keep the bytes.
+            let bytes = unsafe { ColumnMut::new(column) }.into_bytes(rows);
+            visit(entities, bytes.expect("only a run-time component of plain bytes has runs"));
+        });
+    }
+
     /// Makes `selection` the matches.
     #[track_caller]
     pub fn select_into(&mut self, store: &Store, selection: &mut Selection) {
@@ -95,6 +133,14 @@ impl DynamicQuery {
     /// Only a caller that borrows the store exclusively may pass the `&mut DynamicRow` on.
     #[track_caller]
     fn walk(&mut self, store: &Store, visit: &mut dyn FnMut(&mut DynamicRow<'_>)) {
+        self.walk_runs(store, true, &mut |run| {
+            run.iter().for_each(|&entity| visit(&mut DynamicRow { store, entity }))
+        });
+    }
+
+    /// Gives the matches one at a time or, if `by_chunk`, by whole chunks where those match as one.
+    #[track_caller]
+    fn walk_runs(&mut self, store: &Store, by_chunk: bool, visit: &mut dyn FnMut(&[Entity])) {
         assert!(
             self.store == store.id(),
             "this dynamic query was made for another world; make a new one"
@@ -115,13 +161,18 @@ impl DynamicQuery {
         };
         let is_required = |tag| self.signature.required.iter().any(|term| term.component == tag);
         let skipped = store.registry().disabled_tag().filter(|&tag| !is_required(tag));
-        for &entity in chunks.flat_map(|(_, chunk)| chunk.entities()) {
+        let mut terms = self.signature.required.iter().chain(&self.signature.excluded);
+        let is_in_table = |tag| store.registry().descriptor(tag).storage().is_table();
+        let is_uniform = terms.all(|term| !term.sparse) && skipped.is_none_or(is_in_table);
+        let run_len = if by_chunk && is_uniform { usize::MAX } else { 1 };
+        for run in chunks.flat_map(|(_, chunk)| chunk.entities().chunks(run_len)) {
+            let entity = run[0];
             let has = |term: &Requirement| store.column_of(entity, term.component).is_some();
             if skipped.is_none_or(|tag| !store.has_by_id(entity, tag))
                 && self.signature.required.iter().all(has)
                 && !self.signature.excluded.iter().any(has)
             {
-                visit(&mut DynamicRow { store, entity });
+                visit(run);
             }
         }
     }

@@ -22,6 +22,7 @@ impl Relation for ChildOf {
 
     #[cfg(feature = "persist")]
     fn describe(describe: Describe<Outgoing<Self>>) -> Describe<Outgoing<Self>> {
+        let describe = shoal_persist::reflectable::<_, Self>(describe);
         shoal_persist::saveable(describe, 1, &[]).saved_as("shoal:child-of")
     }
 }

@@ -38,9 +38,9 @@ pub use register::{Register, Registrable};
 pub use resource::{FromWorld, Res, ResMut, ResRef, Resource, resource_changed, resource_exists};
 pub use scene::{SceneError, SceneInfo, SceneQuery, Scenes};
 pub use system::{
-    Commands, ParamSet, PerEntity, Plan, Runner, Schedule, Single, Spawner, SystemHandle, Systems,
-    Watch, any_component_removed, any_match_filter, any_with_component, on_event, per_entity,
-    resource_equals, run_once,
+    Commands, ParamSet, PerEntity, Plan, ReadSet, Reads, Runner, Schedule, Single, Spawner,
+    SystemHandle, Systems, Watch, WorldReader, any_component_removed, any_match_filter,
+    any_with_component, on_event, per_entity, resource_equals, run_once,
 };
 pub use world::World;
 
@@ -49,7 +49,7 @@ pub use world::World;
 pub mod __private {
     pub use shoal_orch::{Context, ParamError, Setup, SystemParam, SystemSet};
     #[cfg(feature = "persist")]
-    pub use shoal_persist::__private::{Saveable, saveable, saveable_field};
+    pub use shoal_persist::__private::{Saveable, reflectable, saveable, saveable_field};
     pub use shoal_query::__private::*;
     pub use shoal_rel::__private::{Outgoing, Relation};
 

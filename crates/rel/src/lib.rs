@@ -4,6 +4,7 @@
 
 extern crate alloc;
 
+mod by_id;
 mod despawn;
 mod erased;
 mod error;
@@ -15,6 +16,7 @@ mod relations;
 mod restore;
 mod view;
 
+pub use by_id::LinkKind;
 pub use error::LinkError;
 pub use relation::Relation;
 pub use relations::Relations;

@@ -10,6 +10,7 @@ use shoal_ent::{ColumnDelta, ColumnView, Store, Values};
 use shoal_ids::{Entity, EntityMap};
 use smallvec::SmallVec;
 
+use crate::by_id::ById;
 use crate::erased::copy_link;
 use crate::{Relation, Relations};
 
@@ -71,6 +72,8 @@ pub(crate) struct Kind {
     pub(crate) exclusive: bool,
     pub(crate) acyclic: bool,
     pub(crate) cascade: bool,
+    pub(crate) symmetric: bool,
+    pub(crate) by_id: ById,
     /// See [`copy_link`].
     pub(crate) copy: fn(&mut Relations, &mut Store, [Entity; 2], &EntityMap) -> Option<()>,
     /// Does what [`take`] does, but moves the data to the list.
@@ -91,6 +94,8 @@ impl Kind {
             exclusive: R::EXCLUSIVE,
             acyclic: R::ACYCLIC,
             cascade: R::CASCADE,
+            symmetric: R::SYMMETRIC,
+            by_id: ById::of::<R>(),
             copy: copy_link::<R>,
             cut: |store, source, position, cut_data| {
                 let (data, moved) = take::<R>(store, source, position)?;

@@ -21,7 +21,7 @@ pub struct Relations {
     /// By name, so that the order of first use does not show.
     pub(crate) kinds: Vec<KindIndex>,
     /// Each kind's index in `kinds`.
-    by_type: HashMap<TypeId, usize>,
+    pub(crate) by_type: HashMap<TypeId, usize>,
     /// Finds the kinds that an entity is an end of.
     pub(crate) finder: SetFinder,
     /// A number for the present set of links. A restore brings back an earlier one.

@@ -30,7 +30,8 @@ pub use shoal_app::{
 pub use shoal_chunk::RowMask;
 pub use shoal_colstore::Mut;
 pub use shoal_comp::{
-    Bundle, Component, Describe, Descriptor, MapEntities, NameTaken, StorageKind, storage, tracking,
+    Bundle, Component, Describe, Descriptor, FieldColumn, MapEntities, NameTaken, StorageKind,
+    storage, tracking,
 };
 pub use shoal_ent::{
     BundleBuilder, CapacityError, ComponentError, ComponentInfo, EntityInfo, NoSuchEntity,
@@ -50,7 +51,7 @@ pub use shoal_orch::{
 pub use shoal_persist::{
     Difference, Limits, LoadOptions, LoadReport, Patch, SaveError, SaveOptions, SaveReader,
     SaveReport, SaveSummary, Saveable, SavedColumn, SavedRows, SavedType, SavedValue, StateChange,
-    saveable, shape,
+    reflectable, saveable, shape,
 };
 pub use shoal_query::{
     Added, Changed, ChunkChanged, ChunkData, ChunkFilter, ChunkIter, DynamicQuery, DynamicRow, Has,
@@ -68,7 +69,18 @@ pub use shoal_reg::{
     Snapshot, Spawned, Spawner, Systems, Unlinked, Watch, World, WorldDropped, per_entity,
     resource_changed, resource_exists,
 };
-pub use shoal_rel::{LinkError, LinkView, Neighbors, Relation};
+pub use shoal_rel::{LinkError, LinkKind, LinkView, Neighbors, Relation};
+
+/// Reading and writing any value by name, and components that are defined at run time.
+#[cfg(feature = "reflect")]
+pub mod reflect {
+    pub use shoal_reflect::{
+        ComponentType, Definition, ErrorKind, EventType, Field, FieldType, LinkField, LinkType,
+        Number, NumberField, Path, ReflectError, ResourceType, Row, Step, TypeInfo, Types, Value,
+        ValueError, nearest,
+    };
+    pub use shoal_reg::{ReadSet, Reads, WorldReader};
+}
 
 /// Rollback netplay, recordings and desync reports. See [netplay](crate::manual::netplay).
 #[cfg(feature = "rollback")]

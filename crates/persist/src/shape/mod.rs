@@ -51,6 +51,9 @@ const MAX_PARTS: usize = 1 << 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
     parts: Vec<Part>,
+    /// Other names of fields and variants: of which part, and at which position in it. Only
+    /// [`Shape::of`] finds any.
+    aliases: Vec<(PartId, &'static str, usize)>,
 }
 
 /// The place of a [`Part`] within its [`Shape`].
@@ -145,7 +148,11 @@ impl Part {
     }
 
     fn replace_child(&mut self, old: PartId, new: PartId) {
-        let replace = |child: &mut PartId| *child = if *child == old { new } else { *child };
+        self.map_children(|child| if child == old { new } else { child });
+    }
+
+    fn map_children(&mut self, map: impl Fn(PartId) -> PartId) {
+        let replace = |child: &mut PartId| *child = map(*child);
         match self {
             Self::Option(item) | Self::List(item) | Self::Set(item) => replace(item),
             Self::Map(key, value) => [key, value].into_iter().for_each(replace),
@@ -153,6 +160,7 @@ impl Part {
                 fields.iter_mut().for_each(replace)
             }
             Self::Struct { fields, .. } => fields.iter_mut().for_each(|it| replace(&mut it.part)),
+            Self::Enum { variants, .. } => variants.iter_mut().for_each(|it| replace(&mut it.part)),
             _ => {}
         }
     }
@@ -177,8 +185,49 @@ impl Shape {
     /// The part that stands for a whole value.
     pub const ROOT: PartId = PartId(0);
 
-    pub(crate) fn unknown() -> Self {
-        Self { parts: vec![Part::Unknown] }
+    /// The shape of a struct with these fields. If the first is called `0`, it is a tuple struct.
+    pub fn of_fields<'a>(
+        name: &str,
+        fields: impl IntoIterator<Item = (&'a str, &'a Shape)>,
+    ) -> Self {
+        let mut whole = Self::unknown();
+        let append = |(name, shape): (&str, &Shape)| {
+            let first = whole.parts.len() as u32;
+            let moved = |id: PartId| PartId(first + id.0);
+            whole.parts.extend(shape.parts.iter().cloned().map(|mut part| {
+                part.map_children(moved);
+                part
+            }));
+            whole.aliases.extend(shape.aliases.iter().map(|&(id, name, at)| (moved(id), name, at)));
+            Field { name: name.into(), part: PartId(first) }
+        };
+        let (name, fields): (String, Vec<_>) =
+            (name.into(), fields.into_iter().map(append).collect());
+        whole.parts[0] = match fields.first().is_some_and(|first| first.name == "0") {
+            true => Part::TupleStruct { name, fields: fields.iter().map(|it| it.part).collect() },
+            false => Part::Struct { name, fields },
+        };
+        whole
+    }
+
+    /// The position, within a struct or enum, of the field or variant that has this name or alias.
+    pub fn position(&self, id: PartId, name: &str) -> Option<usize> {
+        let own = match &self[id] {
+            Part::Struct { fields, .. } => fields.iter().position(|it| it.name == name),
+            Part::Enum { variants, .. } => variants.iter().position(|it| it.name == name),
+            _ => None,
+        };
+        own.or_else(|| Some(self.aliases.iter().find(|it| (it.0, it.1) == (id, name))?.2))
+    }
+
+    /// Whether no part is unknown or irregular.
+    pub fn is_complete(&self) -> bool {
+        !self.parts.iter().any(|part| matches!(part, Part::Unknown | Part::Irregular))
+    }
+
+    /// The shape of which nothing is known.
+    pub fn unknown() -> Self {
+        Self { parts: vec![Part::Unknown], aliases: Vec::new() }
     }
 
     fn push(&mut self, part: Part) -> PartId {

@@ -53,7 +53,7 @@ impl ShapeUpdate {
             return Err(malformed());
         }
         let parts = (0..len).map(|_| read_part(&mut bytes)).collect::<Result<_, _>>()?;
-        let shape = Shape { parts };
+        let shape = Shape { parts, aliases: Vec::new() };
         if !shape.parts.iter().all(|part| is_sound(part, &shape)) {
             return Err(malformed());
         }

@@ -41,7 +41,7 @@ impl Shape {
     pub fn of<T: DeserializeOwned>() -> Self {
         let mut search = Search {
             run: |tracer| T::deserialize(tracer).err(),
-            shape: Self { parts: Vec::new() },
+            shape: Self { parts: Vec::new(), aliases: Vec::new() },
             path: Vec::new(),
             found: HashMap::new(),
         };
@@ -115,12 +115,17 @@ impl Search {
         (0..len).map(|index| self.element(index)).collect()
     }
 
-    /// One name for each field or variant: an alias is passed over.
-    fn distinct(&mut self, names: Names) -> Vec<&'static str> {
+    /// One name for each field or variant: an alias is only noted.
+    fn distinct(&mut self, id: PartId, names: Names) -> Vec<&'static str> {
         let position = |&name| (name, self.at(Step::Named(name), |search| search.probe().1));
-        let mut names: Vec<_> = names.iter().map(position).collect();
-        names.dedup_by(|(_, one), (_, other)| one.is_some() && one == other);
-        names.into_iter().map(|(name, _)| name).collect()
+        let names: Vec<_> = names.iter().map(position).collect();
+        let mut distinct = Vec::new();
+        for same in names.chunk_by(|(_, one), (_, other)| one.is_some() && one == other) {
+            let aliases = same.iter().filter(|_| same.len() > 1);
+            self.shape.aliases.extend(aliases.map(|(name, _)| (id, *name, distinct.len())));
+            distinct.push(same[0].0);
+        }
+        distinct
     }
 
     /// Adds the part at the end of the path, which may be the fields of `variant`.
@@ -150,14 +155,15 @@ impl Search {
                 Part::TupleStruct { name: named(name), fields: self.elements(len) }
             }
             Request::Struct(name, fields) => {
-                let fields = self.distinct(fields).into_iter().map(|name| self.field(name));
+                let fields = self.distinct(id, fields).into_iter().map(|name| self.field(name));
                 Part::Struct { name: named(name), fields: fields.collect() }
             }
             Request::Enum(name, variants) => {
-                let variants = self.distinct(variants).into_iter().zip(0..).map(|(name, index)| {
-                    let part = self.at(Step::Named(name), |search| search.part(Some(name)));
-                    Variant { index, name: name.into(), part }
-                });
+                let variants =
+                    self.distinct(id, variants).into_iter().zip(0..).map(|(name, index)| {
+                        let part = self.at(Step::Named(name), |search| search.part(Some(name)));
+                        Variant { index, name: name.into(), part }
+                    });
                 Part::Enum { name: named(name), variants: variants.collect() }
             }
         };

@@ -48,6 +48,11 @@ impl World {
         self.store.registry().get(component)
     }
 
+    /// Every component that the world has met, in that order.
+    pub fn component_types(&self) -> impl ExactSizeIterator<Item = (ComponentId, &Descriptor)> {
+        self.store.registry().iter()
+    }
+
     /// The components that `entity` has.
     pub fn components(
         &self,
@@ -99,6 +104,20 @@ impl World {
     ) -> Result<(), ComponentError> {
         self.check_unmanaged(component)?;
         let result = self.store.remove_by_id(entity, component);
+        self.finish_edit(result)
+    }
+
+    /// Drops whichever of `components` the entity has, in one move.
+    ///
+    /// # Panics
+    /// If a component is named twice.
+    pub fn remove_many_by_id(
+        &mut self,
+        entity: Entity,
+        components: &[ComponentId],
+    ) -> Result<(), ComponentError> {
+        components.iter().try_for_each(|&component| self.check_unmanaged(component))?;
+        let result = self.store.remove_many_by_id(entity, components);
         self.finish_edit(result)
     }
 

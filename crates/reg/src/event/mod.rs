@@ -15,17 +15,20 @@ mod retention;
 mod save;
 mod storage;
 
+use std::any::Any;
+
 pub use delayed::{Delayed, Dispatch};
 pub(crate) use observer::Observers;
 pub use param::{Confirmed, EventReader, EventWriter, Removed};
 pub use recycle::Pool;
 #[cfg(feature = "persist")]
 pub(crate) use save::{LoadedQueues, QueuesView, SavedQueue};
-use shoal_comp::Describe;
+use shoal_comp::{Describe, Descriptor};
 use shoal_ids::Entity;
 pub(crate) use storage::Queues;
 
 use crate::World;
+use crate::change::Subject;
 
 /// A message for [`EventReader`]s or for observers. Derive it.
 #[diagnostic::on_unimplemented(
@@ -59,6 +62,24 @@ impl World {
     pub fn send<E: Event>(&mut self, event: E) {
         let slot = self.queues.event_slot::<E>();
         self.queues.slots[slot].get_mut().log.push(event);
+    }
+
+    /// Every type of event that the world has met, in that order.
+    pub fn event_types(&self) -> impl Iterator<Item = &Descriptor> {
+        let of_events =
+            self.queues.slots.iter().filter(|slot| matches!(slot.subject, Subject::Events(_)));
+        of_events.map(|slot| &*slot.descriptor)
+    }
+
+    /// As [`send`](Self::send), for an event whose type is known only at run time. It gives the
+    /// event back unless that type is among the [`event_types`](Self::event_types).
+    pub fn send_any(
+        &mut self,
+        event: Box<dyn Any + Send + Sync>,
+    ) -> Result<(), Box<dyn Any + Send + Sync>> {
+        let Some(&slot) = self.queues.of_events.get(&(*event).type_id()) else { return Err(event) };
+        self.queues.slots[slot].queue.get_mut().push_any(event);
+        Ok(())
     }
 
     /// Drops every pending event, with no reader told that it missed any. Removals stay.

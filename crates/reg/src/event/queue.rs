@@ -62,6 +62,9 @@ pub(super) trait AnyQueue: Any + Send + Sync {
     /// A queue with the same log at `now`, unless it has events that `descriptor` cannot clone.
     fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>>;
 
+    /// Adds an entry, which is of this queue's type.
+    fn push_any(&mut self, entry: Box<dyn Any>);
+
     /// An empty queue of this type.
     fn emptied(&self) -> Box<dyn AnyQueue>;
 
@@ -103,6 +106,10 @@ impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
             needed = needed.max(too_old).max(self.log.end().saturating_sub(MAX_BACKLOG));
         }
         self.log.sealed.drop_before(needed.min(steps).min(frames));
+    }
+
+    fn push_any(&mut self, entry: Box<dyn Any>) {
+        self.log.push(*entry.downcast().expect("a slot keeps its type"));
     }
 
     fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>> {

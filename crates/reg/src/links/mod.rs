@@ -1,11 +1,11 @@
 //! Links between the world's entities, and how systems read them.
 
+mod by_kind;
 mod history;
 mod join;
 mod propagate;
 mod related;
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -13,7 +13,7 @@ use shoal_ids::Entity;
 use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
 use shoal_query::{Query, QueryData, QueryFilter, With, Without};
 use shoal_rel::__private::{AnyLink, Outgoing};
-use shoal_rel::{LinkError, LinkShape, LinkView, Relation, Relations};
+use shoal_rel::{LinkError, LinkKind, LinkShape, LinkView, Relation, Relations};
 
 pub(crate) use self::propagate::propagate;
 pub use self::related::{Parent, Related};
@@ -43,29 +43,41 @@ impl World {
         target: Entity,
         data: R,
     ) -> Result<(), LinkError> {
+        self.check_same_scene(source, target)?;
+        if self.observes_links::<R>() {
+            let link =
+                |world: &mut World| world.relations.link(&mut world.store, source, target, data);
+            return self.edit_observed_links(&LinkKind::of::<R>(), [source, target], link);
+        }
+        self.relations.link(&mut self.store, source, target, data)
+    }
+
+    #[inline]
+    fn check_same_scene(&self, source: Entity, target: Entity) -> Result<(), LinkError> {
         if self.membership.has_scenes() && self.scene_of(source) != self.scene_of(target) {
             // A dead end is in no scene, and is the likelier mistake.
             if self.contains(source) && self.contains(target) {
                 return Err(LinkError::across_scenes(source, target));
             }
         }
-        if self.observes_links::<R>() {
-            let link =
-                |world: &mut World| world.relations.link(&mut world.store, source, target, data);
-            return self.edit_observed_links::<R, _>([source, target], link);
-        }
-        self.relations.link(&mut self.store, source, target, data)
+        Ok(())
     }
 
     /// Calls `edit`, which links or unlinks `a` and `b`, and tells observers what came and went.
     #[cold]
-    fn edit_observed_links<R: Relation, T>(
+    fn edit_observed_links<T>(
         &mut self,
+        kind: &LinkKind,
         [a, b]: [Entity; 2],
         edit: impl FnOnce(&mut World) -> T,
     ) -> T {
         // The link itself, those that an exclusive one replaces, and the reverse of each.
-        let replaced = |end| Some([end, self.links::<R>().target(end).filter(|_| R::EXCLUSIVE)?]);
+        let replaced = |end| {
+            Some([
+                end,
+                self.relations.targets_of(kind, end).next().filter(|_| kind.is_exclusive())?,
+            ])
+        };
         let mut affected: Vec<[Entity; 2]> = Vec::new();
         for [from, to] in [Some([a, b]), replaced(a), replaced(b)].into_iter().flatten() {
             for ends in [[from, to], [to, from]] {
@@ -75,9 +87,10 @@ impl World {
             }
         }
         let existing = |world: &World| {
-            let ends =
-                affected.iter().filter(|&&[from, to]| world.links::<R>().get(from, to).is_some());
-            ends.map(|&ends| AnyLink { kind: TypeId::of::<R>(), ends }).collect::<Vec<_>>()
+            let ends = affected
+                .iter()
+                .filter(|&&ends| world.relations.get_any(&world.store, kind, ends).is_some());
+            ends.map(|&ends| AnyLink { kind: kind.relation(), ends }).collect::<Vec<_>>()
         };
         let (before, result, after) = (existing(self), edit(self), existing(self));
         let only_in = |these: &[AnyLink], others: &[AnyLink]| {
@@ -91,7 +104,7 @@ impl World {
     pub fn unlink<R: Relation>(&mut self, source: Entity, target: Entity) -> Option<R> {
         let unlink = |world: &mut World| world.relations.unlink(&mut world.store, source, target);
         if self.observes_links::<R>() {
-            self.edit_observed_links::<R, _>([source, target], unlink)
+            self.edit_observed_links(&LinkKind::of::<R>(), [source, target], unlink)
         } else {
             unlink(self)
         }

@@ -189,9 +189,13 @@ impl World {
     /// Whether an observer watches links of kind `R`.
     #[inline]
     pub(crate) fn observes_links<R: Relation>(&self) -> bool {
+        self.observes_links_of(TypeId::of::<R>())
+    }
+
+    #[inline]
+    pub(crate) fn observes_links_of(&self, relation: TypeId) -> bool {
         let Hooks { links, unlinks, .. } = &self.observers.systems.hooks;
-        self.observers.sees_despawns()
-            && links.iter().chain(unlinks).any(|hook| hook.0 == TypeId::of::<R>())
+        self.observers.sees_despawns() && links.iter().chain(unlinks).any(|hook| hook.0 == relation)
     }
 
     /// Calls `despawn`, which despawns `entities`, between the observers of before and after.

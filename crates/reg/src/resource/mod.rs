@@ -1,6 +1,7 @@
 //! Resources: values of which a world, or a scene, holds one each.
 
 mod access;
+mod by_type;
 mod history;
 mod param;
 mod storage;

@@ -20,6 +20,5 @@ pub(crate) use path::{is_within, outer, path_of_tag};
 pub use query::SceneQuery;
 #[cfg(feature = "persist")]
 pub(crate) use save::{check_members, misplaced};
-#[cfg(feature = "persist")]
 pub(crate) use table::SceneTable;
 pub use table::{SceneInfo, Scenes};

@@ -15,15 +15,17 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("ent", &["bulk"]),
     ("query", &["ent"]),
     ("rel", &["ent"]),
-    ("persist", &["ent"]),
+    ("value", &["ids"]),
+    ("persist", &["ent", "value"]),
     ("orch", &["ids"]),
     ("reg", &["query", "rel", "persist", "orch"]),
     ("app", &["reg"]),
     ("rollback", &["app"]),
+    ("reflect", &["reg"]),
     ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "macros", "rollback", "spatial"]),
+    ("ecs", &["app", "macros", "reflect", "rollback", "spatial"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {
