@@ -91,6 +91,25 @@ impl App {
         self
     }
 
+    /// Adds an observer, as [`World::add_observer`] does.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// #[derive(Event)]
+    /// struct Hatch;
+    ///
+    /// let mut app = App::new();
+    /// app.add_observer(|_: On<Hatch>, mut commands: Commands| commands.spawn(()));
+    /// app.add_systems(FixedUpdate, |mut commands: Commands| commands.broadcast(Hatch)).step()?;
+    /// assert_eq!(app.world().len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn add_observer<M>(&mut self, observer: impl IntoSystems<World, M>) -> &mut Self {
+        self.world.add_observer(observer);
+        self
+    }
+
     /// Adds constraints and conditions to sets of a phase, as in `(Input, Physics).chain()`.
     ///
     /// # Panics
@@ -126,6 +145,16 @@ impl App {
     }
 
     /// Builds a resource from the world or by `Default`, unless the world holds one.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// #[derive(Resource, Default)]
+    /// struct Score(u32);
+    ///
+    /// let mut app = App::new();
+    /// app.insert_resource(Score(7)).init_resource::<Score>();
+    /// assert_eq!(app.world().resource::<Score>().0, 7);
+    /// ```
     pub fn init_resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
         self.world.init_resource::<T>();
         self

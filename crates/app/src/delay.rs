@@ -1,7 +1,7 @@
 //! Commands that wait for a later step.
 //!
 //! Each waits as data, on an entity of its own. So it rewinds and is saved like any other entity,
-//! and ends with the scene that recorded it.
+//! and pauses and ends with the scene that recorded it.
 
 use std::time::Duration;
 
@@ -20,8 +20,8 @@ pub trait DelayCommands {
     /// passed. Those that are due together apply in the order of their times, and then as recorded.
     ///
     /// A waiting command is data on an entity of its own, which `World::len` counts. It rewinds, is
-    /// saved (an event, if its type is), and ends with its system's scene. No closure can be saved,
-    /// so to do anything else later, trigger an event and observe it.
+    /// saved (an event, if its type is), and pauses and ends with its system's scene. No closure can
+    /// be saved, so to do anything else later, trigger an event and observe it.
     ///
     /// ```
     /// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*, std::time::Duration};
@@ -71,17 +71,17 @@ impl Later<'_> {
 
     /// Queues an event for its readers.
     pub fn send<E: Event>(self, event: E) {
-        self.record(|_| Action::Event(Dispatch::Send), Delayed(event));
+        self.record(|_| Action::Send, Delayed(event));
     }
 
     /// Runs the observers of `event`, aimed at `entity`.
     pub fn trigger<E: Event>(self, entity: Entity, event: E) {
-        self.record(move |_| Action::Event(Dispatch::Trigger(entity)), Delayed(event));
+        self.record(move |_| Action::Trigger(entity), Delayed(event));
     }
 
     /// Runs the system observers of `event`, with no target entity.
     pub fn broadcast<E: Event>(self, event: E) {
-        self.record(|_| Action::Event(Dispatch::Broadcast), Delayed(event));
+        self.record(|_| Action::Broadcast, Delayed(event));
     }
 
     fn record(
@@ -103,6 +103,7 @@ impl Later<'_> {
 
 /// A waiting command.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Delay {
     due: Duration,
     /// Orders those that are due at one time.
@@ -110,22 +111,23 @@ pub(crate) struct Delay {
     action: Action,
 }
 
+/// For the last three, the event is another component of the waiting entity.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 enum Action {
     Despawn(Entity),
     /// With the component's name, which unlike its id is the same in every world.
     Remove(Entity, String),
-    /// The event is another component of the same entity.
-    Event(Dispatch),
+    Send,
+    Trigger(Entity),
+    Broadcast,
 }
 
 impl Action {
     fn target(&mut self) -> Option<&mut Entity> {
         match self {
-            Self::Despawn(entity)
-            | Self::Remove(entity, _)
-            | Self::Event(Dispatch::Trigger(entity)) => Some(entity),
-            Self::Event(_) => None,
+            Self::Despawn(entity) | Self::Remove(entity, _) | Self::Trigger(entity) => Some(entity),
+            Self::Send | Self::Broadcast => None,
         }
     }
 }
@@ -134,12 +136,31 @@ impl Action {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DelayCount(u64);
 
-/// Applies the commands that are due, and tells whether there were any. It costs a comparison for each that is waiting.
-pub(crate) fn apply_due(world: &mut World, now: Duration) -> bool {
-    let waiting =
-        world.query::<(Entity, &Delay)>().into_iter().filter(|(_, delay)| delay.due <= now);
-    let mut due: Vec<_> = waiting.map(|(holder, delay)| (holder, delay.clone())).collect();
+/// Lets this step pass for each waiting command, and gives those that are due, in order.
+fn find_due(world: &mut World) -> Vec<(Entity, Delay)> {
+    let time = *world.resource::<Time>();
+    let (mut due, mut paused) = (Vec::new(), Vec::new());
+    for (holders, delays) in world.query::<(Entity, &Delay)>().iter_chunks() {
+        // A scene is part of the archetype, so one entity answers for its chunk.
+        let scene = holders.first().and_then(|&holder| world.scene_of(holder));
+        if scene.is_some_and(|path| world.scenes().is_paused(path)) {
+            paused.extend_from_slice(holders);
+            continue;
+        }
+        let ready = holders.iter().zip(delays).filter(|(_, delay)| delay.due <= time.stepped());
+        due.extend(ready.map(|(&holder, delay)| (holder, delay.clone())));
+    }
+    for holder in paused {
+        let delay = world.get_mut::<Delay>(holder).expect("it was just found");
+        delay.due = delay.due.saturating_add(time.step());
+    }
     due.sort_by_key(|(_, delay)| (delay.due, delay.number));
+    due
+}
+
+/// Applies the commands that are due at the start of this step, and tells whether there were any.
+pub(crate) fn apply_due(world: &mut World) -> bool {
+    let due = find_due(world);
     let any = !due.is_empty();
     for (holder, Delay { mut action, .. }) in due {
         // An earlier command may have ended this one, with its scene.
@@ -153,7 +174,13 @@ pub(crate) fn apply_due(world: &mut World, now: Duration) -> bool {
                 Action::Remove(entity, name) => commands.queue(move |world| {
                     _ = world.component_named(&name).map(|id| world.remove_by_id(entity, id));
                 }),
-                Action::Event(dispatch) => world.release_delayed(holder, dispatch, &mut commands),
+                Action::Send => world.release_delayed(holder, Dispatch::Send, &mut commands),
+                Action::Trigger(entity) => {
+                    world.release_delayed(holder, Dispatch::Trigger(entity), &mut commands)
+                }
+                Action::Broadcast => {
+                    world.release_delayed(holder, Dispatch::Broadcast, &mut commands)
+                }
             }
         }
         // What the command's observers spawn belongs to the scene that recorded it.
@@ -189,25 +216,3 @@ impl Resource for DelayCount {
 }
 
 serde_as!(DelayCount);
-serde_as!(Delay, |this| (this.due, this.number, &this.action), |(due, number, action)| Self {
-    due,
-    number,
-    action
-});
-// A target, whether there are observers to run, and a component's name: each action has its own mix.
-serde_as!(
-    Action,
-    |this| match this {
-        Self::Despawn(entity) => (Some(*entity), false, None),
-        Self::Remove(entity, name) => (Some(*entity), false, Some(name)),
-        Self::Event(Dispatch::Trigger(entity)) => (Some(*entity), true, None),
-        Self::Event(dispatch) => (None, *dispatch == Dispatch::Broadcast, None),
-    },
-    |saved: (Option<Entity>, bool, Option<String>)| match saved {
-        (Some(entity), false, None) => Self::Despawn(entity),
-        (Some(entity), false, Some(name)) => Self::Remove(entity, name),
-        (Some(entity), true, _) => Self::Event(Dispatch::Trigger(entity)),
-        (None, true, _) => Self::Event(Dispatch::Broadcast),
-        (None, false, _) => Self::Event(Dispatch::Send),
-    }
-);

@@ -158,8 +158,7 @@ impl App {
 
     /// The work of one fixed step: delayed commands, changes of state, and then the systems.
     fn run_step(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {
-        let now = self.world.resource::<Time>().stepped();
-        let mut edited = delay::apply_due(&mut self.world, now);
+        let mut edited = delay::apply_due(&mut self.world);
         edited |= self.states.apply(&mut self.world, argument)?;
         if edited {
             self.start_scenes(argument)?;

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::saving::serde_as;
-
 /// How far short of `length` a sum of steps may fall, and still count as reaching it.
 ///
 /// A sixtieth of a second is rounded down to nanoseconds, and `0.1_f32` is a little over a tenth.
@@ -14,6 +12,8 @@ pub(crate) fn rounding_of(length: Duration, step: Duration) -> Duration {
 
 /// Whether a [`Timer`] starts again when it finishes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum TimerMode {
     /// It stays finished until it is reset.
     #[default]
@@ -35,10 +35,13 @@ pub enum TimerMode {
 /// assert_eq!(shots, [6, 12, 18]);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "persist", serde(default))]
 pub struct Timer {
-    watch: Stopwatch,
     duration: Duration,
     mode: TimerMode,
+    elapsed: Duration,
+    paused: bool,
     finished: bool,
     /// How many times the last tick finished it.
     finishes: u32,
@@ -67,16 +70,17 @@ impl Timer {
             return self;
         }
         let rounding = rounding_of(self.duration, delta);
-        let reached = self.watch.tick(delta).elapsed.saturating_add(rounding);
+        self.elapsed = self.elapsed.saturating_add(delta);
+        let reached = self.elapsed.saturating_add(rounding);
         self.finished = reached >= self.duration;
         if self.finished && (self.mode == TimerMode::Once || self.duration.is_zero()) {
-            (self.finishes, self.watch.elapsed) = (1, self.duration);
+            (self.finishes, self.elapsed) = (1, self.duration);
         } else if self.finished {
             let (reached, duration) = (reached.as_nanos(), self.duration.as_nanos());
             self.finishes = u32::try_from(reached / duration).unwrap_or(u32::MAX);
             let left = Duration::from_nanos_u128(reached % duration).saturating_sub(rounding);
             // What is left within the rounding is dropped, so that it cannot add up to a step.
-            self.watch.elapsed = if left > rounding { left } else { Duration::ZERO };
+            self.elapsed = if left > rounding { left } else { Duration::ZERO };
         }
         self
     }
@@ -98,7 +102,7 @@ impl Timer {
 
     /// The time since it started, or last repeated.
     pub fn elapsed(&self) -> Duration {
-        self.watch.elapsed
+        self.elapsed
     }
 
     /// The time until it finishes.
@@ -124,25 +128,24 @@ impl Timer {
 
     /// Starts again from zero.
     pub fn reset(&mut self) {
-        self.watch.reset();
+        self.elapsed = Duration::ZERO;
         (self.finished, self.finishes) = (false, 0);
     }
 
     /// Finishes it now, as for a cooldown that starts out ready.
     pub fn finish(&mut self) {
-        self.watch.elapsed =
-            if self.mode == TimerMode::Once { self.duration } else { Duration::ZERO };
+        self.elapsed = if self.mode == TimerMode::Once { self.duration } else { Duration::ZERO };
         (self.finished, self.finishes) = (true, 1);
     }
 
     /// Whether ticks are ignored.
     pub fn is_paused(&self) -> bool {
-        self.watch.paused
+        self.paused
     }
 
     /// Makes it ignore ticks, or heed them again.
     pub fn set_paused(&mut self, paused: bool) {
-        self.watch.paused = paused;
+        self.paused = paused;
     }
 }
 
@@ -156,6 +159,8 @@ impl Timer {
 /// assert_eq!(lap.tick(Duration::from_secs(5)).elapsed(), Duration::from_secs(2));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "persist", serde(default))]
 pub struct Stopwatch {
     elapsed: Duration,
     paused: bool,
@@ -195,23 +200,3 @@ impl Stopwatch {
         self.paused = paused;
     }
 }
-
-serde_as!(TimerMode, |this| *this == Self::Repeating, |repeats| match repeats {
-    true => Self::Repeating,
-    false => Self::Once,
-});
-serde_as!(Stopwatch, |this| (this.elapsed, this.paused), |(elapsed, paused)| Self {
-    elapsed,
-    paused
-});
-serde_as!(
-    Timer,
-    |this| (&this.watch, this.duration, this.mode, this.finished, this.finishes),
-    |(watch, duration, mode, finished, finishes)| Self {
-        watch,
-        duration,
-        mode,
-        finished,
-        finishes
-    }
-);

@@ -14,6 +14,15 @@ use crate::{Hierarchy, IncludeDisabled, Index, Indexed, World};
 
 /// What people call an entity. Names need not be unique. [`Names`] finds entities by them, and
 /// inspection and command reports show them.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// let mut world = World::new();
+/// let hero = world.spawn(Name::new("hero"));
+/// assert_eq!(world.names().find("hero"), Some(hero));
+/// assert!(world.inspect(hero)?.to_string().contains("hero"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(Cow<'static, str>);
 

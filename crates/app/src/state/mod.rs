@@ -83,6 +83,7 @@ fn describe<S: States, T: Clone + Debug + Send + Sync + 'static>(
 /// The resource that holds a state's present value. A sub-state or computed state that does not
 /// exist at present has none.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 pub struct State<S> {
     value: S,
     /// Whether the systems for entering the value have run. A first value waits for the app to start.
@@ -135,6 +136,17 @@ impl<S: States> Resource for NextState<S> {
 
 /// Despawns its entity, disabled or not, when the state leaves this value. That is after the
 /// [`on_exit`](crate::App::on_exit) systems, and before any [`on_enter`](crate::App::on_enter).
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(States, Clone, Debug, PartialEq)] enum Mode { Menu, Playing }
+/// let mut app = App::new();
+/// let button = app.insert_state(Mode::Menu).world_mut().spawn(DespawnOnExit(Mode::Menu));
+/// app.world_mut().resource_mut::<NextState<Mode>>().set(Mode::Playing);
+/// app.step()?;
+/// assert!(!app.world().contains(button));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DespawnOnExit<S>(pub S);
 
@@ -147,16 +159,37 @@ impl<S: States> Component for DespawnOnExit<S> {
     }
 }
 
-serde_as!(State<S>, |this| (&this.value, this.entered), |(value, entered)| Self { value, entered });
 serde_as!(NextState<S>);
 serde_as!(DespawnOnExit<S>);
 
 /// A run condition: the state exists, and has this value.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(States, Clone, Debug, PartialEq)] enum Mode { Menu, Playing }
+/// let mut app = App::new();
+/// let spawn = |mut commands: Commands| commands.spawn(());
+/// app.insert_state(Mode::Menu).add_systems(FixedUpdate, spawn.run_if(in_state(Mode::Playing)));
+/// app.step()?;
+/// assert!(app.world().is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn in_state<S: States>(value: S) -> impl Fn(Option<Res<State<S>>>) -> bool + Clone {
     move |state| state.is_some_and(|state| state.value == value)
 }
 
 /// A run condition: the state has taken a value since this was last asked.
+///
+/// ```
+/// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+/// # #[derive(States, Clone, Debug, PartialEq)] enum Mode { Menu, Playing }
+/// let mut app = App::new();
+/// let spawn = |mut commands: Commands| commands.spawn(());
+/// app.insert_state(Mode::Menu).add_systems(FixedUpdate, spawn.run_if(state_changed::<Mode>));
+/// (0..3).try_for_each(|_| app.step())?;
+/// assert_eq!(app.world().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn state_changed<S: States>(state: Option<ResRef<State<S>>>) -> bool {
     state.is_some_and(|state| state.is_changed())
 }

@@ -99,6 +99,23 @@ impl App {
     /// Adds systems that run when the state takes `value`.
     ///
     /// As in `Startup`, they keep no cursors: each run finds everything changed.
+    ///
+    /// ```
+    /// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*};
+    /// # #[derive(States, Clone, Debug, PartialEq)] enum Mode { Menu, Playing }
+    /// #[derive(Resource, Default)]
+    /// struct Log(Vec<&'static str>);
+    /// let log = |line| move |mut log: ResMut<Log>| log.0.push(line);
+    ///
+    /// let mut app = App::new();
+    /// app.insert_state(Mode::Menu).init_resource::<Log>();
+    /// app.on_enter(Mode::Playing, log("enter")).on_exit(Mode::Menu, log("exit"));
+    /// app.on_transition(Mode::Menu, Mode::Playing, log("transition"));
+    /// app.world_mut().resource_mut::<NextState<Mode>>().set(Mode::Playing);
+    /// app.step()?;
+    /// assert_eq!(app.world().resource::<Log>().0, ["exit", "transition", "enter"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_enter<S: States, M>(
         &mut self,
         value: S,

@@ -114,3 +114,20 @@ fn a_delayed_command_ends_with_its_scene() {
     app.world_mut().unload_scene("first").unwrap();
     assert_eq!(heard(&mut app, 2), [(1, 1)]);
 }
+
+#[test]
+fn a_delayed_command_waits_while_its_scene_is_paused() {
+    let mut app = listener();
+    app.define_scene("cave", |scene| {
+        scene.add_systems(Startup, |mut commands: Commands| {
+            commands.after(Duration::from_millis(50)).broadcast(Chime(1))
+        });
+    });
+    app.load_scene("paused", "cave").unwrap();
+    app.load_scene("running", "cave").unwrap();
+    heard(&mut app, 1);
+    app.world_mut().pause_scene("paused").unwrap();
+    assert_eq!(heard(&mut app, 10), [(3, 1)]);
+    app.world_mut().resume_scene("paused").unwrap();
+    assert_eq!(heard(&mut app, 10), [(3, 1), (13, 1)]);
+}

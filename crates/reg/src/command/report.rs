@@ -62,12 +62,12 @@ impl CommandReport {
         }
     }
 
-    /// Counts a command that was refused for another reason.
     /// A function that notes a `command` whose entity was dead.
     pub(super) fn skipper(&mut self, command: &'static str) -> impl FnMut(Entity) {
         move |entity| self.note(command, entity, Err(()))
     }
 
+    /// Counts a command that was refused for another reason than a dead entity.
     pub(crate) fn refuse(&mut self, command: &'static str, on: Option<Entity>, why: &dyn Error) {
         self.skipped += 1;
         if self.first.is_none() {

@@ -63,6 +63,20 @@ impl World {
     ///
     /// A chain in which a system observer has recorded commands stops there, and the
     /// [command report](Self::take_command_report) names that observer.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Event)] struct Shout;
+    /// fn echo(_: On<Shout>, mut commands: Commands) {
+    ///     commands.broadcast(Shout);
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// world.add_observer(echo);
+    /// world.set_max_observer_depth(10);
+    /// world.broadcast(Shout);
+    /// assert!(world.take_command_report().to_string().contains("echo"));
+    /// ```
     pub fn set_max_observer_depth(&mut self, depth: u32) {
         self.observers.systems.chain.max_depth = depth;
     }

@@ -16,6 +16,7 @@ use crate::{CommandBuffer, World};
 /// What despawns and edits of links must report. These do not go through the store's journal.
 #[derive(Default)]
 pub(super) struct Hooks {
+    /// By the components' names, so that an observer which only one peer has cannot reorder the rest.
     despawns: Vec<(ComponentId, fn(&mut World, Entity, &mut CommandBuffer))>,
     links: Vec<LinkHook>,
     unlinks: Vec<LinkHook>,
@@ -50,6 +51,21 @@ impl<T: Component> Observable for Add<T> {
 }
 
 /// For [`On`](crate::On): an insert has overwritten an entity's `T`.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component)]
+/// struct Hat(&'static str);
+///
+/// let mut world = World::new();
+/// world.add_observer(|swap: On<Replace<Hat>>, mut commands: Commands| {
+///     commands.spawn(Name::new(swap.old().0));
+/// });
+/// let wizard = world.spawn(Hat("cap"));
+/// world.insert(wizard, Hat("cone"))?;
+/// assert!(world.names().find("cap").is_some());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Replace<T>(NonNull<T>);
 
@@ -100,9 +116,9 @@ with_old_value!(Replace: Replaced, Remove: Removed);
 
 /// For [`On`](crate::On): an entity that has a `T` is about to be despawned.
 ///
-/// The entity, its links and all else that the despawn takes are still whole, and parents are
-/// reported before their children. The observer's commands apply after the despawn. Every despawn
-/// counts, also that of a scene's unloading, a state's end or `clear`.
+/// The entity, its links and all else that the despawn takes are still whole. What it takes along
+/// is reported after it, level by level. The observer's commands apply after the despawn. Every
+/// despawn counts, also that of a scene's unloading, a state's end or `clear`.
 ///
 /// ```
 /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::{Condition, If, In, IntoSystems}, shoal_query::*, shoal_reg::*};
@@ -131,9 +147,12 @@ impl<T: Component> Observable for Despawn<T> {
     fn watch(world: &mut World) {
         let component = world.store.register::<T>();
         world.observers.watch_despawns();
-        world.observers.systems.hooks.despawns.push((component, |world, entity, commands| {
+        let (registry, hooks) =
+            (world.store.registry(), &mut world.observers.systems.hooks.despawns);
+        hooks.push((component, |world, entity, commands| {
             world.deliver(&mut Delivery::new(entity, Self(PhantomData)), commands);
         }));
+        hooks.sort_by_key(|&(component, _)| registry.descriptor(component).name());
     }
 }
 
@@ -160,6 +179,19 @@ pub struct Link<R>(Entity, PhantomData<R>);
 
 /// For [`On`](crate::On): a link of kind `R` has been cut, or replaced, or has lost an end to a
 /// despawn. The event's entity is its source. Either end may be dead.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// let mut world = World::new();
+/// world.add_observer(|left: On<Unlink<ChildOf>>, mut commands: Commands| {
+///     commands.insert(left.target(), Name::new("empty nest"));
+/// });
+/// let nest = world.spawn(());
+/// let chick = world.spawn_child(nest, ())?;
+/// world.despawn(chick)?;
+/// assert_eq!(world.names().get(nest), Some("empty nest"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Unlink<R>(Entity, PhantomData<R>);
 

@@ -92,7 +92,7 @@ impl World {
     }
 
     /// As [`add_observer`](Self::add_observer), for only the entities that are [`ObservedBy`]
-    /// `name`. Several observers may share a name.
+    /// `name`. Several observers may share a name. `ObservedBy` has an example.
     #[track_caller]
     pub fn define_observer<M>(
         &mut self,
@@ -103,6 +103,16 @@ impl World {
     }
 
     /// Drops an observer, and tells whether this world had it.
+    ///
+    /// ```
+    /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+    /// # #[derive(Event)] struct Hatch;
+    /// let mut world = World::new();
+    /// let id = world.add_observer(|_: On<Hatch>, mut commands: Commands| commands.spawn(()));
+    /// assert!(world.remove_observer(id));
+    /// world.broadcast(Hatch);
+    /// assert!(world.is_empty());
+    /// ```
     pub fn remove_observer(&mut self, id: ObserverId) -> bool {
         self.observers.systems.by_event.values_mut().any(|observers| {
             let index = observers.iter().position(|observer| observer.id == id);

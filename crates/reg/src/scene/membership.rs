@@ -110,6 +110,15 @@ impl World {
         path_of_tag(self.descriptor(self.membership.current?)?.name())
     }
 
+    /// The scope of the scene that spawns go to. If that has just been unloaded, it is one that no
+    /// scene has, so that the handles reserved for it end with its other spawns.
+    #[inline]
+    pub(crate) fn current_scope(&self) -> Option<u64> {
+        self.membership.current?;
+        let scene = self.current_scene().and_then(|path| self.scenes().get(path));
+        Some(scene.map_or(u64::MAX, SceneInfo::scope))
+    }
+
     /// Whether new entities get a scene's tag.
     pub(crate) fn spawns_into_scene(&self) -> bool {
         self.membership.current.is_some()

@@ -58,11 +58,38 @@ pub fn any_with_component<T: Stored>(query: Query<(), With<T>>) -> bool {
 }
 
 /// A run condition: some entity passes `F`, which may be a change filter.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component)]
+/// #[component(tracked)]
+/// struct Hp(u32);
+///
+/// let mut world = World::new();
+/// let hurt = world.register_system(any_match_filter::<Changed<Hp>>);
+/// world.spawn(Hp(3));
+/// assert_eq!([world.call_system(hurt, ())?, world.call_system(hurt, ())?], [true, false]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn any_match_filter<F: QueryFilter>(query: Query<(), F>) -> bool {
     !query.is_empty()
 }
 
 /// A run condition: some entity has lost its tracked `T` since this was last asked.
+///
+/// ```
+/// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
+/// #[derive(Component)]
+/// #[component(tracked)]
+/// struct Hp(u32);
+///
+/// let mut world = World::new();
+/// let (rat, died) = (world.spawn(Hp(3)), world.register_system(any_component_removed::<Hp>));
+/// assert!(!world.call_system(died, ())?);
+/// world.despawn(rat)?;
+/// assert!(world.call_system(died, ())?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn any_component_removed<T: Component<Tracking: IsTracked>>(mut removed: Removed<T>) -> bool {
     removed.read().count() > 0
 }

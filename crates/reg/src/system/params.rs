@@ -149,7 +149,8 @@ unsafe impl SystemParam<World> for Spawner<'_> {
         Spawner {
             store: &context.state().store,
             membership: &context.state().membership,
-            scope: *scope,
+            // An observer has no scene of its own, and spawns where its commands do.
+            scope: scope.or_else(|| context.state().current_scope()),
         }
     }
 

@@ -188,3 +188,31 @@ fn after_a_panicking_observer_no_command_is_held_back_or_late() {
 fn a_system_with_no_event_is_no_observer() {
     World::new().add_observer(|_: Query<&Hp>| {});
 }
+
+#[test]
+fn an_idle_observer_does_not_reorder_the_observers_of_a_despawn() {
+    for idle in [false, true] {
+        let mut world = World::new();
+        if idle {
+            world.add_observer(|_: On<Despawn<Hp>>| {});
+        }
+        world.add_observer(|_: On<Despawn<Name>>, mut log: ResMut<Log>| log.0.push("name".into()));
+        world.add_observer(|_: On<Despawn<Hp>>, mut log: ResMut<Log>| log.0.push("hp".into()));
+        let rat = world.spawn((Hp(1), Name::new("rat")));
+        world.despawn(rat).unwrap();
+        assert_eq!(logged(&mut world), "name hp");
+    }
+}
+
+#[test]
+fn what_an_observer_spawns_lands_in_the_scene_that_set_it_off() {
+    let mut world = World::new();
+    world.load_scene("cave", "cave").unwrap();
+    world.add_observer(|_: On<Hit>, mut spawner: Spawner, mut commands: Commands| {
+        spawner.spawn(&mut commands, Tree::new(Hp(1)).child(Hp(2)));
+        commands.spawn(Hp(3));
+    });
+    world.in_scene("cave", |world| world.broadcast(Hit(0))).unwrap();
+    world.broadcast(Hit(0));
+    assert_eq!((world.scene_query::<&Hp>("cave").unwrap().count(), world.len()), (3, 6));
+}
