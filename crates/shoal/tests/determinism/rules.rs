@@ -206,6 +206,7 @@ fn change_scenes(app: &mut App, rng: &mut Rng) {
     app.define_scene("room", |scene| {
         scene.add_systems(Startup, furnish);
         scene.add_systems(FixedUpdate, (read_events, read_changes, read_removals, hatch, restart));
+        scene.add_systems(FixedUpdate, vocabulary::ring_later);
         scene.add_systems(Update, |mut bells: EventReader<Bell>| _ = bells.read().next());
         scene.add_systems(Render, |_: Res<Tally>, _: EventReader<Shot>| {});
     });

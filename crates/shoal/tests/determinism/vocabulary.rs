@@ -88,6 +88,15 @@ pub(crate) fn keep_time(app: &mut App, rng: &mut Rng) {
         (|mut tally: ResMut<Tally>| tally.add(14)).run_if(on_timer(Duration::from_millis(70))),
     );
     add(app, rng, (|mut tally: ResMut<Tally>| tally.add(15)).run_if(run_once));
+    let is_noted = once_after_delay(Duration::from_millis(300))
+        .or(on_event::<Bell>.and(any_component_removed::<Hp>))
+        .or(not(any_match_filter::<Added<Hp>>));
+    add(app, rng, (|mut tally: ResMut<Tally>| tally.add(18)).run_if(is_noted));
+}
+
+/// A scene's system, whose delayed commands wait while the scene is paused.
+pub(crate) fn ring_later(input: Res<Input>, mut commands: Commands) {
+    commands.after(Duration::from_millis(input.0 % 90)).broadcast(Bell(input.0 % 4));
 }
 
 pub(crate) fn grow_trees(app: &mut App, rng: &mut Rng) {
@@ -149,6 +158,20 @@ pub(crate) fn observe(app: &mut App, rng: &mut Rng) {
             .take(dying.entity().index() as usize % 2)
             .for_each(|pos| commands.spawn(*pos));
     });
+    world.add_observer(|_: On<Despawn<Frozen>>, mut tally: ResMut<Tally>| tally.add(16));
+    world.add_observer(|_: On<Despawn<Hp>>, mut tally: ResMut<Tally>| tally.add(17));
+    world.add_observer(|on: On<Add<Frozen>>, mut tally: ResMut<Tally>| {
+        tally.add_entities([on.entity()])
+    });
+    world.add_observer(|on: On<Replace<Pos>>, mut tally: ResMut<Tally>| tally.add(on.old().0));
+    world.add_observer(|on: On<Remove<Hp>>, mut tally: ResMut<Tally>| tally.add(on.old().0));
+    world.add_observer(|on: On<Link<ChildOf>>, mut tally: ResMut<Tally>| {
+        tally.add_entities([on.target()])
+    });
+    let hatch = |bell: On<Bell>, mut spawner: Spawner, mut commands: Commands| {
+        spawner.spawn(&mut commands, Pos(bell.0));
+    };
+    world.add_observer(hatch.run_if(|bell: On<Bell>| bell.0 > 0));
     world.add_observer(|cut: On<Unlink<Likes>>, mut tally: ResMut<Tally>| {
         tally.add_entities([cut.entity(), cut.target()])
     });

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use shoal_ecs::Confirmed;
-use shoal_ecs::game::{Add, Despawn, Link, Name, Names, On, Ref, Remove, Unlink, run_once};
+use shoal_ecs::game::{
+    Add, Despawn, IncludeDisabled, Link, Name, Names, On, Ref, Remove, Unlink, run_once,
+};
 use shoal_ecs::prelude::*;
 
 use crate::game::*;
@@ -82,11 +84,14 @@ pub(crate) struct Screen {
     pub(crate) confirmed_shots: Vec<u64>,
 }
 
+/// A reader that skipped disabled entities would miss what is written to them meanwhile.
+type Any<'w, 's, D, F = ()> = Query<'w, 's, D, (F, IncludeDisabled)>;
+
 /// Keeps the screen up to date, and fails if it has missed a difference.
 pub(crate) fn draw(
-    hp: (Query<(Entity, &Hp), Changed<Hp>>, Query<Entity, Added<Hp>>, Removed<Hp>),
-    stunned: (Query<(Entity, &Stunned), Changed<Stunned>>, Removed<Stunned>),
-    all: (Query<(Entity, &Hp)>, Query<(Entity, &Stunned)>),
+    hp: (Any<(Entity, &Hp), Changed<Hp>>, Any<Entity, Added<Hp>>, Removed<Hp>),
+    stunned: (Any<(Entity, &Stunned), Changed<Stunned>>, Removed<Stunned>),
+    all: (Any<(Entity, &Hp)>, Any<(Entity, &Stunned)>),
     mut shots: (EventReader<Shot>, Confirmed<Shot>),
     mut screen: ResMut<Screen>,
 ) {

@@ -2,12 +2,14 @@
 
 #![cfg(feature = "persist")]
 
+mod flow;
 mod indexes;
 mod links;
 mod model;
 mod names;
 mod replay;
 mod scenes;
+mod witness;
 
 use proptest::test_runner::{Config, RngSeed};
 use serde::{Deserialize, Serialize};
@@ -39,12 +41,21 @@ struct Likes(u8);
 #[relation(save, acyclic, cascade)]
 struct Needs;
 
+#[derive(Relation, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[relation(save, symmetric, exclusive)]
+struct Paired;
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save)]
+#[require(Cell(2))]
+struct Leaf;
+
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[resource(save)]
 struct Score(u32);
 
 fn prepare(world: &mut World) {
-    world.register::<(Cell, Aim, Likes, Needs, Score)>();
+    world.register::<(Cell, Aim, Leaf, Likes, Needs, Paired, Score)>();
     world.add_index::<Cell>();
 }
 

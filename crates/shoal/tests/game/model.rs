@@ -1,16 +1,19 @@
-//! Random edits of links, keys and scenes agree with plain lists, through every kind of time travel.
+//! Random edits of links, keys, names and scenes agree with plain lists, through every kind of time travel.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use shoal_ecs::game::{Disabled, IncludeDisabled, Name, Parent, Tree};
 use shoal_ecs::prelude::*;
 
-use crate::{Cell, Likes, Needs, reloaded, seeded, world};
+use crate::witness::{Fact, Told, observe, take_told};
+use crate::{Cell, Leaf, Likes, Needs, Paired, reloaded, seeded, world};
 
 const PATHS: [&str; 3] = ["a", "a/b", "c"];
 const CHILD_OF: usize = 0;
 const LIKES: usize = 1;
 const NEEDS: usize = 2;
+const PAIRED: usize = 3;
 
 /// Numbers that stand for entities pick among all that were ever spawned.
 #[derive(Clone, Debug)]
@@ -24,6 +27,11 @@ enum Step {
     Insert(usize, u8),
     Remove(usize),
     Shift,
+    SpawnTree(usize, u8),
+    CloneTree(usize),
+    SetDisabled(usize, bool),
+    Rename(usize, u8),
+    Move(usize, usize),
     Load(usize),
     Unload(usize),
     Snapshot,
@@ -38,12 +46,17 @@ fn step() -> impl Strategy<Value = Step> {
         10 => (0..8usize, key()).prop_map(|(scene, key)| Step::Spawn(scene, key)),
         2 => pick().prop_map(Step::Despawn),
         1 => key().prop_map(Step::DespawnKey),
-        30 => (0..3usize, pick(), pick(), key()).prop_map(|(r, a, b, v)| Step::Link(r, a, b, v)),
-        4 => (0..3usize, pick()).prop_map(|(kind, link)| Step::Unlink(kind, link)),
+        30 => (0..4usize, pick(), pick(), key()).prop_map(|(r, a, b, v)| Step::Link(r, a, b, v)),
+        4 => (0..4usize, pick()).prop_map(|(kind, link)| Step::Unlink(kind, link)),
         2 => (pick(), key()).prop_map(|(entity, key)| Step::Write(entity, key)),
         2 => (pick(), key()).prop_map(|(entity, key)| Step::Insert(entity, key)),
         1 => pick().prop_map(Step::Remove),
         1 => Just(Step::Shift),
+        3 => (pick(), key()).prop_map(|(parent, key)| Step::SpawnTree(parent, key)),
+        3 => pick().prop_map(Step::CloneTree),
+        3 => (pick(), any::<bool>()).prop_map(|(root, to)| Step::SetDisabled(root, to)),
+        5 => (pick(), 0..2u8).prop_map(|(entity, name)| Step::Rename(entity, name)),
+        3 => (pick(), 0..4usize).prop_map(|(entity, scene)| Step::Move(entity, scene)),
         3 => (0..3usize).prop_map(Step::Load),
         1 => (0..3usize).prop_map(Step::Unload),
         2 => Just(Step::Snapshot),
@@ -59,7 +72,10 @@ struct Model {
     /// The scene and key of each live entity.
     alive: BTreeMap<Entity, (Option<&'static str>, Option<u8>)>,
     /// By kind, in the order made.
-    links: [Vec<(Entity, Entity, u8)>; 3],
+    links: [Vec<(Entity, Entity, u8)>; 4],
+    /// These two may also list entities that have died.
+    disabled: BTreeSet<Entity>,
+    names: BTreeMap<Entity, u8>,
     scenes: Vec<&'static str>,
 }
 
@@ -96,11 +112,17 @@ impl Model {
 
     fn link(&mut self, kind: usize, from: Entity, to: Entity, value: u8) -> bool {
         let ends = self.alive.get(&from).zip(self.alive.get(&to));
-        let loops = kind != LIKES && self.below(&[kind], [from].into()).contains(&to);
+        let loops =
+            [CHILD_OF, NEEDS].contains(&kind) && self.below(&[kind], [from].into()).contains(&to);
         if loops || ends.is_none_or(|(a, b)| a.0 != b.0) {
             return false;
         }
         let links = &mut self.links[kind];
+        if kind == PAIRED {
+            links.retain(|link| [link.0, link.1].iter().all(|end| ![from, to].contains(end)));
+            links.extend(BTreeSet::from([(from, to, 0), (to, from, 0)]));
+            return true;
+        }
         match links.iter_mut().find(|link| (link.0, link.1) == (from, to)) {
             Some(link) => link.2 = value,
             None => {
@@ -109,6 +131,88 @@ impl Model {
             }
         }
         true
+    }
+
+    fn born(&mut self, entity: Entity, scene: Option<&'static str>, key: Option<u8>) {
+        self.spawned.push(entity);
+        assert!(self.alive.insert(entity, (scene, key)).is_none());
+    }
+
+    fn parent(&self, child: Entity) -> Option<Entity> {
+        self.links[CHILD_OF].iter().find(|link| link.0 == child).map(|link| link.1)
+    }
+
+    /// `root` and its descendants, depth first.
+    fn tree(&self, root: Entity) -> Vec<Entity> {
+        let children = self.links[CHILD_OF].iter().filter(|link| link.1 == root);
+        [root].into_iter().chain(children.flat_map(|link| self.tree(link.0))).collect()
+    }
+
+    /// Makes `copies` stand to each other, and to the rest, as the tree of `root` does.
+    fn copy_tree(&mut self, root: Entity, copies: &[Entity]) {
+        let originals = self.tree(root);
+        assert_eq!(originals.len(), copies.len());
+        let copy_of = |id| originals.iter().position(|&it| it == id).map(|place| copies[place]);
+        for (original, &copy) in originals.iter().zip(copies) {
+            self.born(copy, self.alive[original].0, self.alive[original].1);
+            self.disabled.extend(self.disabled.contains(original).then_some(copy));
+            self.names.extend(self.names.get(original).map(|&name| (copy, name)));
+        }
+        for (kind, links) in self.links.clone().into_iter().enumerate() {
+            for (&original, &copy) in originals.iter().zip(copies) {
+                for &(_, to, value) in links.iter().filter(|link| link.0 == original) {
+                    if let Some(to) = copy_of(to).or((kind != PAIRED).then_some(to)) {
+                        assert!(self.link(kind, copy, to, value));
+                    }
+                }
+            }
+        }
+    }
+
+    fn move_to_scene(&mut self, entity: Entity, scene: Option<&'static str>) {
+        if self.alive.get(&entity).is_some_and(|own| own.0 != scene) {
+            let moving = self.below(&[CHILD_OF, NEEDS], [entity].into());
+            moving.iter().for_each(|id| self.alive.get_mut(id).unwrap().0 = scene);
+            for links in &mut self.links {
+                links.retain(|link| moving.contains(&link.0) == moving.contains(&link.1));
+            }
+        }
+    }
+
+    fn facts(&self) -> BTreeSet<Fact> {
+        let keyed = self.alive.iter().filter_map(|(&id, own)| own.1.map(|_| Fact::Keyed(id)));
+        let linked = self.links.iter().enumerate().flat_map(|(kind, links)| {
+            links.iter().map(move |link| Fact::Linked(kind, link.0, link.1))
+        });
+        keyed.chain(linked).collect()
+    }
+
+    /// What observers should hear of the edit that turns this model into `after`.
+    fn news(&self, after: &Self) -> Told {
+        let (old, new) = (self.facts(), after.facts());
+        let dying =
+            self.alive.iter().filter(|(id, own)| own.1.is_some() && !after.alive.contains_key(id));
+        Told {
+            began: new.difference(&old).copied().collect(),
+            ended: old.difference(&new).copied().collect(),
+            dying: dying.map(|(&id, _)| (id, self.parent(id))).collect(),
+        }
+    }
+
+    /// Checks what queries see of enabled entities and their parents, and what names lead to.
+    fn check_lookups(&self, world: &World) {
+        let seen = world.query::<(Entity, Option<Parent<&Cell>>)>().iter();
+        let seen = seen.sorted_by_key(|(id, _)| *id).map(|(id, cell)| (id, cell.map(|it| it.0)));
+        let enabled = self.alive.keys().filter(|id| !self.disabled.contains(id));
+        assert!(seen.eq(enabled.map(|&id| (id, self.parent(id).and_then(|up| self.alive[&up].1)))));
+
+        let has_name = |id: &Entity, name| self.names.get(id) == Some(&name);
+        let mut zeros = self.alive.keys().filter(|id| has_name(id, 0));
+        assert_eq!(world.names().find("0"), zeros.clone().next().copied());
+        let below = zeros.find_map(|&parent| {
+            self.links[CHILD_OF].iter().find(|link| link.1 == parent && has_name(&link.0, 1))
+        });
+        assert_eq!(world.names().find("0/1"), below.map(|link| link.0));
     }
 
     fn check_kind<R: Relation>(&self, world: &World, kind: usize) {
@@ -120,7 +224,8 @@ impl Model {
             walked.sort_unstable();
             assert!(walked.into_iter().eq(self.below(&[kind], [id].into())));
         }
-        let linked: BTreeSet<_> = world.query::<Entity>().filter::<Linked<R>>().iter().collect();
+        let linked = world.query::<Entity>().filter::<(Linked<R>, IncludeDisabled)>();
+        let linked: BTreeSet<_> = linked.iter().collect();
         assert_eq!(linked, expected.iter().map(|link| link.0).collect());
     }
 
@@ -129,6 +234,8 @@ impl Model {
         self.check_kind::<ChildOf>(world, CHILD_OF);
         self.check_kind::<Likes>(world, LIKES);
         self.check_kind::<Needs>(world, NEEDS);
+        self.check_kind::<Paired>(world, PAIRED);
+        self.check_lookups(world);
         for &(from, to, value) in &self.links[LIKES] {
             assert_eq!(world.links().get(from, to), Some(&Likes(value)));
         }
@@ -139,7 +246,10 @@ impl Model {
         assert!(world.scenes().iter().map(|scene| scene.path()).eq(self.scenes.iter().copied()));
         self.alive.iter().for_each(|(&id, own)| assert_eq!(world.scene_of(id), own.0));
         for &path in &self.scenes {
-            let members = self.alive.values().filter(|own| own.0 == Some(path));
+            let members = self
+                .alive
+                .iter()
+                .filter(|(id, own)| own.0 == Some(path) && !self.disabled.contains(id));
             assert_eq!(world.scene_query::<Entity>(path).unwrap().count(), members.count());
         }
     }
@@ -163,8 +273,7 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
                 Some(path) => world.in_scene(path, |world| world.spawn(Cell(key))).unwrap(),
                 None => world.spawn(Cell(key)),
             };
-            model.spawned.push(entity);
-            model.alive.insert(entity, (scene, Some(key)));
+            model.born(entity, scene, Some(key));
         }
         Step::Despawn(entity) => {
             let entity = model.pick(entity);
@@ -179,7 +288,7 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
             if deferred {
                 commands.select_key::<Cell>(key).despawn();
             } else {
-                world.select::<()>().matching::<&Cell>(|cell| cell.0 == key).despawn();
+                world.select::<IncludeDisabled>().matching::<&Cell>(|cell| cell.0 == key).despawn();
             }
             model.despawn(|_, _, own| own == Some(key));
         }
@@ -188,7 +297,8 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
             let made = match kind {
                 CHILD_OF => link(world, deferred, ends, ChildOf),
                 LIKES => link(world, deferred, ends, Likes(value)),
-                _ => link(world, deferred, ends, Needs),
+                NEEDS => link(world, deferred, ends, Needs),
+                _ => link(world, deferred, ends, Paired),
             };
             assert_eq!(made, model.link(kind, ends[0], ends[1], value));
         }
@@ -197,7 +307,11 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
             match kind {
                 CHILD_OF => assert_eq!(world.remove_parent(from), Some(to)),
                 LIKES => assert_eq!(world.unlink(from, to), Some(Likes(value))),
-                _ => commands.unlink::<Needs>(from, to),
+                NEEDS => commands.unlink::<Needs>(from, to),
+                _ => {
+                    commands.unlink::<Paired>(from, to);
+                    model.links[kind].retain(|link| link.0 != to);
+                }
             }
         }
         Step::Write(entity, key) => {
@@ -219,7 +333,49 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
             let shift = |key: &mut u8| *key = (*key + 1) % 4;
             let mut cells = world.query_mut::<&mut Cell>();
             cells.for_each_chunk(|cells| cells.iter_mut().for_each(|cell| shift(&mut cell.0)));
-            model.alive.values_mut().flat_map(|own| &mut own.1).for_each(shift);
+            let enabled = model.alive.iter_mut().filter(|(id, _)| !model.disabled.contains(id));
+            enabled.flat_map(|(_, own)| &mut own.1).for_each(shift);
+        }
+        Step::SpawnTree(parent, key) => {
+            let parent = model.pick(parent);
+            commands.spawn_child(parent, Tree::new((Leaf, Cell(key))).child(Leaf));
+            world.apply(&mut commands);
+            if let Some(&(scene, _)) = model.alive.get(&parent) {
+                let mut above = parent;
+                for key in [key, 2] {
+                    let new = world.children(above).last().unwrap();
+                    model.born(new, scene, Some(key));
+                    assert!(model.link(CHILD_OF, new, std::mem::replace(&mut above, new), 0));
+                }
+            }
+        }
+        Step::CloneTree(root) => {
+            let root = model.pick(root);
+            let copy = world.clone_entity(root);
+            assert_eq!(copy.is_ok(), model.alive.contains_key(&root));
+            if let Ok(copy) = copy {
+                model.copy_tree(
+                    root,
+                    &Vec::from_iter([copy].into_iter().chain(world.descendants(copy))),
+                );
+            }
+        }
+        Step::SetDisabled(root, true) => {
+            commands.select_tree(model.pick(root)).insert(Disabled);
+            model.disabled.extend(model.tree(model.pick(root)));
+        }
+        Step::SetDisabled(root, false) => {
+            world.select_tree(model.pick(root)).remove::<Disabled>();
+            model.tree(model.pick(root)).iter().for_each(|id| _ = model.disabled.remove(id));
+        }
+        Step::Rename(entity, name) => {
+            commands.insert(model.pick(entity), Name::new(name.to_string()));
+            model.names.insert(model.pick(entity), name);
+        }
+        Step::Move(entity, scene) => {
+            let scene = PATHS.get(scene).copied().filter(|path| model.scenes.contains(path));
+            commands.move_to_scene(model.pick(entity), scene);
+            model.move_to_scene(model.pick(entity), scene);
         }
         Step::Load(scene) => {
             let placed = scene != 1 || model.scenes.contains(&"a");
@@ -243,6 +399,7 @@ proptest! {
     #[test]
     fn the_world_and_a_patched_replica_follow_the_model(
         steps in prop::collection::vec((step(), any::<bool>()), 1..120),
+        observed: bool,
     ) {
         let (mut world, mut replica, mut model) = (world(), world(), Model::default());
         let (mut kept, mut base) = (None, world.snapshot().unwrap());
@@ -258,7 +415,14 @@ proptest! {
                     world = if let Step::Fork = step { world.fork().unwrap() } else { reloaded(&world) };
                     (kept, base) = (None, world.snapshot().unwrap());
                 }
-                _ => edit(&mut world, &mut model, step, *deferred),
+                _ => {
+                    if observed && !world.has_resource::<Told>() {
+                        observe(&mut world);
+                    }
+                    let before = model.clone();
+                    edit(&mut world, &mut model, step, *deferred);
+                    assert_eq!(take_told(&mut world), observed.then(|| before.news(&model)));
+                }
             }
             model.check(&world);
             if number % 8 == 7 {

@@ -18,3 +18,4 @@ mod patches;
 mod replay;
 mod snapshots;
 mod versions;
+mod vocabulary;

@@ -19,9 +19,7 @@ fn a_type_twice_in_a_bundle_is_refused_by_name_on_every_route() {
         &|world| _ = world.spawn_batch([Twice::default()]),
         &|world| _ = world.factory::<Twice>().spawn(1, |_, _| {}),
         &|world| _ = world.reserve::<Twice>(1),
-        &|world| {
-            _ = world.spawn_built(BundleBuilder::new().add(Owned::default()).add(Inner::default()))
-        },
+        &|world| _ = world.spawn_built(BundleBuilder::new().add(Twice::default())),
         &|world| _ = world.insert(e, Twice::default()),
         &|world| _ = world.remove::<Twice>(e),
         &|world| _ = world.take::<Twice>(e),

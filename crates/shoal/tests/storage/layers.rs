@@ -52,8 +52,9 @@ fn no_crate_uses_a_layer_above_or_beside_it() {
         for dependency in package["dependencies"].as_array().unwrap() {
             let Some(used) = layer(dependency) else { continue };
             // Tests may use the derives, and the derives' tests the layers that they serve.
-            let in_tests = dependency["kind"] == "dev"
-                && (used == "macros" || user == "macros" && below("app").contains(used));
+            let is_served = used == "app" || below("app").contains(used);
+            let in_tests =
+                dependency["kind"] == "dev" && (used == "macros" || user == "macros" && is_served);
             assert!(allowed.contains(used) || in_tests, "`{user}` may not use `{used}`");
             edges += 1;
         }

@@ -42,6 +42,10 @@ enum Edit {
     WriteAll,
     SortAll,
     DespawnAll,
+    InsertIfNew,
+    CloneEntity,
+    SpawnRequiring,
+    InsertRequiring,
     Reserve,
     Shrink,
     Clear,
@@ -60,11 +64,12 @@ use Edit::*;
 
 /// The 13 edits of one entity come first. Repeats make an edit more frequent.
 #[rustfmt::skip]
-const EDITS: [Edit; 44] = [
+const EDITS: [Edit; 48] = [
     Spawn, Spawn, SpawnBuilt, Insert, Insert, InsertBuilt, InsertById, Remove, RemoveById, Take,
     Write, Despawn, Despawn,
     Batch, Batch, Batch, Factory, InsertAll, InsertAll, InsertEach, InsertAllById, RemoveAll,
     RemoveAll, RemoveAllById, ExchangeFrom, ExchangeTo, WriteAll, SortAll, DespawnAll, DespawnAll,
+    InsertIfNew, CloneEntity, SpawnRequiring, InsertRequiring,
     Reserve, Shrink, Clear, Snapshot, Restore, Restore, Fork, Reload, Import, Patch,
     QueueEach, QueueEach, QueueBulk, QueueSpawns,
 ];
@@ -196,6 +201,10 @@ impl Model {
                 chosen.iter().for_each(|entity| _ = self.rows.remove(entity));
                 assert_eq!(self.select(pick).despawn(), chosen.len());
             }
+            InsertIfNew => self.insert_if_new::<B>(entity, value),
+            CloneEntity => self.clone_entity(entity),
+            SpawnRequiring => self.spawn_requiring::<B>(count, value),
+            InsertRequiring => self.insert_requiring(pick, value),
             Reserve => self.world.reserve::<B>(count as usize).unwrap(),
             Clear if pick % 4 == 0 => {
                 self.rows.clear();

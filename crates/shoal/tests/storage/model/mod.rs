@@ -5,6 +5,7 @@ mod edits;
 mod samples;
 mod token;
 mod travel;
+mod vocabulary;
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
