@@ -1,46 +1,50 @@
 //! Who is in the arena.
 
 use serde::{Deserialize, Serialize};
-use shoal_ecs::prelude::*;
+use shoal_ecs::{game::*, prelude::*};
 
-use crate::space::{Cell, Offset};
-
-/// The player, who knows his sword.
-#[derive(Component, Clone, Serialize, Deserialize)]
-#[component(save)]
-pub(crate) struct Knight(#[entity] pub(crate) Entity);
+use crate::space::Offset;
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(save)]
-pub(crate) struct Goblin;
+#[require(Offset, Health(20), Name::new("knight"))]
+pub(crate) struct Knight;
+
+/// It takes a step each time that its timer finishes.
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save)]
+#[require(Offset, Name::new("goblin"))]
+pub(crate) struct Goblin(pub(crate) Timer);
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(save)]
 pub(crate) struct Health(pub(crate) u32);
 
-/// Takes this much health from a foe of its bearer who is in its cell.
+/// A child of its bearer. It hits the bearer's foes who are in its cell.
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(save)]
-pub(crate) struct Edge(pub(crate) u32);
-
-pub(crate) struct Weapon;
-pub(crate) struct Tip;
-
-fn thing(offset: [i32; 2]) -> Prefab {
-    Prefab::new().with(Offset(offset)).with(Cell::default())
+pub(crate) struct Weapon {
+    pub(crate) damage: u32,
+    /// How many cells from its bearer it is held.
+    pub(crate) reach: i32,
+    pub(crate) cooldown: Timer,
 }
 
-pub(crate) fn knight() -> Prefab<Slot<Weapon, (), Slot<Tip>>> {
-    let blade = thing([1, 0]).with(Edge(2));
-    let body =
-        thing([0, 0]).with(Health(20)).child(Weapon, &blade.child(Tip, &blade.with(Edge(3))));
-    body.with_fn(|own| Knight(own.slot(Weapon).entity()))
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(save)]
+pub(crate) struct Coin;
+
+fn weapon(damage: u32, reach: i32, cooldown: f32) -> (Weapon, Offset) {
+    let cooldown = Timer::from_seconds(cooldown, TimerMode::Once);
+    (Weapon { damage, reach, cooldown }, Offset([reach, 0]))
 }
 
-pub(crate) fn goblin() -> Prefab<Slot<Weapon>> {
-    thing([0, 0]).with(Goblin).with(Health(3)).child(Weapon, &thing([0, 0]).with(Edge(1)))
+/// His sword has an edge and a tip.
+pub(crate) fn knight() -> Tree {
+    Tree::new(Knight).child(weapon(2, 1, 0.2)).child(weapon(3, 2, 0.2))
 }
 
-pub(crate) fn chief() -> Prefab<Slot<Weapon>> {
-    goblin().with(Health(12)).replace_child(Weapon, &thing([0, 0]).with(Edge(2)))
+pub(crate) fn goblin(at: [i32; 2], health: u32, damage: u32) -> Tree {
+    let pace = Timer::from_seconds(0.3, TimerMode::Repeating);
+    Tree::new((Goblin(pace), Offset(at), Health(health))).child(weapon(damage, 0, 0.3))
 }

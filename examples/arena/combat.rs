@@ -1,10 +1,15 @@
-//! Moving, striking and dying.
+//! Moving, striking, dying and looting.
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shoal_ecs::prelude::*;
+use shoal_ecs::{game::*, prelude::*};
 
-use crate::actors::{Edge, Goblin, Health, Knight};
-use crate::space::{Cell, Offset, place, towards};
+use crate::actors::{Coin, Goblin, Health, Knight, Weapon};
+use crate::flow::Mode;
+use crate::space::{Cell, Offset, towards};
+
+pub(crate) const COIN_LIFE: Duration = Duration::from_secs(4);
 
 /// What the player wants the knight to do. It is an input, so it is not saved.
 #[derive(Resource, Default)]
@@ -14,74 +19,93 @@ pub(crate) struct Orders {
     pub(crate) aim: [i32; 2],
 }
 
-/// A goblin has died.
-#[derive(Event, Clone, Serialize, Deserialize)]
-#[event(save)]
-pub(crate) struct Slain;
-
-/// The systems that play out one step.
-#[derive(SystemSet)]
-pub(crate) struct Combat;
-
-pub(crate) struct CombatPlugin;
-
-impl Plugin for CombatPlugin {
-    fn build(&self, app: &mut App) {
-        app.world_mut().register::<(Offset, Cell, Knight, Goblin, Health, Edge, Slain)>();
-        app.insert_resource(Orders::default());
-        app.add_systems(FixedUpdate, (obey, chase, place, strike).chain().in_set(Combat));
-    }
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+#[resource(save)]
+pub(crate) struct Score {
+    pub(crate) slain: u32,
+    pub(crate) gold: u32,
 }
 
-fn obey(
+#[derive(Event)]
+struct Hit(u32);
+
+pub(crate) fn plugin(app: &mut App) {
+    app.world_mut().register::<(Offset, Cell, Knight, Goblin, Health, Weapon, Coin)>();
+    app.init_resource::<Orders>().init_resource::<Score>().add_observer(take_damage);
+    // The goblins that are left when a game ends are despawned too, but they drop nothing.
+    app.add_observer(drop_loot.run_if(in_state(Mode::Playing)));
+}
+
+pub(crate) fn obey(
     orders: Res<Orders>,
-    hierarchy: Hierarchy,
-    mut knights: Query<(&Knight, &mut Offset)>,
-    mut parts: Query<&mut Offset, Without<Knight>>,
+    mut knight: Single<&mut Offset, With<Knight>>,
+    mut sword: Query<(&Weapon, &mut Offset, Parent<&Knight>), Without<Knight>>,
 ) {
-    for (&Knight(sword), offset) in &mut knights {
-        offset.walk(orders.walk);
-        for part in hierarchy.children(sword).chain([sword]).filter(|_| orders.aim != [0, 0]) {
-            if let Ok(offset) = parts.get_mut(part) {
-                offset.0 = orders.aim;
-            }
-        }
+    knight.walk(orders.walk);
+    if orders.aim != [0, 0] {
+        sword.for_each(|(part, offset, _)| offset.0 = orders.aim.map(|along| along * part.reach));
     }
 }
 
-fn chase(
+pub(crate) fn chase(
     time: Res<Time>,
-    knights: Query<&Cell, With<Knight>>,
-    mut goblins: Query<&mut Offset, With<Goblin>>,
+    knight: Single<&Cell, With<Knight>>,
+    mut goblins: Query<(&mut Goblin, &mut Offset)>,
 ) {
-    if let Ok(knight) = knights.single()
-        && time.steps().is_multiple_of(3)
-    {
-        goblins.for_each(|offset| offset.walk(towards(offset.0, knight.0)));
+    for (Goblin(pace), offset) in &mut goblins {
+        if pace.tick(time.delta()).just_finished() {
+            offset.walk(towards(offset.0, knight.0));
+        }
     }
 }
 
-fn strike(
+pub(crate) fn strike(
+    time: Res<Time>,
+    occupants: Indexed<Cell>,
+    mut weapons: Query<(&mut Weapon, &Cell, Parent<Has<Goblin>>)>,
+    fighters: Query<Has<Goblin>, With<Health>>,
     mut commands: Commands,
-    mut slain: EventWriter<Slain>,
-    (hierarchy, occupants): (Hierarchy, Indexed<Cell>),
-    edges: Query<(Entity, &Cell, &Edge)>,
-    mut fighters: Query<(&mut Health, Has<Goblin>)>,
 ) {
-    for (weapon, cell, edge) in &edges {
-        let bearer = hierarchy.ancestors(weapon).last().and_then(|root| fighters.get(root).ok());
-        let Some((_, by_goblin)) = bearer else { continue };
-        for victim in occupants.get(&cell.0) {
-            let Ok((health, is_goblin)) = fighters.get_mut(victim) else { continue };
-            if is_goblin == by_goblin || health.0 == 0 {
-                continue;
-            }
-            health.0 = health.0.saturating_sub(edge.0);
-            if health.0 == 0 {
-                // Its weapon goes with it.
-                commands.despawn(victim);
-                slain.send_batch(is_goblin.then_some(Slain));
+    for (weapon, cell, by_goblin) in &mut weapons {
+        if weapon.cooldown.tick(time.delta()).is_finished() {
+            for foe in occupants.get(&cell.0).filter(|&it| fighters.get(it) == Ok(!by_goblin)) {
+                commands.trigger(foe, Hit(weapon.damage));
+                weapon.cooldown.reset();
             }
         }
+    }
+}
+
+fn take_damage(hit: On<Hit>, mut fighters: Query<&mut Health>, mut commands: Commands) {
+    let Ok(health) = fighters.get_mut(hit.entity()) else { return };
+    health.0 = health.0.saturating_sub(hit.0);
+    if health.0 == 0 {
+        // Its weapons go with it.
+        commands.despawn(hit.entity());
+    }
+}
+
+fn drop_loot(
+    dying: On<Despawn<Goblin>>,
+    places: Query<&Offset>,
+    mut score: ResMut<Score>,
+    mut spawner: Spawner,
+    mut commands: Commands,
+) {
+    let Ok(&place) = places.get(dying.entity()) else { return };
+    let coin = spawner.spawn(&mut commands, (Coin, place));
+    commands.after(COIN_LIFE).despawn(coin);
+    score.slain += 1;
+}
+
+pub(crate) fn collect(
+    knight: Single<&Cell, With<Knight>>,
+    coins: Query<(Entity, &Cell), With<Coin>>,
+    mut score: ResMut<Score>,
+    mut commands: Commands,
+) {
+    for (coin, _) in coins.iter().filter(|(_, cell)| cell.0 == knight.0) {
+        commands.despawn(coin);
+        score.gold += 1;
     }
 }

@@ -1,67 +1,64 @@
-//! The level scene: its waves, and how it ends.
+//! The scene of the fight: its waves, and how it ends.
 
 use serde::{Deserialize, Serialize};
-use shoal_ecs::prelude::*;
+use shoal_ecs::{game::*, prelude::*};
 
-use crate::actors::{Goblin, Knight, chief, goblin, knight};
-use crate::combat::{Combat, CombatPlugin};
-use crate::space::{Offset, RADIUS};
+use crate::actors::{Goblin, Knight, goblin, knight};
+use crate::combat::{Score, chase, collect, obey, strike};
+use crate::flow::Mode;
+use crate::space::{RADIUS, place};
 
 const WAVES: i32 = 4;
 
-/// How the game ended. It is the root's, so it outlasts the level.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[resource(save)]
-pub(crate) enum Outcome {
-    Victory,
-    Defeat,
-}
-
-/// How many waves have come. It is the level's own.
+/// It is the level's own, so each game starts with a new one.
 #[derive(Resource, Clone, Serialize, Deserialize)]
 #[resource(save)]
-struct Wave(i32);
+struct Waves {
+    sent: i32,
+    /// Runs while no goblin is left.
+    rest: Timer,
+}
 
-pub(crate) struct LevelPlugin;
-
-impl Plugin for LevelPlugin {
-    fn build(&self, app: &mut App) {
-        app.world_mut().register::<(Outcome, Wave)>();
-        app.add_systems(Startup, |mut commands: Commands| commands.load_scene("level", "arena"));
-        app.define_scene("arena", |scene| {
-            scene.add_systems(Startup, open).add_systems(FixedUpdate, referee.after(Combat));
-        });
-    }
-
-    fn needs(&self) -> Vec<PluginId> {
-        vec![PluginId::of::<CombatPlugin>()]
-    }
+pub(crate) fn plugin(app: &mut App) {
+    app.world_mut().register::<Waves>();
+    app.define_scene("arena", |scene| {
+        let fight = (obey, chase, place, collect, strike).chain();
+        let referee = (
+            send_wave.run_if(not(any_with_component::<Goblin>)),
+            lose.run_if(not(any_with_component::<Knight>)),
+        );
+        scene.add_systems(Startup, open).add_systems(FixedUpdate, (fight, referee).chain());
+    });
 }
 
 fn open(mut commands: Commands) {
-    commands.insert_scene_resource(Wave(0));
-    knight().queue(&mut commands, ());
+    let rest = Timer::from_seconds(1.0, TimerMode::Repeating);
+    commands.insert_scene_resource(Waves { sent: 0, rest });
+    commands.insert_resource(Score::default());
+    commands.spawn_tree(knight());
 }
 
-fn referee(
+fn send_wave(
+    time: Res<Time>,
+    mut waves: ResMut<Waves>,
+    mut next: ResMut<NextState<Mode>>,
     mut commands: Commands,
-    mut wave: ResMut<Wave>,
-    knights: SceneQuery<(), With<Knight>>,
-    goblins: SceneQuery<(), With<Goblin>>,
 ) {
-    if knights.is_empty() || (goblins.is_empty() && wave.0 == WAVES) {
-        commands.insert_resource(if knights.is_empty() {
-            Outcome::Defeat
-        } else {
-            Outcome::Victory
-        });
-        commands.unload_scene("level");
-    } else if goblins.is_empty() {
-        wave.0 += 1;
-        let rank = (0..wave.0).flat_map(|i| [[RADIUS, i * 3 - 4], [2 - i * 2, -RADIUS]]);
-        commands.queue(|world| _ = goblin().spawn_batch(world, rank.map(Offset)));
-        if wave.0 == WAVES {
-            chief().queue(&mut commands, Offset([-RADIUS, RADIUS]));
-        }
+    if !waves.rest.tick(time.delta()).just_finished() {
+        return;
     }
+    if waves.sent == WAVES {
+        return next.set(Mode::Victory);
+    }
+    waves.sent += 1;
+    for at in (0..waves.sent).flat_map(|i| [[RADIUS, i * 3 - 4], [2 - i * 2, -RADIUS]]) {
+        commands.spawn_tree(goblin(at, 3, 1));
+    }
+    if waves.sent == WAVES {
+        commands.spawn_tree(goblin([-RADIUS, RADIUS], 12, 2));
+    }
+}
+
+fn lose(mut next: ResMut<NextState<Mode>>) {
+    next.set(Mode::Defeat);
 }

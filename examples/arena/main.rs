@@ -1,11 +1,13 @@
 //! A small whole game: a knight holds an arena against waves of goblins.
 //!
+//! It has a menu, a pause and an end as states, cooldowns as timers, and hits and loot as observers.
+//!
 //! `cargo run --example arena` has a script play it, and `-- --help` lists the flags.
 //! To play it yourself, add `--features window -- --window`.
 
 mod actors;
 mod combat;
-mod hud;
+mod flow;
 mod level;
 mod script;
 mod space;
@@ -22,7 +24,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use shoal_ecs::prelude::*;
+use shoal_ecs::{game::State, prelude::*};
+
+use crate::flow::Mode;
 
 /// Plays a game of the arena, and prints its display at the end.
 #[derive(Debug, Parser)]
@@ -50,13 +54,13 @@ fn main() -> Result<()> {
         #[cfg(feature = "window")]
         return view::show(start(game(), &flags)?);
     }
-    println!("{}", hud::text(play(&flags)?.world()));
+    println!("{}", flow::text(play(&flags)?.world()));
     Ok(())
 }
 
 /// The game, with nobody to play it.
 fn game() -> Plugins {
-    Plugins::from(hud::HudPlugin).with(level::LevelPlugin).with(combat::CombatPlugin)
+    Plugins::from((flow::plugin, level::plugin, combat::plugin))
 }
 
 fn start(plugins: Plugins, flags: &Flags) -> Result<App> {
@@ -69,11 +73,15 @@ fn start(plugins: Plugins, flags: &Flags) -> Result<App> {
     Ok(app)
 }
 
+fn is_over(world: &World) -> bool {
+    matches!(world.resource::<State<Mode>>().get(), Mode::Victory | Mode::Defeat)
+}
+
 fn play(flags: &Flags) -> Result<App> {
-    let mut app = start(game().with(script::ScriptPlugin), flags)?;
+    let mut app = start(game().with(script::plugin), flags)?;
     let step = app.world().resource::<Time>().step();
     for _ in 0..flags.steps {
-        if app.world().has_resource::<level::Outcome>() {
+        if is_over(app.world()) {
             break;
         }
         app.tick(step)?;

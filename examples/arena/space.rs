@@ -9,6 +9,7 @@ pub(crate) const RADIUS: i32 = 9;
 /// A position relative to the parent, or to the arena's centre.
 #[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
 #[component(save)]
+#[require(Cell)]
 pub(crate) struct Offset(pub(crate) [i32; 2]);
 
 /// A position in the arena, by which entities are indexed.
