@@ -117,6 +117,8 @@ pub mod prelude {
 /// The everyday vocabulary of a game: states, timers, names, conditions and observers.
 ///
 /// These are apart from the [`prelude`], since many programs have a `Name` or `Timer` of their own.
+/// The manual has pages on [states and timers](crate::manual::states_and_time) and on
+/// [observers](crate::manual::observers).
 pub mod game {
     pub use shoal_app::{
         DelayCommands, DespawnOnExit, NextState, State, States, Stopwatch, Timer, TimerMode,
