@@ -34,6 +34,8 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<Engine
         let matches = required.chain(excluded).fold(Filter::any(), Filter::and);
 
         let reads = state.reads().fold(Access::new(), |all, id| all.read(key(id), &matches));
+        // A term that follows a link reads entities that need not match.
+        let reads = state.linked_reads().fold(reads, |all, id| all.read(key(id), &Filter::any()));
         setup.declare(state.writes().fold(reads, |all, id| all.write(key(id), &matches)));
         state
     }

@@ -187,17 +187,19 @@ where
     F: Fn(&mut dyn Body<S, A>, &mut dyn Body<S, B>, Context<'_, S>) -> Result<T, Failure> + Send,
 {
     fn init(&mut self, state: &mut S, setup: &mut Setup) {
+        // Both halves' caches must be of the one state that they run on. Each half is checked, since
+        // the second could swap back what the first had swapped.
         let id = state.id();
+        let assert_same = |state: &S, setup: &Setup| {
+            let system = setup.system_name();
+            assert!(state.id() == id, "initialising `{system}` swapped the state for another");
+        };
         self.0.init(state, setup);
-        // The second half could swap the state back, and so hide that the first is not valid for it.
-        assert!(
-            state.id() == id,
-            "initialising `{}` swapped the state for another",
-            setup.system_name()
-        );
+        assert_same(state, setup);
         // The halves may conflict with each other, since they take turns.
         let first = mem::take(&mut setup.access);
         self.1.init(state, setup);
+        assert_same(state, setup);
         setup.access.merge(first);
     }
 

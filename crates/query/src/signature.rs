@@ -17,7 +17,7 @@ pub struct Signature {
     pub watched_rows: Vec<ComponentId>,
     /// Components whose page marks the query reads. Rows that it does not match can share those pages.
     pub watched_pages: Vec<ComponentId>,
-    /// Components that the query reads on the targets of links, which need not match it.
+    /// Components that the query reads at either end of a link, on entities that need not match it.
     pub linked_reads: Vec<ComponentId>,
     /// Components that every match has.
     pub required: Vec<Requirement>,

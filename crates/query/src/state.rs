@@ -103,11 +103,17 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         unsafe { self.query_unchecked(world.host_store_mut()) }
     }
 
-    /// The components whose values or change ticks the query reads. Like the three lists below, it
+    /// The components whose values or change ticks the query reads. Like the four lists below, it
     /// has the ids of the world that the state was last used with, and may repeat one.
     pub fn reads(&self) -> impl Iterator<Item = ComponentId> {
         let Signature { reads, watched_rows, watched_pages, linked_reads, .. } = &self.signature;
         reads.iter().chain(watched_rows).chain(watched_pages).chain(linked_reads).copied()
+    }
+
+    /// Those of [`reads`](Self::reads) that a term which follows a link may read on any entity,
+    /// even one that does not match. A scheduler must keep all writers of these away.
+    pub fn linked_reads(&self) -> impl Iterator<Item = ComponentId> {
+        self.signature.linked_reads.iter().copied()
     }
 
     /// The components that the query writes.
@@ -131,8 +137,8 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         self.signature.writes.iter().copied()
     }
 
-    /// The components that every match has, apart from those named within an `Or`. They say
-    /// nothing of the other entities that a term which follows a link reads.
+    /// The components that every match has, apart from those named within an `Or`. They do not
+    /// narrow the [`linked_reads`](Self::linked_reads).
     pub fn required(&self) -> impl Iterator<Item = ComponentId> {
         self.signature.required.iter().map(|requirement| requirement.component)
     }

@@ -2,8 +2,8 @@
 
 use shoal_orch::__private::StoredSystem;
 use shoal_orch::{
-    Arg, Condition, If, In, IntoPipe, IntoSystems, Local, RunErrorKind, Schedule, SystemSet, not,
-    run_system,
+    Arg, Condition, If, In, IntoPipe, IntoSystems, Local, RunErrorKind, Schedule, System,
+    SystemSet, not, run_system,
 };
 
 use crate::{Board, Cell, Later, defer, panic_message, push};
@@ -126,4 +126,29 @@ fn an_empty_set_within_a_conditional_one_makes_no_cycle() {
 fn configure_sets_refuses_a_system() {
     let message = panic_message(|| _ = Schedule::<Board>::new().configure_sets((push::<0, 1>,)));
     assert!(message.contains("push<0, 1>` is a system; add it with `add_systems`"), "{message}");
+}
+
+#[test]
+fn a_half_that_swaps_the_state_is_caught_before_the_other_runs() {
+    struct Swap;
+    impl System<Board> for Swap {
+        type Params = ();
+        type Output = bool;
+
+        fn init(&mut self, board: &mut Board) {
+            board.id += 1;
+        }
+
+        fn run(&mut self, (): ()) -> bool {
+            true
+        }
+    }
+
+    let mut board = Board::default();
+    let messages = [
+        panic_message(|| _ = run_system(&mut board, &mut (), Swap.and(answers(1, true)))),
+        panic_message(|| _ = run_system(&mut board, &mut (), answers(1, true).and(Swap))),
+    ];
+    assert!(messages.iter().all(|message| message.ends_with("swapped the state for another")));
+    assert_eq!(board.cell(1), []);
 }

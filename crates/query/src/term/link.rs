@@ -63,6 +63,8 @@ impl<L: LinkTarget, T: ReadOnlyTerm> Term for Follow<L, T> {
 
     fn describe((holder, ids): Self::Ids, signature: &mut Signature) {
         Read::<L::Holder>::describe(holder, signature);
+        // `accepts` reads the holder of a row that a later term may then refuse.
+        signature.linked_reads.push(holder);
         let mut target = Signature::default();
         T::describe(ids, &mut target);
         signature.watched_rows.extend(&target.watched_rows);

@@ -140,3 +140,22 @@ fn a_read_through_a_link_conflicts_with_any_writer() {
     let system = |_: Query<Parent<&Hp>, With<Name>>, _: Query<&mut Hp, Without<Name>>| {};
     _ = World::new().run_system(system);
 }
+
+/// The link is followed before the filter is tested, so it is read on rows that the filter refuses.
+#[test]
+#[should_panic(expected = "both reads and writes component")]
+fn following_a_link_conflicts_with_any_writer_of_the_links() {
+    type Links = shoal_reg::__private::Outgoing<ChildOf>;
+    type Marked = ObservedBy;
+    let system = |_: Query<Parent<&Hp>, With<Marked>>, _: Query<&mut Links, Without<Marked>>| {};
+    _ = World::new().run_system(system);
+}
+
+#[test]
+fn a_kept_query_lists_what_it_reads_beyond_its_matches() {
+    let mut world = World::new();
+    let state = QueryState::<(&Name, Parent<&Hp>)>::new(&mut world);
+    let [name, hp] = [world.component_id::<Name>(), world.component_id::<Hp>()];
+    assert_eq!([name, hp].map(|id| state.reads().any(|read| read == id)), [true, true]);
+    assert_eq!([name, hp].map(|id| state.linked_reads().any(|read| read == id)), [false, true]);
+}
