@@ -1,10 +1,10 @@
 //! Reading components that are chosen at run time, from a whole world or within a system's access.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 
 use shoal_ent::ComponentError;
 use shoal_ids::{ComponentId, Entity};
-use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
+use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, SystemParam};
 use shoal_query::DynamicQuery;
 use shoal_rel::{LinkKind, Neighbors};
 
@@ -25,6 +25,8 @@ pub struct WorldReader<'w> {
 /// What one system may read the values of.
 #[derive(Debug)]
 pub struct Declared {
+    /// The store whose ids these are. In another store they name other types.
+    store: u64,
     components: Vec<ComponentId>,
     relations: Vec<TypeId>,
 }
@@ -192,9 +194,24 @@ unsafe impl<S: ReadSet> SystemParam<World> for Reads<'_, S> {
     type Item<'w> = Reads<'w, S>;
 
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
-        let set = S::new(world);
+        // The system's earlier parameters hold places in this world.
+        let (id, set) = (world.id, S::new(world));
+        assert!(world.id == id, "building `{}` swapped the world for another", type_name::<S>());
         let declared = declare(set.components(), world, setup);
         (set, declared)
+    }
+
+    unsafe fn check(
+        (_, declared): &mut Self::Cache,
+        context: Context<'_, World>,
+    ) -> Result<(), ParamError> {
+        if declared.store == context.state().store.id() {
+            return Ok(());
+        }
+        let set = type_name::<S>();
+        Err(ParamError::new(format_args!(
+            "`{set}` names components of a store that the world no longer has; add the system again"
+        )))
     }
 
     unsafe fn fetch<'w>(
@@ -209,11 +226,11 @@ fn declare(components: Vec<ComponentId>, world: &World, setup: &mut Setup) -> De
     let mut relations = Vec::new();
     for &component in &components {
         let found = world.descriptor(component).expect("a `ReadSet` names its world's components");
-        relations.extend(LinkKind::stored_in(found).map(|kind| kind.relation()));
         // A run-time component has no key, and needs none: only `&mut World` can write it.
         if let Some((id, name)) = found.rust_type() {
             setup.declare(Access::new().read(Key::new(id, "component", name), &Filter::any()));
+            relations.extend(LinkKind::stored_in(found).map(|kind| kind.relation()));
         }
     }
-    Declared { components, relations }
+    Declared { store: world.store.id(), components, relations }
 }

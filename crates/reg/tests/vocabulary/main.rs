@@ -2,6 +2,7 @@
 
 mod entities;
 mod observers;
+mod reads;
 mod systems;
 
 mod prelude {
