@@ -11,7 +11,8 @@ use crate::{Column, capacity_for};
 
 /// Groups of bundle values, each group with one page per component.
 ///
-/// The values are owned here, so a panic while last_page drops what was written and leaves storage alone.
+/// The values are owned here, so a panic while a group is being filled drops what was written, and
+/// leaves storage alone.
 #[derive(Debug, Default)]
 pub struct NewValues {
     columns: Vec<Column>,

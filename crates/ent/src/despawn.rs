@@ -9,7 +9,8 @@ use crate::{NoSuchEntity, Store};
 impl Store {
     /// Removes `entity` and drops its components. Its handle stays dead.
     ///
-    /// The table's last row moves into the gap, and every sparse set is checked for the entity.
+    /// The table's last row moves into the gap, and so does that of each sparse set that has
+    /// the entity.
     ///
     /// ```
     /// # use shoal_ent::*;

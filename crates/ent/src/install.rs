@@ -48,7 +48,8 @@ impl Store {
     /// Makes `plan` the contents.
     ///
     /// # Safety
-    /// The plan and the id pool, which the caller has just set, are consistent, as [`Store::load`] checks, and of this store's registry.
+    /// The caller has just set the id pool. The plan agrees with that pool in the ways that
+    /// [`Store::load`] checks, and its components are this store's.
     /// No chunk is kept twice, and each keeps its ids page.
     pub(crate) unsafe fn install(&mut self, plan: Vec<PlannedChunk>, transients: Transients<'_>) {
         let now = self.begin_change();

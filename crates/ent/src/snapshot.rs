@@ -38,7 +38,8 @@ struct ChunkCopy {
     pages: Vec<Arc<Values>>,
 }
 
-/// The copies that a store's next snapshot can share. This keeps none of the pages alive.
+/// The copies of pages that a store's next snapshot can share with its last. They are held weakly,
+/// so this keeps no page alive. It has nothing to do with links between entities.
 #[derive(Debug, Default)]
 pub struct SnapshotLinks {
     copies: HashMap<u64, Weak<Values>>,
@@ -107,7 +108,7 @@ impl Snapshot {
 }
 
 impl SnapshotLinks {
-    /// Links to nothing.
+    /// Knows no copy yet, so the next snapshot copies every page.
     pub fn new() -> Self {
         Self::default()
     }

@@ -103,7 +103,7 @@ pub struct Key {
 }
 
 impl Key {
-    /// The key of `T` in a role such as `"component"`. KeySource in different roles never conflict.
+    /// The key of `T` in a role such as `"component"`. Keys in different roles never conflict.
     pub fn of<T: ?Sized + 'static>(role: &'static str) -> Self {
         Self::new(TypeId::of::<T>(), role, type_name::<T>())
     }

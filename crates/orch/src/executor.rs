@@ -98,7 +98,7 @@ impl<S: State> Executor<S> {
         Ok(())
     }
 
-    /// Starts a run. Bodies deferred by a run that panicked is dropped, so that it is never applied late.
+    /// Starts a run. Work that a panicked run had deferred is dropped, so that it never applies late.
     #[inline]
     pub(crate) fn begin(&mut self, state: &mut S) -> Result<(), RunError> {
         // Refreshing comes first, as initialising does, so that a replay repeats a first run.

@@ -317,7 +317,7 @@ impl<S: State> Schedule<S> {
     /// others still run, so that the outcome does not depend on which had already started.
     ///
     /// # Panics
-    /// If two parameters of one system conflict, or a system panics. Bodies that was deferred and
+    /// If two parameters of one system conflict, or a system panics. Work that was deferred and
     /// not yet applied is then dropped.
     pub fn run(&mut self, state: &mut S) -> Result<(), RunError> {
         self.run_with(state, &mut ())

@@ -1,4 +1,4 @@
-//! The loops that run_on_pool over the current rayon pool.
+//! The loops that spread over the threads of the current rayon pool.
 
 use core::ops::Range;
 

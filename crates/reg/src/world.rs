@@ -32,24 +32,34 @@ use crate::system::Watchers;
 /// assert_eq!(world.get::<Pos>(ball).unwrap().0, 2.0);
 /// ```
 pub struct World {
-    /// What systems' caches are tied to. It stays with the resources, even if the store is swapped.
+    /// Systems' caches, such as the number of a resource's slot, are valid for one id. It starts as
+    /// the store's id, but stays with the world if two worlds swap stores.
     pub(crate) id: u64,
     pub(crate) store: Store,
     pub(crate) queries: QueryCache,
     pub(crate) history: History,
     // Each field below is one subsystem. A new one does not compile until it implements
-    // `TimeTravel` and is listed in `history/subsystems.rs`.
+    // `TimeTravel` or `OutsideHistory`, and is listed in `history/subsystems.rs`. State that can be
+    // a resource or a component needs neither, so prefer that.
+    /// The index of the links between entities.
     pub(crate) relations: Relations,
     pub(crate) resources: Resources,
+    /// Resources and events of unknown types, which the last load kept for the next save.
     pub(crate) kept: KeptEntries,
+    /// Pending events and removals.
     pub(crate) queues: Queues,
+    /// How far each simulation system has read.
     pub(crate) cursors: Cursors,
+    /// Observers and stored systems.
     pub(crate) observers: Observers,
     pub(crate) indexes: Indexes,
+    /// The scene that new entities go to.
     pub(crate) membership: Membership,
+    /// Which plugins have been built.
     pub(crate) setups: Setups,
     pub(crate) commands: CommandState,
     pub(crate) edit_buffers: EditBuffers,
+    /// The callbacks of [`World::watch_systems`].
     pub(crate) watchers: Watchers,
 }
 

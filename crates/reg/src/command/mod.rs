@@ -3,12 +3,15 @@
 //! A command reaches storage in four steps:
 //!
 //! 1. A method of [`CommandBuffer`], in `record` or `select`, pushes the command's value. Commands
-//!    of one kind that follow each other form a run, in `buffer`.
-//! 2. At a sync point the schedule calls [`World::apply`](crate::World::apply), which replays the
-//!    runs in order.
-//! 3. Each kind's [`Command::apply`] makes its run's edits through the world's own methods, in
-//!    `edit`, or hands the whole run to the store.
-//! 4. Commands that cannot be applied are counted in a [`CommandReport`].
+//!    of one kind that follow each other form a *run*, in `buffer`.
+//! 2. At a sync point the schedule has each system's [`Commands`](crate::Commands) pass its buffer
+//!    to [`World::apply`](crate::World::apply), which replays the runs in order. An observer's
+//!    buffer first waits until all observers of the operation have run.
+//! 3. Each kind's [`Command::apply`], in `apply`, makes its run's edits through the world's own
+//!    methods, in `edit`, or hands a long run to the store whole.
+//! 4. Either way, `finish_edit` then passes the store's journal to whatever watches those edits.
+//!
+//! Commands that cannot be applied are counted in a [`CommandReport`].
 
 mod apply;
 mod buffer;

@@ -1,7 +1,8 @@
-//! Time travel: snapshots, forks, saves, checksums and patches of a whole world.
+//! Snapshots, forks, saves, checksums and patches of a whole world. This crate calls them
+//! *time travel*.
 //!
-//! The store copies its own rows. All other state belongs to a subsystem, which implements
-//! [`TimeTravel`] and is listed in `subsystems`.
+//! The store copies its own rows. All other state belongs to a *subsystem*: a field of the world
+//! that implements [`TimeTravel`] or [`OutsideHistory`], and is listed in `subsystems`.
 
 #[cfg(feature = "persist")]
 mod changes;
@@ -43,7 +44,7 @@ pub(crate) use time_travel::{OutsideHistory, TimeTravel};
 #[cfg(feature = "persist")]
 pub(crate) use view::StateView;
 
-/// What a world keeps for the sake of time travel itself.
+/// What a world keeps to make snapshots, loads and hashes. It holds no past state.
 #[derive(Default)]
 pub(crate) struct History {
     /// The page copies that the next snapshot can share.

@@ -12,7 +12,8 @@ use crate::World;
 
 /// A world at one moment, which [`World::restore`] goes back to as often as needed.
 ///
-/// It shares whatever was not written with the snapshot before it, and all with its own clones.
+/// A snapshot shares the pages and resources that were not written with the snapshot before it.
+/// Cloning one copies nothing.
 #[derive(Clone)]
 pub struct Snapshot {
     pub(super) store: shoal_ent::Snapshot,
@@ -132,9 +133,7 @@ impl World {
 
     /// An independent world that goes on as this one would, given the same schedules.
     ///
-    /// Transient values and observers are not copied.
-    ///
-    /// It clones every value.
+    /// Transient values and observers are not copied. Every other value is cloned.
     ///
     /// ```
     /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_query::*, shoal_reg::*};
@@ -153,10 +152,11 @@ impl World {
         self.fork_around(self.store.fork()?)
     }
 
-    /// The second half of a restore or load: replaces the store's rows, and commits `incoming`.
+    /// Ends a restore or load: has `replace_rows` replace the store's rows, and commits `incoming`.
     ///
-    /// If an old value's destructor panics once the rows are replaced, the subsystems still follow
-    /// before the panic goes on.
+    /// The store raises its epoch as it starts to change. So a panic with the epoch unchanged, as of
+    /// a `Clone`, has changed nothing. A later one is of an old value's destructor, and the
+    /// subsystems then still commit before the panic goes on.
     pub(super) fn replace_state<E>(
         &mut self,
         mut incoming: Incoming,
