@@ -116,7 +116,9 @@ pub mod __private {
     pub use crate::page_hashes::PageHashes;
     pub use crate::read::Archive;
     pub use crate::sections::{Entry, Sections};
-    pub use crate::state_change::{visit_resource_changes, visit_row_changes, visit_values};
+    pub use crate::state_change::{
+        visit_resource_changes, visit_row, visit_row_changes, visit_values,
+    };
     pub use crate::timeline::Timeline;
     pub use crate::write::{Scope, write_save};
 }

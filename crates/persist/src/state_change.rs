@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use shoal_comp::Descriptor;
-use shoal_ent::{ColumnView, Delta, RowDelta};
+use shoal_ent::{ColumnView, Delta, RowDelta, TableView};
 use shoal_ids::Entity;
 
 use crate::codec::{Codec, Row};
@@ -91,6 +91,21 @@ pub fn visit_resource_changes<'a>(
             visit(StateChange::Resource { name, scene, before, after });
         })
     })
+}
+
+/// Visits the entity's value in the column of this save name, if it has one.
+pub fn visit_row(
+    rows: [&[TableView<'_>]; 2],
+    (entity, name): (Entity, &str),
+    visit: &mut dyn FnMut(&str, SavedValue<'_>),
+) -> Result<(), SaveError> {
+    let mut chunks = rows.into_iter().flatten().flat_map(|table| &table.chunks);
+    let found = chunks.find_map(|chunk| {
+        let column = chunk.columns.iter().find(|it| it.descriptor().save_name() == Some(name))?;
+        Some((column, chunk.entities.iter().position(|&it| it == entity)?))
+    });
+    let Some((descriptor, value)) = found.map(row).transpose()? else { return Ok(()) };
+    visit_values(vec![(descriptor, vec![value.get()])], visit)
 }
 
 /// Visits values of saved types, each after its type's name.

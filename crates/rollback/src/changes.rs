@@ -80,6 +80,24 @@ impl Change {
         self.is_event
     }
 
+    /// How one value differs between two states, if it does.
+    pub(crate) fn of_value(
+        states: [&Snapshot; 2],
+        entity: Option<Entity>,
+        name: &str,
+    ) -> Result<Option<Self>, SaveError> {
+        let [before, after] = states.map(|state| state.read_saved(entity, name, json));
+        let (before, after, name) = (before?, after?, Some(name.into()));
+        Ok((before != after).then_some(Self {
+            entity,
+            name,
+            scene: None,
+            before,
+            after,
+            is_event: false,
+        }))
+    }
+
     /// The saved events that were sent from one state to a later one.
     pub(crate) fn events(before: &Snapshot, after: &Snapshot) -> Result<Vec<Self>, SaveError> {
         let mut events = Vec::new();

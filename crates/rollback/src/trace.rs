@@ -6,6 +6,7 @@
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use shoal_ids::Entity;
 use shoal_orch::{State as _, SystemWork};
 use shoal_reg::{Snapshot, Watch, World};
 
@@ -50,6 +51,22 @@ impl Trace {
             let mut changes =
                 Change::between(mem::replace(&mut before, &mark.snapshot), &mark.snapshot)?;
             changes.extend_from_slice(&mark.events);
+            let Mark { position, fingerprint, .. } = *mark;
+            Ok(Writes { writer: mark.writer.clone(), position, fingerprint, changes })
+        });
+        writes.collect::<Result<_, _>>().map(StepChanges)
+    }
+
+    /// The changes of one value alone. The rest of the state is not compared.
+    pub(crate) fn changes_to(
+        &self,
+        entity: Option<Entity>,
+        name: &str,
+    ) -> Result<StepChanges, RollbackError> {
+        let mut before = &self.base;
+        let writes = self.marks.iter().map(|mark| {
+            let states = [mem::replace(&mut before, &mark.snapshot), &mark.snapshot];
+            let changes = Vec::from_iter(Change::of_value(states, entity, name)?);
             let Mark { position, fingerprint, .. } = *mark;
             Ok(Writes { writer: mark.writer.clone(), position, fingerprint, changes })
         });

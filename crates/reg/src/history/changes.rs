@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use shoal_ent::Delta;
+use shoal_ids::Entity;
 use shoal_persist::__private::{
-    fingerprinted_part, visit_resource_changes, visit_row_changes, visit_values,
+    fingerprinted_part, visit_resource_changes, visit_row, visit_row_changes, visit_values,
 };
 use shoal_persist::{SaveError, SavedValue, StateChange};
 
@@ -76,6 +77,50 @@ impl Snapshot {
     ) -> Result<(), SaveError> {
         visit_values(self.subsystems.queues.sent_since(&earlier.subsystems.queues), &mut visit)
     }
+
+    /// Gives `read` one value by its save name, if it is there: a component or kind of link of `entity`,
+    /// or with `None` a resource of the root.
+    ///
+    /// A snapshot has no addresses, so this searches the handles of the entities that have the component.
+    ///
+    /// ```
+    /// # use {shoal_macros::*, shoal_reg::*};
+    /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] #[component(save)] struct Gold(u32);
+    /// let mut world = World::new();
+    /// let chest = world.spawn(Gold(7));
+    /// let earlier = world.snapshot()?;
+    /// world.despawn(chest)?;
+    /// assert_eq!(earlier.read_saved(Some(chest), "gold", |gold| gold.bytes()[0])?, Some(7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the value cannot be written.
+    pub fn read_saved<R>(
+        &self,
+        entity: Option<Entity>,
+        name: &str,
+        mut read: impl FnMut(SavedValue<'_>) -> R,
+    ) -> Result<Option<R>, SaveError> {
+        let mut found = None;
+        visit_saved(self, entity, name, &mut |_, value| found = Some(read(value)))?;
+        Ok(found)
+    }
+}
+
+fn visit_saved(
+    state: &Snapshot,
+    entity: Option<Entity>,
+    name: &str,
+    visit: &mut dyn FnMut(&str, SavedValue<'_>),
+) -> Result<(), SaveError> {
+    if let Some(entity) = entity {
+        return visit_row(state.store.paged_contents().rows(), (entity, name), visit);
+    }
+    let resources = state.subsystems.resources().into_iter();
+    let named =
+        resources.filter(|it| it.scene.is_none() && it.descriptor.save_name() == Some(name));
+    visit_values(named.map(|it| (it.descriptor, vec![it.value])).collect(), visit)
 }
 
 fn visit_changes(

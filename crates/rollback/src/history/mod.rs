@@ -61,13 +61,19 @@ struct Moment<T> {
     end: Snapshot,
     /// Kept until it is in the recording.
     trace: Option<Trace>,
-    /// Each edit, with the state that it left.
-    edits: Vec<(Edit, Snapshot)>,
+    edits: Vec<MadeEdit>,
+}
+
+struct MadeEdit {
+    edit: Edit,
+    /// Kept so that what other code wrote just before the edit is not put down to it.
+    before: Snapshot,
+    after: Snapshot,
 }
 
 impl<T> Moment<T> {
     fn after_edits(&self) -> &Snapshot {
-        self.edits.last().map_or(&self.end, |(_, snapshot)| snapshot)
+        self.edits.last().map_or(&self.end, |made| &made.after)
     }
 }
 
@@ -161,7 +167,7 @@ impl<T: Clone + Send + Sync + 'static> History<T> {
         for (mut moment, step) in self.moments.split_off(self.index(from)).into_iter().zip(from..) {
             correct(step, &mut moment.inputs);
             outcome = outcome.and(self.play(app, moment.inputs, None, &mut ()));
-            for (edit, _) in moment.edits {
+            for MadeEdit { edit, .. } in moment.edits {
                 outcome = outcome.and(self.apply(app, edit));
             }
         }
@@ -259,13 +265,14 @@ impl<T: Clone + Send + Sync + 'static> History<T> {
         check_at(app, self.present)?;
         self.check_changeable(self.present + 1)?;
         self.tracer.iter().for_each(|tracer| tracer.mark(app.world(), Writer::Outside));
+        let before = app.snapshot()?;
         edit.apply(app)?;
         self.tracer
             .iter()
             .for_each(|tracer| tracer.mark(app.world(), Writer::Edit(edit.name.clone())));
-        let snapshot = app.snapshot()?;
+        let made = MadeEdit { edit, before, after: app.snapshot()? };
         self.drop_later_steps();
-        self.moments.back_mut().expect("one is always held").edits.push((edit, snapshot));
+        self.moments.back_mut().expect("one is always held").edits.push(made);
         Ok(())
     }
 

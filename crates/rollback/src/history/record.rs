@@ -64,7 +64,7 @@ impl<T: Clone + Send + Sync + 'static> History<T> {
             let changes =
                 self.moments[index].trace.take().as_ref().map(Trace::changes).transpose()?;
             let edits =
-                self.moments[index - 1].edits.iter().map(|(edit, _)| edit.clone()).collect();
+                self.moments[index - 1].edits.iter().map(|made| made.edit.clone()).collect();
             let moment = &self.moments[index];
             recorder.write_step(step, edits, &moment.inputs, moment.end.fingerprint()?, changes)
         });

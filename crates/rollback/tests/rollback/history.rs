@@ -196,6 +196,28 @@ fn each_change_is_put_down_to_its_system_commands_edit_or_outsider() {
 }
 
 #[test]
+fn one_value_is_followed_from_snapshot_to_snapshot_and_no_edit_is_blamed_for_an_outsider() {
+    let (mut app, mut history) = played(4, 8);
+    let [hero, rival] = [0, 1].map(|player| ship(&app, player));
+    app.world_mut().get_mut::<Hp>(rival).unwrap().0 = 9;
+    history.edit(&mut app, "heal", &(hero, 77)).unwrap();
+    history.edit(&mut app, "heal", &(rival, 8)).unwrap();
+    history.advance(&mut app, [Input { steer: 1, fire: false }, Input::default()]).unwrap();
+
+    let present = fingerprint(&app);
+    let mut writes = |step, entity, name| {
+        let changes = history.changes_to(&mut app, step, entity, name).unwrap();
+        Vec::from_iter(changes.iter().map(|(by, it)| (by.clone(), it.after().unwrap().to_owned())))
+    };
+    let heal = Writer::Edit("heal".into());
+    assert_eq!(writes(4, Some(rival), "hp"), [(Writer::Outside, "9".into()), (heal, "8".into())]);
+    assert_eq!(writes(5, Some(rival), "pos"), []);
+    assert_eq!(writes(5, Some(hero), "pos")[0].0.system(), Some("rollback::game::pilot"));
+    assert_eq!(writes(5, None, "shoal:time")[0].0, Writer::App);
+    assert_eq!(fingerprint(&app), present);
+}
+
+#[test]
 fn a_step_that_does_not_repeat_itself_is_reported_in_place_of_its_changes() {
     let (mut app, mut history) = played(0, 8);
     let count = |mut runs: Local<usize>, mut score: ResMut<Score>| {
