@@ -72,6 +72,7 @@ serde_as!(Name);
 impl Index for Name {
     type Component = Self;
     type Key = Self;
+    const FIELD: Option<&'static str> = Some("");
 
     fn key(name: &Self) -> Self {
         name.clone()

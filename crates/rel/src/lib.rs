@@ -9,6 +9,7 @@ mod despawn;
 mod erased;
 mod error;
 mod graph;
+mod link_index;
 mod outgoing;
 mod rebuild;
 mod relation;
@@ -18,6 +19,7 @@ mod view;
 
 pub use by_id::LinkKind;
 pub use error::LinkError;
+pub use link_index::LinkIndex;
 pub use relation::Relation;
 pub use relations::Relations;
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Finding entities by a key that is taken from a component.
 
+mod by_id;
 mod state;
 mod table;
 
@@ -51,6 +52,10 @@ pub trait Index: 'static {
 
     /// What entities are found by. Several may share one.
     type Key: Hash + Eq + Clone + Send + Sync + 'static;
+
+    /// The path of the one field that the key depends on, as serde shows it: `"team"`, or `""` for
+    /// the whole value. With it, a query written as text uses the index for `==` on that field.
+    const FIELD: Option<&'static str> = None;
 
     /// The key of a value, which must depend on nothing else.
     fn key(value: &Self::Component) -> Self::Key;

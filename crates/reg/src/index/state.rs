@@ -9,7 +9,7 @@ use shoal_ids::Entity;
 use shoal_query::{Changed, QueryState};
 
 use super::table::KeyTable;
-use super::{Index, Indexes};
+use super::{Index, Indexed, Indexes};
 
 /// An [`IndexState`] with its type erased.
 pub(super) trait AnyIndex: Any + Send + Sync {
@@ -17,6 +17,12 @@ pub(super) trait AnyIndex: Any + Send + Sync {
 
     /// Notes that `entity` may have lost the component. No user code runs.
     fn note_removed(&mut self, entity: Entity);
+
+    /// See [`Index::FIELD`].
+    fn field(&self) -> Option<&'static str>;
+
+    /// The entities that have the key of `sample`, if that is of the index's component.
+    fn find_like(&self, store: &Store, sample: &dyn Any) -> Option<Vec<Entity>>;
 }
 
 /// Several systems may ask for an index at once, and whichever is first brings it up to date.
@@ -106,6 +112,15 @@ impl<I: Index> State<I> {
 impl<I: Index> AnyIndex for IndexState<I> {
     fn add_to(&self, indexes: &mut Indexes, store: &mut Store) {
         indexes.add::<I>(store);
+    }
+
+    fn field(&self) -> Option<&'static str> {
+        I::FIELD
+    }
+
+    fn find_like(&self, store: &Store, sample: &dyn Any) -> Option<Vec<Entity>> {
+        let key = I::key(sample.downcast_ref()?);
+        Some(Indexed::<I> { table: self.table(store), store }.get(&key).collect())
     }
 
     fn note_removed(&mut self, entity: Entity) {

@@ -9,6 +9,7 @@ mod query;
 mod reader;
 mod state;
 mod stored;
+mod survey;
 mod watch;
 
 #[cfg(feature = "persist")]
