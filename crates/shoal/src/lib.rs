@@ -114,6 +114,16 @@ pub mod prelude {
     };
 }
 
+/// Queries written as text, with variables over links. See [the manual](manual::query_language).
+#[cfg(feature = "querylang")]
+pub mod querylang {
+    pub use shoal_querylang::{
+        Completion, CompletionKind, Completions, DEFAULT_WORK_LIMIT, ErrorKind, Explanation,
+        MAX_DEPTH, MAX_LENGTH, MAX_TERMS, MAX_VARIABLES, Matches, PlanStep, QueryText, Row,
+        RowIter, Rows, RunOptions, ShownField, TextQuery, TextQueryError, complete,
+    };
+}
+
 /// The everyday vocabulary of a game: states, timers, names, conditions and observers.
 ///
 /// These are apart from the [`prelude`], since many programs have a `Name` or `Timer` of their own.

@@ -18,6 +18,7 @@ pages! {
     bulk_edits: "docs/bulk-edits.md",
     systems: "docs/systems.md",
     relations: "docs/relations.md",
+    query_language: "docs/query-language.md" if "querylang",
     app: "docs/app.md",
     states_and_time: "docs/states-and-time.md",
     changes_and_events: "docs/changes-and-events.md",

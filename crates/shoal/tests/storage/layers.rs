@@ -22,10 +22,11 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("app", &["reg"]),
     ("rollback", &["app"]),
     ("reflect", &["reg"]),
+    ("querylang", &["reflect", "macros"]),
     ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "macros", "reflect", "rollback", "spatial"]),
+    ("ecs", &["app", "macros", "querylang", "reflect", "rollback", "spatial"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {
