@@ -148,7 +148,7 @@ pub(crate) fn observe(app: &mut App, rng: &mut Rng) {
     });
     world.add_observer(
         |_: On<Hit>, moved: Query<Entity, Changed<Hp>>, mut tally: ResMut<Tally>| {
-            tally.add_entities(&moved)
+            tally.add_entities(moved)
         },
     );
     world.define_observer("shield", |mut hit: On<Hit>| hit.stop());
