@@ -7,13 +7,15 @@ use anyhow::Result;
 
 use crate::tools::{cargo, finish};
 
-const PEERS: [&str; 5] = ["bevy", "hecs", "flecs", "legion", "shipyard"];
+const PEERS: [&str; 7] = ["bevy", "hecs", "flecs", "legion", "shipyard", "kiddo", "rstar"];
+/// The peers that only search for neighbours.
+const TREES: [&str; 2] = ["kiddo", "rstar"];
 
 /// Measures Shoal beside its peers, and prints a table of times, ratios and targets.
 #[derive(clap::Args)]
 pub(crate) struct Bench {
     /// Run only the main rows whose id contains one of these (`spawn`, `move-10k`), and the
-    /// other rows whose id starts with one (`game`, `size-64b`, `sweep`).
+    /// other rows whose id starts with one (`game`, `size-64b`, `sweep`, `ordinary`, `spatial`).
     filters: Vec<String>,
     /// Run the extra rows: a whole game, and other sizes of component, query and world.
     #[arg(long, conflicts_with = "filters")]
@@ -45,6 +47,9 @@ pub(crate) struct Bench {
     /// Only time clean builds of Shoal and of bevy_ecs.
     #[arg(long, group = "build", conflicts_with_all = ["filters", "extra", "check"])]
     build_time: bool,
+    /// Only time the core operations beside 1, 100 and 1,000 of each unrelated thing.
+    #[arg(long, conflicts_with_all = ["filters", "extra", "check", "build_time"])]
+    cliffs: bool,
 }
 
 impl Bench {
@@ -54,11 +59,16 @@ impl Bench {
 
         // Cargo unifies features within one build. Apart, a change to Shoal's dependencies
         // cannot rebuild the peers, or change how they are built.
-        for libraries in [&["shoal"][..], &["vec"], &peers] {
-            if !libraries.is_empty() && !self.build_time {
+        let (trees, ecs): (Vec<_>, _) = peers.iter().partition(|peer| TREES.contains(peer));
+        for libraries in [&["shoal"][..], &["vec"], &ecs, &trees] {
+            if !libraries.is_empty() && !self.build_time && !self.cliffs {
                 eprintln!("Building {}", libraries.join(", "));
                 finish(self.build(&benches, libraries), "building the benchmarks")?;
             }
+        }
+
+        if self.cliffs {
+            finish(self.build(&benches, &["cliffs"]), "building the benchmark")?;
         }
 
         let libraries = [&["shoal"][..], &peers, &["vec"]].concat().join(",");
@@ -72,6 +82,7 @@ impl Bench {
             ("--quick", self.quick),
             ("--check", self.check),
             ("--build-time", self.build_time),
+            ("--cliffs", self.cliffs),
         ];
         runner.args(flags.into_iter().filter_map(|(flag, set)| set.then_some(flag)));
         if self.write {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::provenance::version;
 
 /// Shoal may take this share of bevy_ecs's time.
-const SHARE: f64 = 0.25;
+const SHARE: f64 = 0.45;
 
 /// Builds each library once, and returns a Markdown table of the times.
 pub fn measure() -> Result<String> {

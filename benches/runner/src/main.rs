@@ -10,7 +10,9 @@ mod table;
 mod verdict;
 mod worker;
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
@@ -47,6 +49,9 @@ struct Args {
     /// Time clean builds, and run no row.
     #[arg(long)]
     build_time: bool,
+    /// Time the core operations beside unrelated things, and run no row.
+    #[arg(long)]
+    cliffs: bool,
     /// Write the results into this Markdown page, and the chart beside it.
     #[arg(long)]
     write: Option<PathBuf>,
@@ -60,6 +65,17 @@ fn main() -> Result<()> {
         let Some(page) = &args.write else { return Ok(()) };
         let note = provenance::note("--build-time", Build::NoLto, &["shoal", "bevy"])?;
         return page::replace(page, "build-time", &format!("{table}\n{note}"));
+    }
+
+    if args.cliffs {
+        let output =
+            Command::new(args.programs.join(format!("bench-cliffs{EXE_SUFFIX}"))).output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let table = String::from_utf8(output.stdout)?;
+        print!("\n{table}");
+        let Some(page) = &args.write else { return Ok(()) };
+        let note = provenance::note("--cliffs", args.build, &["shoal"])?;
+        return page::replace(page, "cliffs", &format!("{table}\n{note}"));
     }
 
     let chosen = args.choose()?;
@@ -87,7 +103,7 @@ fn main() -> Result<()> {
 
 /// Beyond the main table, the slower peers would cost minutes and decide nothing.
 fn enters(library: &str, table: Table) -> bool {
-    table == Table::Main || ["shoal", "bevy", "hecs", "vec"].contains(&library)
+    table == Table::Main || !["flecs", "legion", "shipyard"].contains(&library)
 }
 
 impl Args {
@@ -95,11 +111,14 @@ impl Args {
     fn choose(&self) -> Result<Vec<(Table, Row)>> {
         let picks = |filter: &str, (table, row): &(Table, Row)| match table {
             Table::Main => row.id.contains(filter),
-            Table::Extra | Table::Sweep => row.id.starts_with(filter),
+            _ => row.id.starts_with(filter),
         };
         let tagged = |table: Table| table.rows().into_iter().map(move |row| (table, row));
         let mut rows: Vec<_> =
-            [Table::Main, Table::Extra, Table::Sweep].into_iter().flat_map(tagged).collect();
+            [Table::Main, Table::Extra, Table::Ordinary, Table::Spatial, Table::Sweep]
+                .into_iter()
+                .flat_map(tagged)
+                .collect();
         if let Some(filter) = self.filters.iter().find(|f| !rows.iter().any(|row| picks(f, row))) {
             let ids: Vec<_> = rows.iter().map(|(_, row)| row.id).collect();
             bail!("no row matches `{filter}`; the rows are {}", ids.join(", "));
@@ -122,6 +141,8 @@ impl Args {
             Table::Main => "main",
             Table::Extra => "extra",
             Table::Sweep => "sweep",
+            Table::Ordinary => "ordinary",
+            Table::Spatial => "spatial",
         });
         let switches = [self.extra.then_some("extra"), self.quick.then_some("quick")];
         let flags = switches.into_iter().chain([self.build.flag()]).flatten();

@@ -11,13 +11,15 @@ use crate::build::Build;
 const LOCK: &str = include_str!("../../Cargo.lock");
 
 /// Each library's name here, and on its package.
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: [(&str, &str); 8] = [
     ("shoal", "shoal-ecs"),
     ("bevy", "bevy_ecs"),
     ("hecs", "hecs"),
     ("flecs", "flecs_ecs"),
     ("legion", "legion"),
     ("shipyard", "shipyard"),
+    ("kiddo", "kiddo"),
+    ("rstar", "rstar"),
 ];
 
 /// A Markdown list, for a run of `cargo xtask bench` with these arguments.

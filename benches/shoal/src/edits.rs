@@ -3,9 +3,10 @@
 use bytemuck::cast_slice;
 use shoal_ecs::prelude::*;
 use workload::data::EXTRA;
-use workload::store::{direct, memory, round_trip};
-use workload::{Route, rows};
+use workload::store::{Shape, Store, direct, memory, prepared, round_trip};
+use workload::{Case, Route, Steps, ordinary, rows};
 
+use crate::ordinary::add_sparse_types;
 use crate::store::*;
 
 pub fn routes() -> Vec<Route> {
@@ -16,6 +17,11 @@ pub fn routes() -> Vec<Route> {
         direct(&rows::DESPAWN_EACH, "despawn", despawn_each),
         direct(&rows::DESPAWN_ALL, "select", despawn_all),
         round_trip(&rows::TOGGLE_SPARSE, "insert", |_| (), add_sparse, remove_sparse),
+        direct(&ordinary::SPAWN_FRESH, "factory", spawn_columns),
+        direct(&ordinary::SPAWN_FRESH, "spawn_batch", spawn_batch),
+        round_trip(&ordinary::OBSERVED, "insert", observe_another_type, add, remove),
+        prepared(&ordinary::DESPAWN_SPARSE, "select", add_300_sparse_types, |f, ()| despawn_all(f)),
+        Route::sized(&ordinary::SPARSE_REMOVE, "select", remove_all_sparse),
     ];
     for row in [&rows::TOGGLE_2, &rows::TOGGLE_10] {
         routes.push(round_trip(row, "insert", |_| (), add, remove));
@@ -97,4 +103,28 @@ fn add_picked(f: &mut Fixture, (): &mut ()) {
 
 fn remove_all(f: &mut Fixture, (): &mut ()) {
     f.store.0.select::<With<Extra>>().remove::<Extra>();
+}
+
+fn observe_another_type(Shoal(world): &mut Shoal) {
+    world.on_remove::<Acc>(|_, _, _, _| {});
+}
+
+fn add_300_sparse_types(Shoal(world): &mut Shoal) {
+    let holder = world.spawn(());
+    add_sparse_types(world, 300, holder);
+}
+
+fn remove_all_sparse(count: usize) -> impl Case {
+    let mut store = Shoal::new();
+    let ids: Vec<_> = (0..count).map(|i| store.spawn(Shape::Pair, i)).collect();
+    let steps = Steps {
+        state: (store.0, ids),
+        step: |(world, _)| _ = world.select::<With<SparseExtra>>().remove::<SparseExtra>(),
+        checksum: |(world, _)| {
+            world.query::<&Pos>().filter::<Without<SparseExtra>>().count() as u64
+        },
+    };
+    steps.with_reset(|(world, ids)| {
+        ids.iter().for_each(|&id| world.insert(id, SparseExtra(EXTRA)).unwrap());
+    })
 }

@@ -1,13 +1,18 @@
 //! The rows as Shoal does them.
 
+mod access;
+mod branchy;
 mod edits;
 mod game;
+mod ordinary;
 mod persist;
 mod queries;
 mod rollback;
 mod scaling;
 mod shapes;
 mod sizes;
+mod small;
+mod spatial;
 mod store;
 mod systems;
 mod tree;
@@ -26,6 +31,11 @@ fn main() {
         game::routes(),
         shapes::routes(),
         sizes::routes(),
+        access::routes(),
+        branchy::routes(),
+        ordinary::routes(),
+        small::routes(),
+        spatial::routes(),
     ];
     workload::serve(groups.into_iter().flatten());
 }

@@ -11,6 +11,10 @@ workload::components!(#[derive(Component)]);
 #[component(sparse)]
 pub struct SparseExtra(pub V3);
 
+#[derive(Component, Clone, Copy)]
+#[component(tracked)]
+pub struct TrackedExtra(pub V3);
+
 pub type Fixture = workload::store::Fixture<Shoal>;
 
 pub struct Shoal(pub World);
@@ -31,7 +35,7 @@ impl Store for Shoal {
     }
 
     fn unmark(&mut self, id: Entity) {
-        self.0.remove::<Extra>(id).unwrap();
+        self.0.remove::<(Extra, TrackedExtra)>(id).unwrap();
     }
 
     fn list(&mut self) -> Vec<Entity> {
@@ -50,6 +54,9 @@ impl Store for Shoal {
             digest.add(&[pos.0, extra.0]);
         }
         for (pos, extra) in self.0.query::<(&Pos, &SparseExtra)>() {
+            digest.add(&[pos.0, extra.0]);
+        }
+        for (pos, extra) in self.0.query::<(&Pos, &TrackedExtra)>() {
             digest.add(&[pos.0, extra.0]);
         }
         for (pos, acc, rot) in self.0.query::<(&Pos, &Acc, &Rot)>() {

@@ -9,17 +9,19 @@ pub mod digest;
 pub mod game;
 pub mod heap;
 pub mod kernel;
+pub mod ordinary;
 pub mod persist;
 pub mod rollback;
 mod route;
 pub mod rows;
 pub mod sizes;
+pub mod spatial;
 pub mod store;
 pub mod tree;
 pub mod variants;
 mod worker;
 
-pub use route::{Case, Route};
+pub use route::{Case, Route, Steps};
 pub use worker::serve;
 
 /// The payload of a component.

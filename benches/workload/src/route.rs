@@ -59,3 +59,43 @@ pub trait Case {
     /// Ends the run with a number that every library must agree on.
     fn checksum(&mut self) -> u64;
 }
+
+/// A case made of a state and plain functions.
+pub struct Steps<S> {
+    pub state: S,
+    pub step: fn(&mut S),
+    pub checksum: fn(&mut S) -> u64,
+}
+
+impl<S> Case for Steps<S> {
+    fn step(&mut self) {
+        (self.step)(&mut self.state);
+    }
+
+    fn checksum(&mut self) -> u64 {
+        (self.checksum)(&mut self.state)
+    }
+}
+
+impl<S> Steps<S> {
+    /// The same case, with untimed work before each step.
+    pub fn with_reset(self, reset: fn(&mut S)) -> impl Case {
+        Resetting(self, reset)
+    }
+}
+
+struct Resetting<S>(Steps<S>, fn(&mut S));
+
+impl<S> Case for Resetting<S> {
+    fn reset(&mut self) {
+        (self.1)(&mut self.0.state);
+    }
+
+    fn step(&mut self) {
+        self.0.step();
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.0.checksum()
+    }
+}

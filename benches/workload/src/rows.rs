@@ -63,6 +63,7 @@ macro_rules! rows {
         pub(crate) static $list: &[&Row] = &[$(&$name),+];
     };
 }
+pub(crate) use rows;
 
 /// Ten times the items may cost this much more for each. A quadratic step would cost ten times.
 pub(crate) const GROWTH: f64 = 3.0;

@@ -31,7 +31,7 @@ pub trait Store: Sized + 'static {
     fn clear(&mut self);
 
     /// Adds every match of `(Pos, Vel)`, `(Pos, Extra)`, `(Pos, Acc, Rot)` and `([X, Y, Z])`.
-    /// A sparse stand-in for `Extra` counts as `Extra`.
+    /// A sparse or tracked stand-in for `Extra` counts as `Extra`.
     fn digest(&mut self, digest: &mut Digest);
 }
 
@@ -132,13 +132,18 @@ impl<S: Store> Stage<S> {
     fn new(row: Row) -> Self {
         let mut store = S::new();
         let count = match row.id {
-            "spawn-batch" | "spawn-each" => 0,
-            "despawn-each" | "despawn-all" => BYSTANDERS,
+            "spawn-batch" | "spawn-each" | "ordinary-spawn-fresh" => 0,
+            "despawn-each" | "despawn-all" | "ordinary-despawn-sparse" => BYSTANDERS,
             "half-2" | "half-10" => row.count * 2,
             _ => row.count,
         };
         let spawn = |i| match row.id {
             "orbit" | "closure" => store.spawn(Shape::Scalars, i),
+            "ordinary-tiny" => {
+                let id = store.spawn(Shape::Scalars, i);
+                (0..5).filter(|bit| (i % 26) >> bit & 1 == 1).for_each(|bit| store.fill(id, bit));
+                id
+            }
             "systems-heavy" => store.spawn(Shape::Quad, i),
             "fragmented" => spawn_filled(&mut store, i, i % 1024),
             "toggle-10" | "bulk-10" | "half-10" => spawn_filled(&mut store, i, WIDE),
@@ -147,7 +152,9 @@ impl<S: Store> Stage<S> {
         };
         let population: Vec<_> = (0..count).map(spawn).collect();
         let mut ids = population.clone();
-        if matches!(row.id, "seek-10k" | "seek-1m" | "get" | "pick") {
+        if matches!(row.id, "seek-10k" | "seek-1m" | "get" | "pick")
+            || matches!(row.id, "ordinary-lists" | "ordinary-deferred-shuffled")
+        {
             data::shuffle(&mut ids, 0);
         }
         let input = Columns::new(if count == 0 { row.count } else { 0 });
@@ -158,7 +165,8 @@ impl<S: Store> Stage<S> {
         let Fixture { store, ids, .. } = &mut self.fixture;
         match self.row.id {
             "spawn-batch" | "spawn-each" => store.clear(),
-            "despawn-each" | "despawn-all" => {
+            "ordinary-spawn-fresh" => *store = S::new(),
+            "despawn-each" | "despawn-all" | "ordinary-despawn-sparse" => {
                 ids.clear();
                 ids.extend((0..self.row.count).map(|i| store.spawn(Shape::Marked, BYSTANDERS + i)));
                 if self.row.id == "despawn-each" {
@@ -174,7 +182,9 @@ impl<S: Store> Stage<S> {
                 *ids = store.list();
                 ids.retain(|id| picked.contains(id));
             }
-            "deferred" => ids.iter().for_each(|&id| store.unmark(id)),
+            "deferred" | "ordinary-deferred-shuffled" | "ordinary-deferred-tracked" => {
+                ids.iter().for_each(|&id| store.unmark(id))
+            }
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
-//! The three tables, made of the listed rows and of variants that run their routes at other sizes.
+//! The tables, made of the listed rows and of variants that run their routes at other sizes.
 
 use crate::rows::{self, GROWTH, Row, Target};
-use crate::sizes;
+use crate::{ordinary, sizes, spatial};
 
 /// A group of rows that is measured and published together.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,6 +11,10 @@ pub enum Table {
     Extra,
     /// The basic operations from 2^10 to 2^20 entities.
     Sweep,
+    /// Small, fragmented and branchy games, written with plain loops.
+    Ordinary,
+    /// Neighbour search.
+    Spatial,
 }
 
 impl Table {
@@ -23,6 +27,8 @@ impl Table {
                 let small = OPERATIONS.map(|op| op.at(format!("small-{}", op.name), 100, "100"));
                 [listed(rows::EXTRA), small.into(), sizes::ROWS.clone()].concat()
             }
+            Self::Ordinary => listed(ordinary::ORDINARY),
+            Self::Spatial => listed(spatial::SPATIAL),
             Self::Sweep => OPERATIONS.into_iter().flat_map(sweep).collect(),
         }
     }

@@ -6,8 +6,8 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
 use workload::data::EXTRA;
-use workload::store::{direct, memory, prepared, round_trip};
-use workload::{Route, rows};
+use workload::store::{Shape, Store, direct, memory, prepared, round_trip};
+use workload::{Case, Route, Steps, ordinary, rows};
 
 use crate::store::*;
 
@@ -19,6 +19,17 @@ pub fn routes() -> Vec<Route> {
         direct(&rows::DESPAWN_ALL, "despawn_all", despawn_all),
         round_trip(&rows::TOGGLE_SPARSE, "SparseSet", |_| (), add_sparse, remove::<SparseExtra>),
         prepared(&rows::DEFERRED, "Commands", |_| CommandQueue::default(), defer),
+        direct(&ordinary::SPAWN_FRESH, "spawn_batch", spawn_batch),
+        prepared(&ordinary::DEFERRED_SHUFFLED, "Commands", |_| CommandQueue::default(), defer),
+        prepared(&ordinary::DEFERRED_TRACKED, "Commands", |_| CommandQueue::default(), defer),
+        round_trip(
+            &ordinary::DEFERRED_MIXED,
+            "Commands",
+            |_| CommandQueue::default(),
+            in_turn::<0>,
+            in_turn::<1>,
+        ),
+        Route::sized(&ordinary::SPARSE_REMOVE, "collected, backwards", remove_all_sparse),
     ];
     for row in [&rows::TOGGLE_2, &rows::TOGGLE_10] {
         routes.push(round_trip(row, "insert", |_| (), add, remove::<Extra>));
@@ -112,4 +123,35 @@ fn defer(f: &mut Fixture, queue: &mut CommandQueue) {
         commands.entity(id).insert(Extra(EXTRA));
     }
     queue.apply(&mut f.store.0);
+}
+
+fn in_turn<const FIRST: usize>(f: &mut Fixture, queue: &mut CommandQueue) {
+    let mut commands = Commands::new(queue, &f.store.0);
+    for pair in f.ids.chunks(2) {
+        commands.entity(pair[FIRST]).insert(Extra(EXTRA));
+        commands.entity(pair[1 - FIRST]).remove::<Extra>();
+    }
+    queue.apply(&mut f.store.0);
+    f.store.0.clear_trackers();
+}
+
+fn remove_all_sparse(count: usize) -> impl Case {
+    let mut store = Bevy::new();
+    let ids: Vec<_> = (0..count).map(|i| store.spawn(Shape::Pair, i)).collect();
+    let marked = store.0.query_filtered::<Entity, With<SparseExtra>>();
+    let steps = Steps {
+        state: (store.0, ids, marked),
+        step: |(world, ids, marked)| {
+            ids.clear();
+            ids.extend(marked.iter(world));
+            ids.iter().rev().for_each(|&id| _ = world.entity_mut(id).remove::<SparseExtra>());
+            world.clear_trackers();
+        },
+        checksum: |(world, ..)| {
+            world.query_filtered::<&Pos, Without<SparseExtra>>().iter(world).count() as u64
+        },
+    };
+    steps.with_reset(|(world, ids, _)| {
+        ids.iter().for_each(|&id| _ = world.entity_mut(id).insert(SparseExtra(EXTRA)));
+    })
 }

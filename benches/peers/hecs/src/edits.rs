@@ -4,7 +4,7 @@ use bytemuck::cast_slice;
 use hecs::{ColumnBatchBuilder, ColumnBatchType, CommandBuffer, Component, Entity, With, World};
 use workload::data::EXTRA;
 use workload::store::{direct, memory, prepared, round_trip};
-use workload::{Route, rows};
+use workload::{Route, ordinary, rows};
 
 use crate::store::*;
 
@@ -17,7 +17,20 @@ pub fn routes() -> Vec<Route> {
         prepared(&rows::DESPAWN_ALL, "collected, backwards", |_| Vec::new(), despawn_all),
         prepared(&rows::DEFERRED, "queue", |_| CommandBuffer::new(), defer_closures),
         prepared(&rows::DEFERRED, "insert_one", |_| CommandBuffer::new(), defer_inserts),
+        direct(&ordinary::SPAWN_FRESH, "spawn_column_batch", spawn_columns),
+        direct(&ordinary::SPAWN_FRESH, "spawn_batch", spawn_batch),
+        round_trip(
+            &ordinary::DEFERRED_MIXED,
+            "queue",
+            |_| CommandBuffer::new(),
+            in_turn::<0>,
+            in_turn::<1>,
+        ),
     ];
+    for row in [&ordinary::DEFERRED_SHUFFLED, &ordinary::DEFERRED_TRACKED] {
+        routes.push(prepared(row, "queue", |_| CommandBuffer::new(), defer_closures));
+        routes.push(prepared(row, "insert_one", |_| CommandBuffer::new(), defer_inserts));
+    }
     for row in [&rows::TOGGLE_2, &rows::TOGGLE_10, &rows::TOGGLE_SPARSE] {
         routes.push(round_trip(row, "insert_one", |_| Vec::new(), add_listed, remove_listed));
     }
@@ -119,5 +132,14 @@ fn defer_closures(f: &mut Fixture, buffer: &mut CommandBuffer) {
 
 fn defer_inserts(f: &mut Fixture, buffer: &mut CommandBuffer) {
     f.ids.iter().for_each(|&id| buffer.insert_one(id, Extra(EXTRA)));
+    buffer.run_on(&mut f.store.0);
+}
+
+fn in_turn<const FIRST: usize>(f: &mut Fixture, buffer: &mut CommandBuffer) {
+    for pair in f.ids.chunks(2) {
+        let (gains, loses) = (pair[FIRST], pair[1 - FIRST]);
+        buffer.queue(move |world| add(world, gains));
+        buffer.queue(move |world| _ = world.remove_one::<Extra>(loses));
+    }
     buffer.run_on(&mut f.store.0);
 }

@@ -1,5 +1,7 @@
 //! The rows as hecs does them.
 
+mod access;
+mod branchy;
 mod edits;
 mod persist;
 mod queries;
@@ -16,6 +18,8 @@ fn main() {
         rollback::routes(),
         shapes::routes(),
         sizes::routes(),
+        access::routes(),
+        branchy::routes(),
     ];
     workload::serve(groups.into_iter().flatten());
 }
