@@ -30,6 +30,19 @@ pub enum LinkError {
         /// The source.
         from: Entity,
     },
+    /// A stored link of a symmetric kind has no link back.
+    #[error(
+        "`{relation}` is symmetric, but its link from {from} to {to} has none back; the data is damaged, or older than that rule"
+    )]
+    #[non_exhaustive]
+    OneWay {
+        /// The kind's type name.
+        relation: &'static str,
+        /// The source.
+        from: Entity,
+        /// The target.
+        to: Entity,
+    },
     /// The ends are in different scenes.
     #[error("entities {from} and {to} are in different scenes; link only within one")]
     #[non_exhaustive]

@@ -78,12 +78,15 @@ impl Relations {
                     (kind.read_column)(column, entities, &mut records);
                 }
             }
-            let listed = chunks.iter().filter(|_| complete && !records.is_empty());
+            let listed =
+                chunks.iter().filter(|_| (complete || kind.symmetric) && !records.is_empty());
             let alive: HashSet<Entity> =
                 listed.flat_map(|chunk| &chunk.entities).copied().collect();
             let violations =
                 violations(kind, &mut records, &|end| !complete || alive.contains(&end));
-            violations.first().map_or(Ok(()), |&(_, error)| Err(error))?;
+            // The way back from a target outside the chunks cannot be among them.
+            let counts = |error: &LinkError| !matches!(error, LinkError::OneWay { to, .. } if !alive.contains(to));
+            violations.into_iter().map(|(_, error)| error).find(counts).map_or(Ok(()), Err)?;
         }
         Ok(())
     }
@@ -147,6 +150,13 @@ fn violations(
         violations.push((link, violation));
         false
     });
+    if kind.symmetric {
+        for &link @ StoredLink { ends: [from, to], .. } in records.iter() {
+            if records.binary_search_by_key(&[to, from], |link| link.ends).is_err() {
+                violations.push((link, LinkError::OneWay { relation, from, to }));
+            }
+        }
+    }
     if kind.acyclic {
         back_links(records, |link @ StoredLink { ends: [from, to], .. }| {
             violations.push((link, LinkError::Cycle { relation, from, to }));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shoal_ecs::prelude::*;
 use shoal_ecs::{LinkError, SaveOptions};
 
-use crate::{Aim, Cell, Likes, reloaded, saved, spawn, world};
+use crate::{Aim, Cell, Likes, Paired, reloaded, saved, spawn, world};
 
 #[test]
 fn a_cycle_is_refused_by_call_and_by_command() {
@@ -43,6 +43,25 @@ fn a_file_that_breaks_a_kinds_rules_is_refused() {
         assert!(world.import(&bytes[..]).unwrap_err().to_string().contains(fault));
         assert_eq!(saved(&world), before);
     }
+}
+
+#[test]
+fn half_a_symmetric_link_is_refused_unless_its_other_end_was_left_out() {
+    #[derive(Relation, Clone, Serialize, Deserialize)]
+    #[relation(save = "paired")]
+    struct Fancies;
+
+    let (mut older, mut world) = (World::new(), world());
+    let [a, b, c] = spawn(&mut older);
+    [(a, b), (b, a), (c, a)].into_iter().for_each(|(x, y)| older.link(x, y, Fancies).unwrap());
+    let error = world.load(&saved(&older)[..]).unwrap_err().to_string();
+    assert!(error.contains("from 2v1 to 0v1 has none back"), "{error}");
+    assert!(world.import(&saved(&older)[..]).unwrap_err().to_string().contains("none back"));
+
+    let mut file = Vec::new();
+    older.save_entities(&[b], &mut file, &SaveOptions::new()).unwrap();
+    let single = world.import(&file[..]).unwrap().get(b).unwrap();
+    assert_eq!(world.links::<Paired>().target(single), None);
 }
 
 #[test]
