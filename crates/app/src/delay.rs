@@ -92,11 +92,11 @@ impl Later<'_> {
         let delay = self.delay;
         self.commands.queue(move |world| {
             let time = world.get_resource::<Time>().copied().unwrap_or_default();
-            let due = time.stepped().saturating_add(delay - rounding_of(delay, time.step()));
+            let remaining = delay - rounding_of(delay, time.step());
             let number = world.get_resource::<DelayCount>().map_or(0, |count| count.0);
             world.insert_resource(DelayCount(number.wrapping_add(1)));
             let action = action(world);
-            world.spawn((Delay { due, number, action }, event));
+            world.spawn((Delay { remaining, number, action }, event));
         });
     }
 }
@@ -105,7 +105,8 @@ impl Later<'_> {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "persist", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Delay {
-    due: Duration,
+    /// Not a time on the clock, which would be wrong for a scene that another game imports.
+    remaining: Duration,
     /// Orders those that are due at one time.
     number: u64,
     action: Action,
@@ -138,23 +139,22 @@ pub(crate) struct DelayCount(u64);
 
 /// Lets this step pass for each waiting command, and gives those that are due, in order.
 fn find_due(world: &mut World) -> Vec<(Entity, Delay)> {
-    let time = *world.resource::<Time>();
-    let (mut due, mut paused) = (Vec::new(), Vec::new());
-    for (holders, delays) in world.query::<(Entity, &Delay)>().iter_chunks() {
+    let (step, mut running, mut due) = (world.resource::<Time>().step(), Vec::new(), Vec::new());
+    for (holders, _) in world.query::<(Entity, &Delay)>().iter_chunks() {
         // A scene is part of the archetype, so one entity answers for its chunk.
         let scene = holders.first().and_then(|&holder| world.scene_of(holder));
-        if scene.is_some_and(|path| world.scenes().is_paused(path)) {
-            paused.extend_from_slice(holders);
-            continue;
+        if !scene.is_some_and(|path| world.scenes().is_paused(path)) {
+            running.extend_from_slice(holders);
         }
-        let ready = holders.iter().zip(delays).filter(|(_, delay)| delay.due <= time.stepped());
-        due.extend(ready.map(|(&holder, delay)| (holder, delay.clone())));
     }
-    for holder in paused {
+    for holder in running {
         let delay = world.get_mut::<Delay>(holder).expect("it was just found");
-        delay.due = delay.due.saturating_add(time.step());
+        if delay.remaining <= step {
+            due.push((holder, delay.clone()));
+        }
+        delay.remaining = delay.remaining.saturating_sub(step);
     }
-    due.sort_by_key(|(_, delay)| (delay.due, delay.number));
+    due.sort_by_key(|(_, delay)| (delay.remaining, delay.number));
     due
 }
 

@@ -72,11 +72,6 @@ impl Time {
         self.paused = paused;
     }
 
-    /// The time that fixed steps have covered.
-    pub(crate) fn stepped(&self) -> Duration {
-        self.stepped
-    }
-
     pub(crate) fn with_step(step: Duration) -> Self {
         let zero = Duration::ZERO;
         Self {

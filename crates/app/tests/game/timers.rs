@@ -131,3 +131,21 @@ fn a_delayed_command_waits_while_its_scene_is_paused() {
     app.world_mut().resume_scene("paused").unwrap();
     assert_eq!(heard(&mut app, 10), [(3, 1), (13, 1)]);
 }
+
+#[test]
+fn a_delayed_command_keeps_its_remaining_time_in_a_game_that_imports_its_scene() {
+    let (mut old, mut new, mut file) = (listener(), listener(), Vec::new());
+    for app in [&mut old, &mut new] {
+        app.define_scene("cave", |scene| {
+            scene.add_systems(Startup, |mut commands: Commands| {
+                commands.after(Duration::from_millis(50)).broadcast(Chime(1))
+            });
+        });
+    }
+    heard(&mut old, 100);
+    old.load_scene("cave", "cave").unwrap();
+    heard(&mut old, 1);
+    old.world().save_scene("cave", &mut file).unwrap();
+    new.world_mut().import_scene("cave", &file[..]).unwrap();
+    assert_eq!(heard(&mut new, 5), [(2, 1)]);
+}
