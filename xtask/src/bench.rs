@@ -7,15 +7,19 @@ use anyhow::Result;
 
 use crate::tools::{cargo, finish};
 
-const PEERS: [&str; 7] = ["bevy", "hecs", "flecs", "legion", "shipyard", "kiddo", "rstar"];
+const PEERS: [&str; 9] =
+    ["bevy", "hecs", "flecs", "legion", "shipyard", "kiddo", "rstar", "bevy_ggrs", "bevy_replicon"];
 /// The peers that only search for neighbours.
 const TREES: [&str; 2] = ["kiddo", "rstar"];
+/// The peers of the `network` rows, which need a second bevy and are built for those rows alone.
+const NETWORK: [&str; 2] = ["bevy_ggrs", "bevy_replicon"];
 
 /// Measures Shoal beside its peers, and prints a table of times, ratios and targets.
 #[derive(clap::Args)]
 pub(crate) struct Bench {
     /// Run only the main rows whose id contains one of these (`spawn`, `move-10k`), and the
-    /// other rows whose id starts with one (`game`, `size-64b`, `sweep`, `ordinary`, `spatial`).
+    /// other rows whose id starts with one (`game`, `size-64b`, `sweep`, `ordinary`, `spatial`,
+    /// `network`).
     filters: Vec<String>,
     /// Run the extra rows: a whole game, and other sizes of component, query and world.
     #[arg(long, conflicts_with = "filters")]
@@ -55,12 +59,17 @@ pub(crate) struct Bench {
 impl Bench {
     pub(crate) fn run(&self, root: &Path) -> Result<()> {
         let benches = root.join("benches");
-        let peers: Vec<_> = self.peers.iter().map(|p| &**p).filter(|_| !self.no_peers).collect();
+        let mut peers: Vec<_> =
+            self.peers.iter().map(|p| &**p).filter(|_| !self.no_peers).collect();
+        if !self.filters.iter().any(|f| f.starts_with("network") || "network".starts_with(f)) {
+            peers.retain(|peer| !NETWORK.contains(peer));
+        }
 
         // Cargo unifies features within one build. Apart, a change to Shoal's dependencies
         // cannot rebuild the peers, or change how they are built.
         let (trees, ecs): (Vec<_>, _) = peers.iter().partition(|peer| TREES.contains(peer));
-        for libraries in [&["shoal"][..], &["vec"], &ecs, &trees] {
+        let (network, ecs): (Vec<_>, _) = ecs.into_iter().partition(|peer| NETWORK.contains(peer));
+        for libraries in [&["shoal"][..], &["vec"], &ecs, &trees, &network] {
             if !libraries.is_empty() && !self.build_time && !self.cliffs {
                 eprintln!("Building {}", libraries.join(", "));
                 finish(self.build(&benches, libraries), "building the benchmarks")?;

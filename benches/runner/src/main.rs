@@ -114,11 +114,17 @@ impl Args {
             _ => row.id.starts_with(filter),
         };
         let tagged = |table: Table| table.rows().into_iter().map(move |row| (table, row));
-        let mut rows: Vec<_> =
-            [Table::Main, Table::Extra, Table::Ordinary, Table::Spatial, Table::Sweep]
-                .into_iter()
-                .flat_map(tagged)
-                .collect();
+        let mut rows: Vec<_> = [
+            Table::Main,
+            Table::Extra,
+            Table::Ordinary,
+            Table::Spatial,
+            Table::Network,
+            Table::Sweep,
+        ]
+        .into_iter()
+        .flat_map(tagged)
+        .collect();
         if let Some(filter) = self.filters.iter().find(|f| !rows.iter().any(|row| picks(f, row))) {
             let ids: Vec<_> = rows.iter().map(|(_, row)| row.id).collect();
             bail!("no row matches `{filter}`; the rows are {}", ids.join(", "));
@@ -143,6 +149,7 @@ impl Args {
             Table::Sweep => "sweep",
             Table::Ordinary => "ordinary",
             Table::Spatial => "spatial",
+            Table::Network => "network",
         });
         let switches = [self.extra.then_some("extra"), self.quick.then_some("quick")];
         let flags = switches.into_iter().chain([self.build.flag()]).flatten();

@@ -28,7 +28,7 @@ pub fn row(row: Row, workers: &mut [Worker], effort: Effort) -> Result<Outcome> 
             _ => enter(row.base, row.count, false),
         }
     }
-    if let Target::AtMost(_) | Target::Allocates(_) = row.target {
+    if let Target::AtMost(_) | Target::Sends(_) | Target::Allocates(_) = row.target {
         for entrant in &mut entrants {
             let bytes = workers[entrant.worker].ask(&format!("weigh {}", entrant.route))?;
             entrant.samples.push(bytes as f64);
@@ -47,7 +47,7 @@ pub fn row(row: Row, workers: &mut [Worker], effort: Effort) -> Result<Outcome> 
     if effort != Effort::Check || !outcome.agrees() {
         for Score { library, route, value, checksum, baseline } in &outcome.scores {
             let route = if *baseline { format!("{route} (baseline)") } else { route.clone() };
-            eprintln!("    {library:<9}{route:<32}{value:>10.3}  {checksum:016x}");
+            eprintln!("    {library:<14}{route:<32}{value:>10.3}  {checksum:016x}");
         }
     }
     Ok(outcome)

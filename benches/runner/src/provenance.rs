@@ -11,7 +11,7 @@ use crate::build::Build;
 const LOCK: &str = include_str!("../../Cargo.lock");
 
 /// Each library's name here, and on its package.
-const PACKAGES: [(&str, &str); 8] = [
+const PACKAGES: [(&str, &str); 10] = [
     ("shoal", "shoal-ecs"),
     ("bevy", "bevy_ecs"),
     ("hecs", "hecs"),
@@ -20,6 +20,8 @@ const PACKAGES: [(&str, &str); 8] = [
     ("shipyard", "shipyard"),
     ("kiddo", "kiddo"),
     ("rstar", "rstar"),
+    ("bevy_ggrs", "bevy_ggrs"),
+    ("bevy_replicon", "bevy_replicon"),
 ];
 
 /// A Markdown list, for a run of `cargo xtask bench` with these arguments.
@@ -38,10 +40,10 @@ pub fn note(arguments: &str, build: Build, libraries: &[&str]) -> Result<String>
     ))
 }
 
-/// The locked version of a package.
+/// The newest locked version of a package. The network peers stand on an older bevy_ecs.
 pub fn version(package: &str) -> Result<&'static str> {
-    let mut lines = LOCK.lines().skip_while(|line| *line != format!("name = \"{package}\""));
-    let version = lines.nth(1).and_then(|line| line.split('"').nth(1));
+    let entry = LOCK.rsplit_once(&format!("name = \"{package}\""));
+    let version = entry.and_then(|(_, rest)| rest.split('"').nth(1));
     version.with_context(|| format!("Cargo.lock does not list `{package}`"))
 }
 

@@ -29,7 +29,7 @@ pub fn render(outcomes: &[Outcome], libraries: &[String], build: Build) -> Strin
 fn cells(outcome: &Outcome, libraries: &[String], build: Build) -> Vec<String> {
     let verdict = Verdict::new(outcome, build);
     let show = |value| match outcome.row.target {
-        Target::AtMost(_) => figure(value) + " B",
+        Target::AtMost(_) | Target::Sends(_) => figure(value) + " B",
         Target::Allocates(_) => format!("{value} calls"),
         _ => figure(value),
     };

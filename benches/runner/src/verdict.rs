@@ -15,7 +15,7 @@ pub struct Verdict {
     pub against: Option<String>,
     /// The best peer's figure over Shoal's; or, on a `Within` row, Shoal's over its baseline.
     pub ratio: Option<f64>,
-    /// The ratio, if it is between times of Shoal and of a peer.
+    /// The ratio, if it is between times or packets of Shoal and of a peer.
     pub speedup: Option<f64>,
     /// The speed-up to reach, if that is the target.
     pub needed: Option<f64>,
@@ -63,6 +63,7 @@ impl Verdict {
             Target::Beat(goal) | Target::BeatBySimd(goal) | Target::BeatTables(goal) => {
                 at_least(goal)
             }
+            Target::Sends(goal) => at_least(goal),
             Target::AtMost(bytes) => at_most(shoal, bytes, format!("≤ {bytes:.0} B")),
             Target::Allocates(calls) => at_most(shoal, calls, format!("{calls} calls")),
             Target::Within(limit, ..) => {

@@ -14,6 +14,7 @@ mod sizes;
 mod small;
 mod spatial;
 mod store;
+mod sync_test;
 mod systems;
 mod tree;
 mod upkeep;
@@ -36,6 +37,7 @@ fn main() {
         ordinary::routes(),
         small::routes(),
         spatial::routes(),
+        sync_test::routes(),
     ];
     workload::serve(groups.into_iter().flatten());
 }

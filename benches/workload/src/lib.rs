@@ -9,6 +9,7 @@ pub mod digest;
 pub mod game;
 pub mod heap;
 pub mod kernel;
+pub mod network;
 pub mod ordinary;
 pub mod persist;
 pub mod rollback;

@@ -10,6 +10,16 @@ pub fn unit(i: usize) -> (V3, V3, u32, u8) {
     (data::pos(i), data::vel(i), 100 + i as u32 % 900, i as u8 % 4)
 }
 
+/// Takes the four values of one entity.
+pub type Visit<'a> = &'a mut dyn FnMut(V3, V3, u32, u8);
+
+/// A checksum of the entities that `units` visits.
+pub(crate) fn digest_units(units: impl FnOnce(Visit<'_>)) -> u64 {
+    let mut digest = Digest::default();
+    units(&mut |pos, vel, hp, team| digest.add(&[pos, vel, [hp as f32, team.into(), 0.0]]));
+    digest.finish()
+}
+
 /// A world of [`unit`]s that can go back to an earlier state, and hash its own.
 pub trait Game: 'static {
     type Snapshot;
@@ -27,7 +37,7 @@ pub trait Game: 'static {
     fn hash(&mut self) -> u64;
 
     /// Calls `visit` with the four values of every entity.
-    fn units(&mut self, visit: &mut dyn FnMut(V3, V3, u32, u8));
+    fn units(&mut self, visit: Visit<'_>);
 }
 
 /// The rows for a frame.
@@ -68,10 +78,6 @@ impl<G: Game> Case for Frame<G> {
             self.game.restore(snapshot);
             assert_eq!(self.game.hash(), hash);
         }
-        let mut digest = Digest::default();
-        self.game.units(&mut |pos, vel, hp, team| {
-            digest.add(&[pos, vel, [hp as f32, team.into(), 0.0]])
-        });
-        digest.finish()
+        digest_units(|visit| self.game.units(visit))
     }
 }

@@ -39,6 +39,8 @@ pub enum Target {
     BeatTables(f64),
     /// Heap bytes, divided by the row's count. Such a row is weighed rather than timed.
     AtMost(f64),
+    /// The bytes that the best peer sends, divided by Shoal's. Such a row is weighed too.
+    Sends(f64),
     /// Calls to the allocator, which are counted rather than timed.
     Allocates(f64),
     /// Shoal's time per item, divided by its own on the row with this id at this count.

@@ -1,7 +1,7 @@
 //! The tables, made of the listed rows and of variants that run their routes at other sizes.
 
 use crate::rows::{self, GROWTH, Row, Target};
-use crate::{ordinary, sizes, spatial};
+use crate::{network, ordinary, sizes, spatial};
 
 /// A group of rows that is measured and published together.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +15,8 @@ pub enum Table {
     Ordinary,
     /// Neighbour search.
     Spatial,
+    /// Rollback sessions and replication.
+    Network,
 }
 
 impl Table {
@@ -29,6 +31,7 @@ impl Table {
             }
             Self::Ordinary => listed(ordinary::ORDINARY),
             Self::Spatial => listed(spatial::SPATIAL),
+            Self::Network => listed(network::NETWORK),
             Self::Sweep => OPERATIONS.into_iter().flat_map(sweep).collect(),
         }
     }
