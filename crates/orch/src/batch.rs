@@ -15,7 +15,7 @@ pub(crate) struct Batch {
     pub(crate) tasks: Vec<Task>,
     /// The nodes of the tasks that have one.
     pub(crate) order: Vec<usize>,
-    sampler: Sampler,
+    pub(crate) sampler: Sampler,
     /// The nanoseconds that unlimited threads would save.
     gain: u64,
 }

@@ -15,6 +15,8 @@ pub struct SystemInfo<'a> {
     access: &'a Access,
     exclusive: bool,
     time: Option<Duration>,
+    timed_runs: u64,
+    total_time: Duration,
     conditions: &'a [String],
     stage: usize,
 }
@@ -22,8 +24,19 @@ pub struct SystemInfo<'a> {
 impl<'a> SystemInfo<'a> {
     pub(crate) fn of<S>(node: &'a Node<S>, stage: usize) -> Option<Self> {
         let time = node.cost.estimate().map(Duration::from_nanos);
+        let (timed_runs, total) = node.cost.tally();
+        let total_time = Duration::from_nanos(total);
         let Node { name, access, exclusive, is_system, condition_names: conditions, .. } = node;
-        is_system.then_some(Self { name, access, exclusive: *exclusive, time, conditions, stage })
+        is_system.then_some(Self {
+            name,
+            access,
+            exclusive: *exclusive,
+            time,
+            timed_runs,
+            total_time,
+            conditions,
+            stage,
+        })
     }
 
     /// The system's name.
@@ -44,6 +57,16 @@ impl<'a> SystemInfo<'a> {
     /// The lesser of its last two sampled times. `None` before its first run, and on wasm.
     pub fn time(&self) -> Option<Duration> {
         self.time
+    }
+
+    /// How many of its runs have been timed, counting those in which its conditions skipped it.
+    pub fn timed_runs(&self) -> u64 {
+        self.timed_runs
+    }
+
+    /// The sum of the times of the [timed runs](Self::timed_runs).
+    pub fn total_time(&self) -> Duration {
+        self.total_time
     }
 
     /// The names of its conditions: in a schedule, those of the sets around it, and then its own.

@@ -373,6 +373,19 @@ impl<S: State> Schedule<S> {
         })
     }
 
+    /// Times the systems in each of the next `runs` runs, and not just in a sample of them, which can
+    /// miss a system that works now and then. [`SystemInfo::total_time`] has the sum. The request is
+    /// forgotten when systems are added or removed.
+    pub fn time_next_runs(&mut self, runs: u32) {
+        for segment in self.segments.iter_mut().flatten() {
+            match segment {
+                Segment::Batch(batch) => batch.sampler.sample_next_runs(runs),
+                Segment::Alone(_, sampler) => sampler.sample_next_runs(runs),
+                Segment::Sync(_) => {}
+            }
+        }
+    }
+
     /// Draws the schedule in Graphviz's DOT language, with its sync points and the reason for each
     /// edge. Fails as [`initialize`](Self::initialize) does.
     pub fn to_dot(&mut self, state: &mut S) -> Result<String, RunError> {

@@ -141,3 +141,12 @@ fn inspection_gives_each_system_its_stage_and_all_its_conditions() {
         .map(|info| (info.stage(), Vec::from_iter(info.conditions().map(last_word)).join(" ")));
     assert_eq!(Vec::from_iter(seen), [(0, "outer inner".into()), (1, "outer".into())]);
 }
+
+#[test]
+fn on_request_every_run_is_timed() {
+    let (mut board, mut schedule) = (Board::default(), Schedule::new());
+    schedule.add_systems((push::<0, 1>, copy_applied)).initialize(&mut board).unwrap();
+    schedule.time_next_runs(20);
+    (0..20).for_each(|_| schedule.run(&mut board).unwrap());
+    assert_eq!(Vec::from_iter(schedule.systems().map(|info| info.timed_runs())), [20, 20]);
+}
