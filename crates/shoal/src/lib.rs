@@ -114,6 +114,12 @@ pub mod prelude {
     };
 }
 
+/// A page in the browser that shows, edits and rewinds a running app. See [the manual](manual::explorer).
+#[cfg(feature = "explorer")]
+pub mod explorer {
+    pub use shoal_explorer::{Explorer, define_edits};
+}
+
 /// Queries written as text, with variables over links. See [the manual](manual::query_language).
 #[cfg(feature = "querylang")]
 pub mod querylang {

@@ -24,6 +24,8 @@ pages! {
     changes_and_events: "docs/changes-and-events.md",
     observers: "docs/observers.md",
     inspection: "docs/inspection.md" if "persist",
+    explorer: "docs/explorer.md" if "explorer",
+    explorer_api: "docs/explorer-api.md",
     saves: "docs/saves.md" if "persist",
     save_format: "docs/save-format.md" if "persist",
     rollback: "docs/rollback.md" if "persist",

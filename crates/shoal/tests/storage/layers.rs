@@ -23,10 +23,11 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("rollback", &["app"]),
     ("reflect", &["reg"]),
     ("querylang", &["reflect", "macros"]),
+    ("explorer", &["querylang", "rollback"]),
     ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "macros", "querylang", "reflect", "rollback", "spatial"]),
+    ("ecs", &["app", "explorer", "macros", "querylang", "reflect", "rollback", "spatial"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {
