@@ -149,9 +149,14 @@ impl ComponentType {
         if world.contains(entity) { Ok(()) } else { Err(NoSuchEntity::new(entity).into()) }
     }
 
+    /// Whether the ids stand for this component in `world`, as they do in its own and in a fork.
+    pub fn is_of<'w>(&self, world: impl Into<WorldReader<'w>>) -> bool {
+        let (world, mut columns) = (world.into(), self.0.ids.iter().zip(&self.0.descriptors));
+        columns.all(|(&id, own)| world.descriptor(id).is_some_and(|found| found.is_same(own)))
+    }
+
     pub(crate) fn check_world(&self, world: WorldReader<'_>) -> Result<(), ReflectError> {
-        let mut columns = self.0.ids.iter().zip(&self.0.descriptors);
-        if columns.all(|(&id, own)| world.descriptor(id).is_some_and(|found| found.is_same(own))) {
+        if self.is_of(world) {
             return Ok(());
         }
         let message =

@@ -71,7 +71,8 @@ pub use shoal_reg::{
 };
 pub use shoal_rel::{LinkError, LinkKind, LinkView, Neighbors, Relation};
 
-/// Reading and writing any value by name, and components that are defined at run time.
+/// Reading and writing any value by name, and components that are defined at run time. See
+/// [reflection and mods](crate::manual::modding).
 #[cfg(feature = "reflect")]
 pub mod reflect {
     pub use shoal_reflect::{
@@ -80,6 +81,16 @@ pub mod reflect {
         ValueError, nearest,
     };
     pub use shoal_reg::{ReadSet, Reads, WorldReader};
+}
+
+/// Levels and prefabs as RON or JSON. See [levels](crate::manual::levels).
+#[cfg(feature = "text")]
+pub mod text {
+    #[cfg(feature = "watch")]
+    pub use shoal_text::Watcher;
+    pub use shoal_text::{
+        Format, Level, LevelInstance, Loader, TextError, TextErrorKind, TextLimits, Update, Writer,
+    };
 }
 
 /// Rollback netplay, recordings and desync reports. See [netplay](crate::manual::netplay).

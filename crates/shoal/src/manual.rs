@@ -28,6 +28,8 @@ pages! {
     explorer_api: "docs/explorer-api.md",
     saves: "docs/saves.md" if "persist",
     save_format: "docs/save-format.md" if "persist",
+    levels: "docs/levels.md" if "text",
+    modding: "docs/modding.md" if "reflect",
     rollback: "docs/rollback.md" if "persist",
     netplay: "docs/netplay.md" if "ggrs",
     recording_format: "docs/recording-format.md",

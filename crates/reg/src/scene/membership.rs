@@ -105,8 +105,8 @@ impl World {
         self.membership.has_scenes |= self.has_resource::<SceneTable>();
     }
 
-    /// The path of the scene that spawns go to.
-    pub(super) fn current_scene(&self) -> Option<&str> {
+    /// The path of the scene that spawns go to, unless they go to the root.
+    pub fn current_scene(&self) -> Option<&str> {
         path_of_tag(self.descriptor(self.membership.current?)?.name())
     }
 

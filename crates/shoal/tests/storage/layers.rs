@@ -24,10 +24,11 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("reflect", &["reg"]),
     ("querylang", &["reflect", "macros"]),
     ("explorer", &["querylang", "rollback"]),
+    ("text", &["app", "reflect"]),
     ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "explorer", "macros", "querylang", "reflect", "rollback", "spatial"]),
+    ("ecs", &["app", "explorer", "macros", "querylang", "reflect", "rollback", "spatial", "text"]),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {

@@ -1,6 +1,7 @@
-//! What the fuzzer runs: saves, patches, the `shoal` command and sequences of edits.
+//! What the fuzzer runs: saves, patches, the `shoal` command, levels and sequences of edits.
 
 mod file;
+mod levels;
 mod saves;
 mod show;
 mod town;
@@ -21,13 +22,14 @@ pub struct Target {
 }
 
 impl Target {
-    /// `load`, `patch`, `show` or `edits`.
+    /// `load`, `patch`, `show`, `edits` or `level`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "load" => Some(Self { run: saves::load, seeds: saves::saves }),
             "patch" => Some(Self { run: saves::patch, seeds: saves::patches }),
             "show" => Some(Self { run: show::show, seeds: saves::saves }),
             "edits" => Some(Self { run: edits, seeds: steps }),
+            "level" => Some(Self { run: levels::level, seeds: levels::levels }),
             _ => None,
         }
     }
