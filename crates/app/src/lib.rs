@@ -12,6 +12,7 @@ mod overrides;
 mod phase;
 mod plugin;
 mod prefab;
+mod rerun;
 mod rewind;
 mod run;
 mod saving;

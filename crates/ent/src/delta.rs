@@ -131,7 +131,7 @@ type Place = (usize, usize);
 /// Visits each entity with its place on each side. Most rows stay where they are, so pages that start
 /// with the same entity are compared row by row, and only the rows left over are looked up.
 #[inline]
-fn pair_rows(
+pub(crate) fn pair_rows(
     before: &[&[Entity]],
     after: &[&[Entity]],
     mut visit: impl FnMut(Entity, Option<Place>, Option<Place>),

@@ -23,6 +23,7 @@ mod inspect;
 mod install;
 mod journal;
 mod load;
+mod page_cursor;
 mod recorder;
 mod required;
 mod restored;
@@ -48,6 +49,7 @@ pub use delta::{ColumnDelta, Delta, RowDelta};
 pub use error::{CapacityError, ComponentError, ContentsError, NoSuchEntity, SnapshotError};
 pub use inspect::{ComponentInfo, EntityInfo};
 pub use journal::{Edit, EditKind, Journal};
+pub use page_cursor::{PageChanges, PageCursor};
 pub use select::Selection;
 pub use snapshot::{Snapshot, SnapshotLinks};
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Looking into the world's entities and storage.
 
-use shoal_ent::{EntityInfo, NoSuchEntity, StorageInfo};
+use shoal_ent::{Contents, EntityInfo, NoSuchEntity, StorageInfo};
 use shoal_ids::Entity;
 
 use crate::World;
@@ -18,6 +18,12 @@ impl World {
     /// ```
     pub fn inspect(&self, entity: Entity) -> Result<EntityInfo<'_>, NoSuchEntity> {
         Ok(self.store.inspect(entity)?.named(self.names().get(entity)))
+    }
+
+    /// A view of every page but the transient components', for a
+    /// [`PageCursor`](shoal_ent::PageCursor) to read. It copies no value.
+    pub fn contents(&self) -> Contents<'_> {
+        self.store.contents()
     }
 
     /// The rows, chunks and bytes of each archetype and sparse set. Print it with `{}`.

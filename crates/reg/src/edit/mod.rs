@@ -9,6 +9,7 @@ mod bulk;
 mod by_id;
 mod cloning;
 mod single;
+mod together;
 mod transfer;
 mod tree;
 

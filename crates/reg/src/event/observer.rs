@@ -32,6 +32,8 @@ pub(crate) struct Observers {
     journal: Journal,
     /// Whether an outer call is applying `queued`.
     applying: bool,
+    /// Whether edits wait in the journal for the end of `World::edit_together`.
+    pub(crate) holds_reports: bool,
     /// Whether a system observer watches despawns or links, which the journal does not record.
     sees_despawns: bool,
     pub(crate) systems: ObserverSystems,
@@ -218,7 +220,9 @@ impl World {
     /// Passes the journal's edits to whatever watches them.
     #[inline(never)]
     pub(crate) fn report_edits(&mut self) {
-        self.report_edits_with(());
+        if !self.observers.holds_reports {
+            self.report_edits_with(());
+        }
     }
 
     /// As [`report_edits`](Self::report_edits) after a `take`, whose result stands in for the old values.

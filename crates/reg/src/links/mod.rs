@@ -9,7 +9,7 @@ mod related;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use shoal_ids::Entity;
+use shoal_ids::{ComponentId, Entity};
 use shoal_orch::{Access, Context, Filter, Key, Setup, SystemParam};
 use shoal_query::{Query, QueryData, QueryFilter, With, Without};
 use shoal_rel::__private::{AnyLink, Outgoing};
@@ -114,6 +114,12 @@ impl World {
     #[inline]
     pub fn links<R: Relation>(&self) -> Links<'_, R> {
         Links(self.relations.view(&self.store), self.relations.shape::<R>())
+    }
+
+    /// The sparse component in which sources keep their links of kind `R`. Its values are private,
+    /// but its pages tell a [`PageCursor`](shoal_ent::PageCursor) whose links may have changed.
+    pub fn link_component_id<R: Relation>(&mut self) -> ComponentId {
+        Relations::register::<R>(&mut self.store)
     }
 
     /// The data of the link from `source` to `target`, to write.
