@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::tools::{finish, trials};
 
-/// Runs 100 million operations against a model, and holds a very large world.
+/// Runs 100 million operations against a model, holds a very large world, and serves 256 clients.
 #[derive(clap::Args)]
 pub(crate) struct Soak {
     /// Run at this percentage of the full size.
@@ -24,6 +24,9 @@ impl Soak {
         finish(churn, "the long run")?;
         let mut scale = trials(root, "release", "scale");
         scale.arg(self.percent.to_string());
-        finish(scale, "the large world")
+        finish(scale, "the large world")?;
+        let mut crowd = trials(root, "release", "crowd");
+        crowd.arg(self.percent.to_string());
+        finish(crowd, "the server with 256 clients")
     }
 }

@@ -93,6 +93,18 @@ pub mod text {
     };
 }
 
+/// A server's world, shown to many clients. See [replication](crate::manual::replication).
+#[cfg(feature = "replicate")]
+pub mod replicate {
+    pub use shoal_replicate::{
+        Client, ClientEvent, ClientId, ClientInputs, ClientStatus, Clients, ComponentOptions,
+        DisconnectReason, EncodeError, FromClient, Interpolated, MAX_PACKET_BYTES, Owner, PREDICT,
+        Priority, Protocol, Replica, Replicated, Room, Server, ToClient, View,
+    };
+    #[cfg(feature = "renet")]
+    pub use shoal_replicate::{NetcodeClient, NetcodeServer, renet_netcode};
+}
+
 /// Rollback netplay, recordings and desync reports. See [netplay](crate::manual::netplay).
 #[cfg(feature = "rollback")]
 pub mod rollback {

@@ -33,6 +33,8 @@ pages! {
     rollback: "docs/rollback.md" if "persist",
     netplay: "docs/netplay.md" if "ggrs",
     recording_format: "docs/recording-format.md",
+    replication: "docs/replication.md" if "renet",
+    wire_format: "docs/wire-format.md",
     large_simulations: "docs/large-simulations.md" if "spatial",
     performance: "docs/performance.md",
 }

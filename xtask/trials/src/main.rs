@@ -8,6 +8,7 @@ use clap::Parser;
 use peak_alloc::PeakAlloc;
 use shoal_ecs::Entity;
 use trials::churn::Churn;
+use trials::crowd::Crowd;
 use trials::scale::Size;
 use trials::{portable, replay};
 
@@ -25,6 +26,7 @@ static HEAP: PeakAlloc = PeakAlloc;
 enum Trial {
     Churn { percent: u64, seed: u64 },
     Scale { percent: usize },
+    Crowd { percent: u64 },
     Portable { save: PathBuf },
     Record { file: PathBuf },
     Replay { file: PathBuf },
@@ -34,6 +36,7 @@ fn main() -> Result<()> {
     match Trial::parse() {
         Trial::Churn { percent, seed } => churn(percent * 1_000_000, seed)?,
         Trial::Scale { percent } => scale(percent)?,
+        Trial::Crowd { percent } => crowd(percent * 100)?,
         Trial::Portable { save } => {
             // Never reloaded here, so the other side's load is compared with an unbroken run.
             let (mut game, checksum) = portable::simulate();
@@ -67,6 +70,28 @@ fn churn(steps: u64, seed: u64) -> Result<()> {
         );
         ensure!(resting <= EMPTY + most * PER_SLOT, "memory does not stay level");
     }
+    Ok(())
+}
+
+fn crowd(steps: u64) -> Result<()> {
+    let (mut crowd, mut peaks) = (Crowd::new(256, 100_000), Vec::new());
+    for tenth in 1..=10 {
+        HEAP.reset_peak_usage();
+        let (mut times, bytes): (Vec<_>, Vec<_>) = (0..steps / 10).map(|_| crowd.step()).unzip();
+        times.sort();
+        peaks.push(HEAP.peak_usage_as_mb());
+        println!(
+            "{:>5} steps: {:.1?} a step of the server, {:.1?} at the 99th percentile, {} bytes a client, {:.1} MiB at most",
+            steps / 10 * tenth,
+            times[times.len() / 2],
+            times[times.len() * 99 / 100],
+            bytes.iter().sum::<usize>() / bytes.len() / 256,
+            peaks[peaks.len() - 1],
+        );
+    }
+    crowd.settle_and_check();
+    // A shorter run ends before every client has changed rooms, and so before its buffers are grown.
+    ensure!(steps < 10_000 || peaks[9] <= 1.03 * peaks[4], "memory does not stay level");
     Ok(())
 }
 

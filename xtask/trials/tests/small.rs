@@ -1,6 +1,7 @@
 //! Each trial at a small size, so that none rots between its long runs.
 
 use trials::churn::Churn;
+use trials::crowd::Crowd;
 use trials::fuzz::Target;
 use trials::portable::{resume, simulate};
 use trials::scale::Size;
@@ -8,7 +9,7 @@ use trials::scale::Size;
 #[test]
 fn every_seed_is_accepted_and_changed_seeds_get_past_the_checksum() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for name in ["load", "patch", "show", "edits", "level"] {
+    for name in ["load", "patch", "show", "edits", "level", "server", "client"] {
         let Target { run, seeds } = Target::named(name).unwrap();
         let (mut refused, mut accepted) = (0, 0);
         for seed in seeds() {
@@ -35,4 +36,11 @@ fn the_model_and_the_large_world_pass_their_own_checks() {
     churn.run(10_000);
     churn.rest();
     Size::per_mille(3).exercise();
+}
+
+#[test]
+fn a_small_crowd_of_clients_ends_equal_to_its_views() {
+    let mut crowd = Crowd::new(4, 600);
+    (0..150).for_each(|_| _ = crowd.step());
+    crowd.settle_and_check();
 }

@@ -7,6 +7,8 @@
 
 mod client;
 mod game;
+#[cfg(feature = "replicate")]
+mod replication;
 mod rules;
 mod vocabulary;
 mod watchers;

@@ -33,6 +33,8 @@ pub(crate) const RULES: &[fn(&mut App, &mut Rng)] = &[
     vocabulary::observe,
     vocabulary::call_systems,
     vocabulary::query,
+    #[cfg(feature = "replicate")]
+    crate::replication::mark,
 ];
 
 /// Adds systems that run in every step, in some, or only late, so that their readers fall behind.

@@ -53,6 +53,8 @@ pub(crate) const WATCHERS: &[fn(&mut App, &mut Rng)] = &[
     |app, _| app.world_mut().recycle::<Bag>(8, |bag| bag.0.clear()),
     |app, _| _ = app.add_systems(Render, |index: Indexed<Hp>| _ = index.first(&1)),
     |app, _| _ = app.add_systems(Render, dress),
+    #[cfg(feature = "replicate")]
+    crate::replication::serve,
     |app, _| _ = app.add_systems(Update, |_: Query<&Pos, ChunkChanged<Pos>>, _: ResRef<Fired>| {}),
     |app, _| _ = app.add_systems(Update, |_: Removed<Hp>, _: Removed<Stunned>| {}),
     |app, rng| {

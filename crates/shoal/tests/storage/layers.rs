@@ -21,6 +21,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("reg", &["query", "rel", "persist", "orch"]),
     ("app", &["reg"]),
     ("rollback", &["app"]),
+    ("replicate", &["app"]),
     ("reflect", &["reg"]),
     ("querylang", &["reflect", "macros"]),
     ("explorer", &["querylang", "rollback"]),
@@ -28,7 +29,20 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("cli", &["persist"]),
     ("macros", &[]),
     ("spatial", &["reg", "macros"]),
-    ("ecs", &["app", "explorer", "macros", "querylang", "reflect", "rollback", "spatial", "text"]),
+    (
+        "ecs",
+        &[
+            "app",
+            "explorer",
+            "macros",
+            "querylang",
+            "reflect",
+            "replicate",
+            "rollback",
+            "spatial",
+            "text",
+        ],
+    ),
 ];
 
 fn below(layer: &str) -> BTreeSet<&'static str> {

@@ -1,7 +1,8 @@
-//! What the fuzzer runs: saves, patches, the `shoal` command, levels and sequences of edits.
+//! What the fuzzer runs: saves, patches, the `shoal` command, levels, sequences of edits and packets.
 
 mod file;
 mod levels;
+mod packets;
 mod saves;
 mod show;
 mod town;
@@ -22,7 +23,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// `load`, `patch`, `show`, `edits` or `level`.
+    /// `load`, `patch`, `show`, `edits`, `level`, `server` or `client`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "load" => Some(Self { run: saves::load, seeds: saves::saves }),
@@ -30,6 +31,8 @@ impl Target {
             "show" => Some(Self { run: show::show, seeds: saves::saves }),
             "edits" => Some(Self { run: edits, seeds: steps }),
             "level" => Some(Self { run: levels::level, seeds: levels::levels }),
+            "server" => Some(Self { run: packets::server, seeds: packets::from_clients }),
+            "client" => Some(Self { run: packets::client, seeds: packets::from_servers }),
             _ => None,
         }
     }
