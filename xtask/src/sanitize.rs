@@ -16,6 +16,9 @@ pub(crate) struct Sanitize {
     /// Run only the tests whose names contain this.
     #[arg(long)]
     filter: Option<String>,
+    /// Run only the facade's tests of storage and systems, which reach every layer's unsafe code.
+    #[arg(long)]
+    quick: bool,
 }
 
 impl Sanitize {
@@ -24,14 +27,21 @@ impl Sanitize {
             if self.sanitizer.as_ref().is_some_and(|only| only != sanitizer) {
                 continue;
             }
+            let (packages, targets): (&[&str], &[&str]) = if self.quick {
+                (&["--package=shoal-ecs"], &["--test=storage", "--test=systems"])
+            } else {
+                // A derive's crate is loaded by the compiler, which is not instrumented.
+                let packages = &["--workspace", "--exclude=shoal-macros", "--exclude=xtask"];
+                (packages, &["--tests", "--examples"])
+            };
             let mut tests = test(root, sanitizer)?;
+            tests.args(packages).args(targets).args(["--no-fail-fast", "--"]);
             // The compile-fail test runs none of Shoal's code.
-            tests.args(["--tests", "--examples", "--no-fail-fast", "--"]);
             tests.args(["--skip", "compile_errors::"]).args(&self.filter);
             finish(tests, &format!("testing under the {sanitizer} sanitizer"))?;
 
             let mut planted = test(root, sanitizer)?;
-            planted.args(["--test", "planted"]).env("SHOAL_PLANT", sanitizer);
+            planted.args(packages).arg("--test=planted").env("SHOAL_PLANT", sanitizer);
             let output = planted.output()?;
             let printed = String::from_utf8_lossy(&output.stderr);
             ensure!(
@@ -57,7 +67,5 @@ fn test(root: &Path, sanitizer: &str) -> Result<Command> {
     let races = root.join("xtask/allowed-races.txt");
     cargo.env("ASAN_OPTIONS", options);
     cargo.env("TSAN_OPTIONS", format!("{options}:suppressions='{}'", races.display()));
-    // A derive's crate is loaded by the compiler, which is not instrumented.
-    cargo.args(["--workspace", "--exclude", "shoal-macros", "--exclude", "xtask"]);
     Ok(cargo)
 }
