@@ -104,7 +104,7 @@ impl TextQuery {
         let are_alive = bindings.iter().all(|&(_, entity)| world.contains(entity));
         let mut table = Table::new(self.program.labels.len(), &bindings, are_alive);
         context.run(&steps, &mut table)?;
-        arrange(&self.program, &table, context, &options.page)
+        arrange(&self.program, table, context, &options.page)
     }
 
     /// Checks the options, and plans.

@@ -16,8 +16,7 @@ use crate::compile::Program;
 #[derive(Clone)]
 pub struct Rows {
     pub(crate) program: Arc<Program>,
-    /// Row by row.
-    pub(crate) entities: Vec<Option<Entity>>,
+    pub(crate) columns: Vec<Vec<Option<Entity>>>,
     pub(crate) len: usize,
     pub(crate) total: usize,
     pub(crate) work: u64,
@@ -47,15 +46,13 @@ impl Rows {
     /// The row at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Row<'_>> {
-        let names = &self.program.column_names[..];
-        let row = || Row { names, entities: &self.entities[index * names.len()..][..names.len()] };
-        (index < self.len).then(row)
+        (index < self.len).then_some(Row { rows: self, index })
     }
 
     /// Each row in turn.
     #[inline]
     pub fn iter(&self) -> RowIter<'_> {
-        RowIter { names: &self.program.column_names, entities: &self.entities, left: 0..self.len }
+        RowIter { rows: self, left: 0..self.len }
     }
 }
 
@@ -78,8 +75,7 @@ impl fmt::Debug for Rows {
 /// An iterator over [`Rows`].
 #[derive(Clone, Debug)]
 pub struct RowIter<'a> {
-    names: &'a [String],
-    entities: &'a [Option<Entity>],
+    rows: &'a Rows,
     left: Range<usize>,
 }
 
@@ -88,9 +84,7 @@ impl<'a> Iterator for RowIter<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Row<'a>> {
-        self.left.next()?;
-        let entities = self.entities.split_off(..self.names.len())?;
-        Some(Row { names: self.names, entities })
+        self.left.next().map(|index| Row { rows: self.rows, index })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -109,14 +103,14 @@ impl FusedIterator for RowIter<'_> {}
 /// let ship = world.spawn(());
 /// let turret = world.spawn_child(ship, ())?;
 /// let rows = TextQuery::compile(&world, "?ChildOf($this, $parent)")?.run(&world)?;
-/// assert_eq!(rows.get(0).unwrap().entities(), [Some(ship), None]);
+/// assert!(rows.get(0).unwrap().entities().eq([Some(ship), None]));
 /// assert_eq!(rows.get(1).unwrap()["this"], turret);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Row<'a> {
-    names: &'a [String],
-    entities: &'a [Option<Entity>],
+    rows: &'a Rows,
+    index: usize,
 }
 
 impl<'a> Row<'a> {
@@ -124,13 +118,14 @@ impl<'a> Row<'a> {
     /// `None` if there is no such column, or if an optional term found nothing for it.
     #[inline]
     pub fn get(&self, column: usize) -> Option<Entity> {
-        *self.entities.get(column)?
+        self.rows.columns.get(column)?[self.index]
     }
 
     /// The entity of each variable.
     #[inline]
-    pub fn entities(&self) -> &'a [Option<Entity>] {
-        self.entities
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = Option<Entity>> + use<'a> {
+        let index = self.index;
+        self.rows.columns.iter().map(move |column| column[index])
     }
 }
 
@@ -141,10 +136,11 @@ impl Index<&str> for Row<'_> {
     /// If the query has no such variable, or an optional term found nothing for it.
     #[track_caller]
     fn index(&self, variable: &str) -> &Entity {
-        let Some(column) = self.names.iter().position(|name| name == variable) else {
-            panic!("the row has no variable `{variable}`; it has {:?}", self.names);
+        let names = &self.rows.program.column_names;
+        let Some(column) = names.iter().position(|name| name == variable) else {
+            panic!("the row has no variable `{variable}`; it has {names:?}");
         };
-        match &self.entities[column] {
+        match &self.rows.columns[column][self.index] {
             Some(entity) => entity,
             None => panic!("the optional `${variable}` has no entity in this row; use `Row::get`"),
         }
@@ -153,6 +149,6 @@ impl Index<&str> for Row<'_> {
 
 impl fmt::Debug for Row<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.names.iter().zip(self.entities)).finish()
+        f.debug_map().entries(self.rows.program.column_names.iter().zip(self.entities())).finish()
     }
 }

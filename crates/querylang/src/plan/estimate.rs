@@ -70,15 +70,18 @@ impl<'c, 'w> Estimator<'c, 'w> {
     }
 
     /// The condition to go on with, by its index, unless none can do anything yet.
+    /// If `wanted` is given, only those that find that variable are considered.
     pub(super) fn best<'p>(
         &mut self,
         pending: &[&'p Condition],
         bound: VariableSet,
+        wanted: Option<Variable>,
     ) -> Result<Option<(usize, Choice<'p>)>> {
         let rank = |choice: &Choice<'_>| (choice.priority, choice.fan_out);
         let mut best: Option<(usize, Choice<'p>)> = None;
         for (index, condition) in pending.iter().enumerate() {
             if let Some(choice) = self.choice(condition, bound)?
+                && wanted.is_none_or(|wanted| choice.action.binds().contains(wanted))
                 && best.as_ref().is_none_or(|(_, best)| rank(&choice) < rank(best))
             {
                 best = Some((index, choice));
@@ -279,6 +282,10 @@ impl<'c, 'w> Estimator<'c, 'w> {
             Some(_) => kind.into_iter().map(degree).sum(),
             None => world.link_components().map(degree).sum(),
         }
+    }
+
+    pub(super) fn target_count(&self, kind: ComponentId) -> usize {
+        self.context.world.link_index(kind).target_count()
     }
 
     fn entities(&self) -> f64 {

@@ -100,8 +100,10 @@ impl Writer<'_> {
             let description = Vec::from_iter(self.describe(step).split_whitespace()).join(" ");
             let line = PlanStep { depth, description, span: step.span.clone(), rows: step.rows };
             self.lines.push(line.clone());
-            if let Action::Not(nested) | Action::Any(nested) | Action::Optional(nested) =
-                &step.action
+            if let Action::Not(nested)
+            | Action::Any(nested)
+            | Action::Optional(nested)
+            | Action::PerTarget { nested, .. } = &step.action
             {
                 for (index, branch) in nested.branches.iter().enumerate() {
                     if index > 0 {
@@ -150,6 +152,12 @@ impl Writer<'_> {
             }
             Action::Filter(_) => format!("test {term}"),
             Action::Not(_) => "drop the rows for which this finds anything".into(),
+            Action::PerTarget { ref nested, .. } => {
+                format!(
+                    "once for each {}",
+                    String::from_iter(nested.inputs.iter().map(|it| &**label(it)))
+                )
+            }
             Action::Any(_) => "either".into(),
             Action::Optional(_) => "optionally".into(),
         }

@@ -54,12 +54,7 @@ impl<'w> Links<'w> {
                 }
                 table.retain(meter, |table, row, _| Ok(table.get(unknown, row).is_some()))
             }
-            [links] => table.expand(unknown, meter, |table, row, found, _| {
-                if let Some(entity) = table.get(known, row) {
-                    found.extend(neighbors(links, entity, from).map(Some));
-                }
-                Ok(())
-            }),
+            [links] => follow_lists(links, table, ends, from, meter),
             // Rows that repeat are merged when the result is sorted.
             _ => table.expand(unknown, meter, |table, row, found, _| {
                 if let Some(entity) = table.get(known, row) {
@@ -69,6 +64,38 @@ impl<'w> Links<'w> {
             }),
         }
     }
+}
+
+/// Takes one link at a time from each of several rows' lists. A step along one list has to wait for
+/// the one before, whereas the cache misses of different lists overlap.
+fn follow_lists(
+    links: LinkIndex<'_>,
+    table: &mut Table,
+    ends: [Variable; 2],
+    from: End,
+    meter: &mut Meter,
+) -> Result<()> {
+    const LISTS_AT_ONCE: usize = 32;
+    let (mut rows, mut found, mut lists) = (Vec::new(), Column::new(), Vec::new());
+    for (block, first) in
+        table.column(from.of(ends)).chunks(LISTS_AT_ONCE).zip((0_u32..).step_by(LISTS_AT_ONCE))
+    {
+        let list =
+            |(entity, row): (&Option<Entity>, u32)| Some((row, neighbors(links, (*entity)?, from)));
+        lists.extend(block.iter().zip(first..).filter_map(list));
+        while !lists.is_empty() {
+            lists.retain_mut(|(row, list)| {
+                let Some(entity) = list.next() else { return false };
+                rows.push(*row);
+                found.push(Some(entity));
+                true
+            });
+            meter.charge(lists.len())?;
+        }
+    }
+    table.select(&rows, meter)?;
+    table.set_column(from.other().of(ends), found);
+    Ok(())
 }
 
 #[inline]

@@ -5,6 +5,7 @@ mod filter;
 mod links;
 mod nested;
 mod order;
+mod per_target;
 mod sort;
 mod table;
 mod values;
@@ -76,6 +77,9 @@ impl Context<'_> {
             Action::Filter(test) => self.filter(test, table),
             Action::Not(ref nested) => self.drop_matched(nested, table),
             Action::Any(ref nested) => self.join(nested, false, table),
+            Action::PerTarget { ref nested, targets } => {
+                self.join_per_target(nested, targets, table)
+            }
             Action::Optional(ref nested) => self.join(nested, true, table),
         }
     }

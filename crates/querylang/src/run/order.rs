@@ -7,7 +7,7 @@ use std::sync::Arc;
 use shoal_reflect::Value;
 
 use super::Context;
-use super::sort::distinct_rows;
+use super::sort::{distinct_rows, is_in_order, sort_key};
 use super::table::{Table, gather};
 use super::values::unwrapped;
 use crate::Rows;
@@ -17,37 +17,40 @@ use crate::limits::VALUE_COST;
 
 pub(crate) fn arrange(
     program: &Arc<Program>,
-    table: &Table,
+    mut table: Table,
     mut context: Context<'_>,
     page: &Range<usize>,
 ) -> Result<Rows> {
     context.meter.span = 0..0;
     let columns: Vec<_> = program.columns.iter().map(|&variable| table.column(variable)).collect();
-    // Live entities are in different slots, so the slot alone orders them as their handles do.
-    let slots: Vec<u32> = match columns.first() {
-        Some(first) => first.iter().map(|it| it.map_or(0, |entity| entity.index() + 1)).collect(),
-        None => vec![0; table.len()],
+    context.meter.charge(table.len())?;
+    let sorted = if is_in_order(&columns, table.len()) {
+        None
+    } else {
+        let keys = match columns.first() {
+            Some(first) => first.iter().copied().map(sort_key).collect(),
+            None => vec![0; table.len()],
+        };
+        Some(distinct_rows(&keys, columns.get(1..).unwrap_or_default(), &mut context.meter)?)
     };
-    let mut rows = distinct_rows(&slots, columns.get(1..).unwrap_or_default(), &mut context.meter)?;
+    let distinct = sorted.as_ref().map_or(table.len(), Vec::len);
+    let total = program.limit.map_or(distinct, |limit| limit.min(distinct));
+    let page = page.start.min(page.end).min(total)..page.end.min(total);
 
-    let total = program.limit.map_or(rows.len(), |limit| limit.min(rows.len()));
-    let end = page.end.min(total);
-    if !program.order.is_empty() {
-        rows = first_by_keys(program, table, &rows, end, &mut context)?;
-    }
-    let rows = &rows[page.start.min(end)..end];
-
-    context.meter.charge(rows.len().saturating_mul(columns.len()))?;
-    let mut entities = vec![None; rows.len() * columns.len()];
-    for (index, column) in columns.iter().enumerate() {
-        for (cells, &row) in entities.chunks_exact_mut(columns.len()).zip(rows) {
-            cells[index] = column[row as usize];
+    let columns = if sorted.is_none() && program.order.is_empty() && page.len() == table.len() {
+        program.columns.iter().map(|&variable| table.take_column(variable)).collect()
+    } else {
+        let mut rows = sorted.unwrap_or_else(|| (0..distinct as u32).collect());
+        if !program.order.is_empty() {
+            rows = first_by_keys(program, &table, &rows, page.end, &mut context)?;
         }
-    }
+        context.meter.charge(page.len().saturating_mul(columns.len()))?;
+        columns.iter().map(|column| gather(column, &rows[page.clone()])).collect()
+    };
     Ok(Rows {
         program: program.clone(),
-        entities,
-        len: rows.len(),
+        columns,
+        len: page.len(),
         total,
         work: context.meter.used(),
     })

@@ -8,6 +8,34 @@ use crate::limits::Meter;
 /// The bits that one pass of the radix sort goes by. Its counters then fit the first-level cache.
 const DIGIT_BITS: u32 = 11;
 
+/// Whether the `len` rows are in order and distinct. A column is looked at only where those before tie.
+pub(super) fn is_in_order(columns: &[&[Option<Entity>]], len: usize) -> bool {
+    let Some((first, rest)) = columns.split_first() else { return len < 2 };
+    // As in `Table::retain`, the ties are listed with no branch.
+    let (mut ties, mut count, mut falls) = (vec![0; len], 0, false);
+    for (pair, row) in first.windows(2).zip(0_u32..) {
+        ties[count] = row;
+        count += usize::from(pair[0] == pair[1]);
+        falls |= sort_key(pair[0]) > sort_key(pair[1]);
+    }
+    for column in rest {
+        for index in 0..std::mem::take(&mut count) {
+            let row = ties[index];
+            let (this, next) = (column[row as usize], column[row as usize + 1]);
+            ties[count] = row;
+            count += usize::from(this == next);
+            falls |= sort_key(this) > sort_key(next);
+        }
+    }
+    !falls && count == 0
+}
+
+/// Live entities are in different slots, so the slot alone orders them as their handles do.
+#[inline]
+pub(super) fn sort_key(entity: Option<Entity>) -> u32 {
+    entity.map_or(0, |entity| entity.index() + 1)
+}
+
 /// The numbers of the distinct rows, ordered by `keys` and then by each of `columns`.
 pub(super) fn distinct_rows(
     keys: &[u32],

@@ -48,6 +48,19 @@ impl Table {
         Ok(Self { len, known: inputs, columns, origins: Some((0..len as u32).collect()) })
     }
 
+    /// A nested table of just `column`, each of whose rows is its own origin.
+    pub(super) fn nested_of(&self, variable: Variable, column: Column) -> Self {
+        let (len, columns) = (column.len(), vec![Vec::new(); self.columns.len()]);
+        let origins = Some((0..len as u32).collect());
+        let mut nested = Self { len, known: VariableSet::NONE, columns, origins };
+        nested.set_column(variable, column);
+        nested
+    }
+
+    pub(super) fn take_column(&mut self, variable: Variable) -> Column {
+        std::mem::take(&mut self.columns[variable])
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.len

@@ -9,7 +9,7 @@ fn suggestions_fit_the_place_of_the_cursor() {
     let world = small_world();
     for (marked, replaced, expected) in [
         ("Ship, !do^", "do", "Docked ChildOf"),
-        ("Ow^nd, Ship", "Ownd", "OwnedBy Owes"),
+        ("Ow^nd, Ship", "Ownd", "Owes OwnedBy"),
         ("Hp.^", "", "now max"),
         ("Hp($other).m^ < 3", "m", "max"),
         ("Mode.Moving.^", "", "speed"),

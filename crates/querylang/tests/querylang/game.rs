@@ -112,7 +112,7 @@ pub(crate) fn ask(world: &World, text: &str) -> String {
 pub(crate) fn ask_with(world: &World, text: &str, options: &RunOptions) -> String {
     let query = TextQuery::compile(world, text).unwrap_or_else(|error| panic!("{error}"));
     let rows = query.run_with(world, options).unwrap_or_else(|error| panic!("{error}"));
-    let name = |entity: &Option<Entity>| entity.map_or("-", |it| world.names().get(it).unwrap());
-    let rows = rows.iter().map(|row| Vec::from_iter(row.entities().iter().map(name)).join(" "));
+    let name = |entity: Option<Entity>| entity.map_or("-", |it| world.names().get(it).unwrap());
+    let rows = rows.iter().map(|row| Vec::from_iter(row.entities().map(name)).join(" "));
     Vec::from_iter(rows).join(", ")
 }

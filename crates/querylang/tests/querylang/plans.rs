@@ -43,6 +43,35 @@ fn a_join_starts_from_its_rarest_term_however_it_is_written() {
 }
 
 #[test]
+fn a_join_that_keeps_most_rows_goes_forwards_and_visits_each_target_once() {
+    let mut world = fleets();
+    let players =
+        Vec::from_iter((0..100).map(|n| world.names().find(&format!("player {n}")).unwrap()));
+    for (n, &player) in players.iter().enumerate() {
+        (0..n % 7).for_each(|nth| {
+            world.link(player, players[99 - nth], Owes { amount: nth as i32 }).unwrap()
+        });
+    }
+    let query =
+        TextQuery::compile(&world, "OwnedBy($this, $player), Owes($player, $bank).amount != 1")
+            .unwrap();
+    let plan = query.explain(&world, &RunOptions::new()).unwrap();
+    assert_eq!(plan.steps()[2].description(), "once for each $player", "{plan}");
+
+    let (owned_by, owes) = (world.links::<OwnedBy>(), world.links::<Owes>());
+    let mut expected = Vec::new();
+    for player in players {
+        for bank in owes.targets(player).filter(|&bank| owes.get(player, bank).unwrap().amount != 1)
+        {
+            expected.extend(owned_by.sources(player).map(|ship| [ship, player, bank]));
+        }
+    }
+    expected.sort();
+    let rows = query.run(&world).unwrap();
+    assert!(rows.iter().map(|row| [row["this"], row["player"], row["bank"]]).eq(expected));
+}
+
+#[test]
 fn a_bound_variable_is_the_start() {
     let world = fleets();
     let options = RunOptions::new().bind("player", world.names().find("player 9").unwrap());
@@ -115,7 +144,7 @@ fn many_rows_come_in_the_order_of_their_handles() {
     expected.sort();
     for text in ["Ship, OwnedBy($this, $owner)", "OwnedBy($this, $owner), Name($owner)"] {
         let rows = TextQuery::compile(&world, text).unwrap().run(&world).unwrap();
-        assert!(rows.iter().map(|row| row.entities()).eq(&expected));
+        assert!(rows.iter().map(|row| [row.get(0), row.get(1)]).eq(expected.iter().copied()));
     }
 }
 

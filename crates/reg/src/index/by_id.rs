@@ -35,6 +35,10 @@ impl<'w> WorldReader<'w> {
         sample: &dyn Any,
     ) -> Option<Vec<Entity>> {
         self.assert_declared(component);
+        // The index reads values of the sample's type, so that must be the type which was declared.
+        if self.descriptor(component)?.type_id() != Some(<dyn Any>::type_id(sample)) {
+            return None;
+        }
         let index = self.indexes(component).find(|index| index.field() == Some(field))?;
         index.find_like(&self.world.store, sample)
     }

@@ -30,7 +30,8 @@ pub(super) fn edit(world: &mut World, handles: &mut Vec<Entity>, edits: usize, r
             15..18 => world.insert(a, pick(&modes, rng)).unwrap(),
             18..21 => world.insert(a, Target((rng.u8(..4) > 0).then_some(b))).unwrap(),
             21..26 => world.insert(a, Name::new(pick(&["x", "y", "xy"], rng))).unwrap(),
-            26..29 => world.link(a, b, OwnedBy).unwrap(),
+            // Few owners, so that plans come to share the work on each.
+            26..29 => world.link(a, alive[rng.usize(..2)], OwnedBy).unwrap(),
             29..31 => world.link(a, b, AtWar).unwrap(),
             31..36 => world.link(a, b, Owes { amount: rng.i32(0..3) }).unwrap(),
             // A cycle is refused, and leaves the world as it was.

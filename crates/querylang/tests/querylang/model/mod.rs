@@ -15,14 +15,14 @@ use self::evaluate::Model;
 use self::query::{Query, VARIABLES};
 use crate::game::{Hp, Mode, empty_world};
 
-/// Compares one run, with a random binding and page. Tells whether there were rows.
+/// Compares one run, with a random binding and page. Tells whether there were rows, and the plan.
 fn check(
     world: &World,
     query: &Query,
     compiled: &TextQuery,
     handles: &[Entity],
     rng: &mut Rng,
-) -> bool {
+) -> (bool, String) {
     let (model, mut options) = (Model::new(world, query), RunOptions::new());
     let binding = rng.choice(query.required_variables()).filter(|_| rng.u8(..4) == 0);
     let binding = binding.map(|variable| (variable, handles[rng.usize(..handles.len())]));
@@ -38,17 +38,17 @@ fn check(
 
     let page = if rng.bool() { 0..usize::MAX } else { rng.usize(..4)..rng.usize(4..12) };
     let rows = compiled.run_with(world, &options.clone().page(page.clone())).unwrap();
-    let found = Vec::from_iter(rows.iter().map(|row| row.entities().to_vec()));
+    let found = Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.entities())));
     let on_page = Vec::from_iter(expected.iter().take(page.end).skip(page.start).cloned());
     let plan = compiled.explain(world, &options).unwrap();
     assert_eq!((found, rows.total()), (on_page, expected.len()), "{query}\n{binding:?}\n{plan}");
-    !expected.is_empty()
+    (!expected.is_empty(), plan.to_string())
 }
 
 #[test]
 fn generated_queries_agree_with_nested_loops() {
     let seeds = std::env::var("SHOAL_SEEDS").map_or(30, |count| count.parse().unwrap());
-    let (mut checks, mut with_rows) = (0, 0);
+    let (mut checks, mut with_rows, mut plans) = (0, 0, String::new());
     for seed in 0..seeds {
         let (mut rng, mut world, mut handles) = (Rng::with_seed(seed), empty_world(), Vec::new());
         generate::edit(&mut world, &mut handles, 70, &mut rng);
@@ -72,10 +72,17 @@ fn generated_queries_agree_with_nested_loops() {
                 _ => world.restore(&snapshot).unwrap(),
             }
             for (query, compiled) in queries.iter().zip(&compiled) {
-                with_rows += usize::from(check(&world, query, compiled, &handles, &mut rng));
+                let (has_rows, plan) = check(&world, query, compiled, &handles, &mut rng);
+                with_rows += usize::from(has_rows);
+                plans += if has_rows { &plan } else { "" };
                 checks += 1;
             }
         }
     }
     assert!(with_rows * 4 > checks, "only {with_rows} of {checks} runs had rows");
+    for step in
+        ["look up", "backwards", "walk", "take", "drop", "either", "optionally", "once for each"]
+    {
+        assert!(plans.contains(step), "no plan that found rows had the step `{step}`");
+    }
 }
