@@ -10,6 +10,8 @@ mod game;
 #[cfg(feature = "replicate")]
 mod replication;
 mod rules;
+#[cfg(feature = "querylang")]
+mod text_queries;
 mod vocabulary;
 mod watchers;
 

@@ -35,6 +35,8 @@ pub(crate) const RULES: &[fn(&mut App, &mut Rng)] = &[
     vocabulary::query,
     #[cfg(feature = "replicate")]
     crate::replication::mark,
+    #[cfg(feature = "querylang")]
+    crate::text_queries::act_on_rows,
 ];
 
 /// Adds systems that run in every step, in some, or only late, so that their readers fall behind.

@@ -52,6 +52,8 @@ pub(crate) const WATCHERS: &[fn(&mut App, &mut Rng)] = &[
     },
     |app, _| app.world_mut().recycle::<Bag>(8, |bag| bag.0.clear()),
     |app, _| _ = app.add_systems(Render, |index: Indexed<Hp>| _ = index.first(&1)),
+    #[cfg(feature = "querylang")]
+    crate::text_queries::watch,
     |app, _| _ = app.add_systems(Render, dress),
     #[cfg(feature = "replicate")]
     crate::replication::serve,

@@ -1,8 +1,9 @@
-//! What the fuzzer runs: saves, patches, the `shoal` command, levels, sequences of edits and packets.
+//! What the fuzzer runs: saves, patches, the `shoal` command, levels, queries, edits and packets.
 
 mod file;
 mod levels;
 mod packets;
+mod query;
 mod saves;
 mod show;
 mod town;
@@ -23,7 +24,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// `load`, `patch`, `show`, `edits`, `level`, `server` or `client`.
+    /// `load`, `patch`, `show`, `edits`, `level`, `query`, `server` or `client`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "load" => Some(Self { run: saves::load, seeds: saves::saves }),
@@ -31,6 +32,7 @@ impl Target {
             "show" => Some(Self { run: show::show, seeds: saves::saves }),
             "edits" => Some(Self { run: edits, seeds: steps }),
             "level" => Some(Self { run: levels::level, seeds: levels::levels }),
+            "query" => Some(Self { run: query::query, seeds: query::seeds }),
             "server" => Some(Self { run: packets::server, seeds: packets::from_clients }),
             "client" => Some(Self { run: packets::client, seeds: packets::from_servers }),
             _ => None,
