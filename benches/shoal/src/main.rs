@@ -4,6 +4,7 @@ mod access;
 mod branchy;
 mod edits;
 mod game;
+mod join;
 mod ordinary;
 mod persist;
 mod queries;
@@ -25,6 +26,7 @@ fn main() {
         edits::routes(),
         systems::routes(),
         tree::routes(),
+        join::routes(),
         persist::routes(),
         rollback::routes(),
         upkeep::routes(),

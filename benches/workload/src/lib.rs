@@ -8,6 +8,7 @@ pub mod data;
 pub mod digest;
 pub mod game;
 pub mod heap;
+pub mod join;
 pub mod kernel;
 pub mod network;
 pub mod ordinary;

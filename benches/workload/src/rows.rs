@@ -126,6 +126,10 @@ rows! {
         "tree of 100k, fan-out 4: propagate";
     TREE_DESPAWN "tree-despawn", 100_000, Reset, Beat(5.0),
         "tree of 100k, fan-out 4: despawn";
+    JOIN_CROWDED "join-crowded", 100_000, Repeated, Beat(1.0),
+        "a three-link join as text, 100k ships, 100 to a planet";
+    JOIN_SCATTERED "join-scattered", 100_000, Repeated, Beat(1.0),
+        "a three-link join as text, 100k ships, 5 to a planet";
     SAVE "save", 1_000_000, Reset, Beat(1.2),
         "save 1M × 3, uncompressed";
     LOAD "load", 1_000_000, Reset, Beat(1.0),
