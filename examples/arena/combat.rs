@@ -30,7 +30,7 @@ pub(crate) struct Score {
 struct Hit(u32);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.world_mut().register::<(Offset, Cell, Knight, Goblin, Health, Weapon, Coin)>();
+    app.world_mut().register::<(Knight, Goblin, Weapon, Coin)>();
     app.init_resource::<Orders>().init_resource::<Score>().add_observer(take_damage);
     // The goblins that are left when a game ends are despawned too, but they drop nothing.
     app.add_observer(drop_loot.run_if(in_state(Mode::Playing)));

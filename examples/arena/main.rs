@@ -67,7 +67,7 @@ fn start(plugins: Plugins, flags: &Flags) -> Result<App> {
     let mut app = App::new();
     app.set_step(Duration::from_millis(100)).add_plugins(plugins).build()?;
     if let Some(path) = &flags.resume {
-        let loaded = app.world_mut().load_file(path);
+        let loaded = app.load_file(path);
         loaded.with_context(|| format!("cannot read `--resume {}`", path.display()))?;
     }
     Ok(app)

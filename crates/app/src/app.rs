@@ -1,5 +1,6 @@
 //! The app: its parts, and putting one together.
 
+use std::borrow::Cow;
 use std::time::Duration;
 use std::{fmt, mem};
 
@@ -107,6 +108,17 @@ impl App {
     #[track_caller]
     pub fn add_observer<M>(&mut self, observer: impl IntoSystems<World, M>) -> &mut Self {
         self.world.add_observer(observer);
+        self
+    }
+
+    /// Adds an observer of the entities that name it, as [`World::define_observer`] does.
+    #[track_caller]
+    pub fn define_observer<M>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        observer: impl IntoSystems<World, M>,
+    ) -> &mut Self {
+        self.world.define_observer(name, observer);
         self
     }
 

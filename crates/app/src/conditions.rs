@@ -33,19 +33,21 @@ pub fn on_timer(period: Duration) -> impl Fn(Res<Time>) -> bool + Clone {
     }
 }
 
-/// A run condition: the app's clock has reached `delay` in this step or tick.
+/// A run condition: the app's clock has reached `moment` in this step or tick.
+///
+/// If it is not asked just then, the moment is missed. To count from an event, tick a `Timer`.
 ///
 /// ```
 /// # use {shoal_app::{*, Phase::*}, shoal_ids::Entity, shoal_macros::*, shoal_orch::IntoSystems, shoal_reg::*, std::time::Duration};
 /// let mut app = App::new();
 /// let check = |time: Res<Time>| assert_eq!(time.steps(), 30);
-/// app.add_systems(FixedUpdate, check.run_if(once_after_delay(Duration::from_millis(500))));
+/// app.add_systems(FixedUpdate, check.run_if(at_time(Duration::from_millis(500))));
 /// (0..60).try_for_each(|_| app.step())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn once_after_delay(delay: Duration) -> impl Fn(Res<Time>) -> bool + Clone {
+pub fn at_time(moment: Duration) -> impl Fn(Res<Time>) -> bool + Clone {
     move |time| {
-        let due = (delay - rounding_of(delay, time.step())).max(Duration::from_nanos(1));
+        let due = (moment - rounding_of(moment, time.step())).max(Duration::from_nanos(1));
         let [before, now] = span(&time);
         before < due && due <= now
     }

@@ -11,7 +11,7 @@ use shoal_reg::__private::{Delayed, Dispatch};
 use shoal_reg::{CommandBuffer, Event, Resource, World};
 
 use crate::Time;
-use crate::saving::{saveable, serde_as};
+use crate::saving::{is_or_was_named, saveable, serde_as};
 use crate::timer::rounding_of;
 
 /// Gives `Commands` and `CommandBuffer` the method [`after`](Self::after).
@@ -36,6 +36,9 @@ pub trait DelayCommands {
     /// assert!(app.world().is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Panics
+    /// When the command is applied, if the world is not an `App`'s.
     fn after(&mut self, delay: Duration) -> Later<'_>;
 }
 
@@ -91,7 +94,9 @@ impl Later<'_> {
     ) {
         let delay = self.delay;
         self.commands.queue(move |world| {
-            let time = world.get_resource::<Time>().copied().unwrap_or_default();
+            let Some(&time) = world.get_resource::<Time>() else {
+                panic!("a delayed command needs fixed steps; apply it to the world of an `App`");
+            };
             let remaining = delay - rounding_of(delay, time.step());
             let number = world.get_resource::<DelayCount>().map_or(0, |count| count.0);
             world.insert_resource(DelayCount(number.wrapping_add(1)));
@@ -172,7 +177,10 @@ pub(crate) fn apply_due(world: &mut World) -> bool {
             match action {
                 Action::Despawn(entity) => commands.despawn(entity),
                 Action::Remove(entity, name) => commands.queue(move |world| {
-                    _ = world.component_named(&name).map(|id| world.remove_by_id(entity, id));
+                    let mut own = world.components(entity).into_iter().flatten();
+                    let id = own.find(|(_, it)| is_or_was_named(it, &name)).map(|(id, _)| id);
+                    drop(own);
+                    _ = id.map(|id| world.remove_by_id(entity, id));
                 }),
                 Action::Send => world.release_delayed(holder, Dispatch::Send, &mut commands),
                 Action::Trigger(entity) => {

@@ -41,6 +41,10 @@ pub enum AppError {
     /// A snapshot could not be taken or restored.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
+    /// A save could not be loaded.
+    #[cfg(feature = "persist")]
+    #[error(transparent)]
+    Load(shoal_persist::SaveError),
     /// A [`Hook`](crate::Hook) failed, with an error of its own type.
     #[error(transparent)]
     Hook(Box<dyn std::error::Error + Send + Sync>),

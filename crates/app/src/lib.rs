@@ -8,6 +8,8 @@ mod delay;
 mod error;
 mod hook;
 mod instance;
+#[cfg(feature = "persist")]
+mod load;
 mod overrides;
 mod phase;
 mod plugin;
@@ -23,7 +25,7 @@ mod time;
 mod timer;
 
 pub use app::App;
-pub use conditions::{on_timer, once_after_delay};
+pub use conditions::{at_time, on_timer};
 pub use delay::{DelayCommands, Later};
 pub use error::AppError;
 pub use hook::Hook;

@@ -28,7 +28,7 @@ use crate::{Component, for_each_tuple};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a component nor a bundle",
-    note = "add `#[derive(Component)]` or `#[derive(Bundle)]` to it"
+    note = "add `#[derive(Component)]` or `#[derive(Bundle)]` to it; a `Tree` goes to `spawn_tree`"
 )]
 pub trait Bundle: Send + Sync + Sized + 'static {
     /// The components, as nested tuples.

@@ -142,7 +142,7 @@ pub enum ContentsError {
 fn how_to_clone(name: &str) -> &'static str {
     match name.contains('<') {
         true => {
-            "derive `Clone` for it and, as it is generic, add `#[component(clone)]` (or `#[resource(clone)]`, or `#[event(clone)]`)"
+            "derive `Clone` for it and for the types within it; a generic type of your own also needs `#[component(clone)]` (or `#[resource(clone)]`, or `#[event(clone)]`)"
         }
         false => "derive `Clone` for it",
     }

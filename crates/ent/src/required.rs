@@ -36,6 +36,15 @@ impl Store {
         self.complete_spawn(bundle, rows).columns
     }
 
+    /// Registers the type that `key` stands for, and all that it requires.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn register_with_required(&mut self, key: ComponentKey) -> ComponentId {
+        let id = self.register_key(key);
+        self.registry.register_parts(&[(id, 0)]);
+        id
+    }
+
     /// All that `rows` new entities of `bundle` require.
     pub(crate) fn complete_spawn(&mut self, bundle: BundleId, rows: usize) -> Completion {
         let required = self.registry.bundle(bundle).required.clone();

@@ -243,6 +243,7 @@ pub fn derive_relation(input: TokenStream) -> TokenStream {
 /// Makes a type's values the modes of a game. It needs `Clone`, `Debug` and `PartialEq`.
 ///
 /// `#[states(save)]` or `#[states(save = "name")]` saves the state, which then needs serde's derives.
+/// `version` and `renamed_from` are as in `#[component(..)]`; `App::migrate_state` takes the steps.
 ///
 /// ```
 /// # use {shoal_app::*, shoal_macros::*};

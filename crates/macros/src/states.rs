@@ -9,10 +9,16 @@ use crate::{root, structs};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let root = root::private_module(input, "shoal_app")?;
-    let options = Options::parse(input, "states", &["save"])?;
+    let options = Options::parse(input, "states", &["save", "version", "renamed_from"])?;
     let saved = options.save.as_ref().map(|name| {
+        let version = options.version.unwrap_or(1);
+        let former = ["state", "next-state", "despawn-on-exit"].map(|role| {
+            let names =
+                options.renamed_from.iter().map(|old| format!("shoal:{role}/{}", old.value()));
+            quote!(&[#(#names),*])
+        });
         quote!(const SAVED: ::core::option::Option<#root::SavedState<Self>> =
-            ::core::option::Option::Some(#root::SavedState::new(#name));)
+            ::core::option::Option::Some(#root::SavedState::new(#name, #version, [#(#former),*]));)
     });
     let mut generics = structs::storable(input);
     options.bound(&root, &mut generics);

@@ -85,14 +85,19 @@ pub struct StoredSystem<S, O> {
 impl<S: State, O: Send + 'static> StoredSystem<S, O> {
     /// Keeps `system`.
     pub fn new<M, F: IntoSystem<S, M, Output = O>>(system: F) -> Self {
+        Self::named(F::name(), system)
+    }
+
+    /// Keeps `system`, with `name` for its messages and cursors.
+    pub fn named<M, F: IntoSystem<S, M, Output = O>>(name: &str, system: F) -> Self {
         let output = Arc::new(Mutex::new(None));
         let slot = output.clone();
         let body = system.into_body(move |value| {
             *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
             Ok(())
         });
-        let boxed = BoxedSystem::new(F::name(), body, F::EXCLUSIVE);
-        let mut node = Node::new(F::name().to_owned(), Some(boxed));
+        let boxed = BoxedSystem::new(name, body, F::EXCLUSIVE);
+        let mut node = Node::new(name.to_owned(), Some(boxed));
         node.skips_quietly = false;
         Self { callable: Callable::of_node(node), output }
     }

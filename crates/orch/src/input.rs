@@ -46,7 +46,7 @@ unsafe impl<S: 'static, T: Send + 'static> SystemParam<S> for In<T> {
     unsafe fn check(input: &mut Option<T>, _: Context<'_, S>) -> Result<(), ParamError> {
         input.as_ref().map(drop).ok_or_else(|| {
             let name = type_name::<T>();
-            ParamError::new(format_args!("it needs an input of type `{name}`; `pipe` one into it"))
+            ParamError::new(format_args!("it needs an input of type `{name}`; `pipe` one into it, or keep it by `define_system_with_input`"))
         })
     }
 

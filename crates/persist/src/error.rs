@@ -58,7 +58,7 @@ pub enum SaveError {
 
     /// The data holds a type or section that this world does not know.
     #[error(
-        "the data holds `{name}`, which is unknown here; register it, or use `LoadOptions::skip_unknown`"
+        "the data holds `{name}`, which is unknown here; register it, or use `LoadOptions::skip_unknown`; an app knows its plugins' types and states once it has built"
     )]
     #[non_exhaustive]
     UnknownType {
@@ -161,7 +161,7 @@ pub enum SaveError {
 
     /// A strict fingerprint or comparison met a stored type that does not opt in to saves.
     #[error(
-        "`{name}` is not saved, so it cannot be compared; mark it `save`, or `transient` if the simulation never reads it"
+        "`{name}` is not saved, so it cannot be compared; mark it `save` (for a state or event within it, mark that), or `transient` if the simulation never reads it"
     )]
     #[non_exhaustive]
     NotSaved {

@@ -158,9 +158,14 @@ impl<'a> Loader<'a> {
         std::mem::take(&mut self.kept_entries)
     }
 
+    /// Notes that the load will take away the world's resource of this save name.
+    pub fn note_removed_resource(&mut self, name: &str) {
+        insert_sorted(&mut self.report.removed_resources, name);
+    }
+
     /// What was skipped, kept, dropped and migrated.
     pub fn finish(mut self) -> LoadReport {
-        let LoadReport { skipped, kept, dropped_fields, migrated: _ } = &mut self.report;
+        let LoadReport { skipped, kept, dropped_fields, .. } = &mut self.report;
         for names in [skipped, kept, dropped_fields] {
             names.sort_unstable();
             names.dedup();

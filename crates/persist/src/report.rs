@@ -32,6 +32,7 @@ pub struct LoadReport {
     pub(crate) migrated: Vec<String>,
     pub(crate) kept: Vec<String>,
     pub(crate) dropped_fields: Vec<String>,
+    pub(crate) removed_resources: Vec<String>,
 }
 
 impl LoadReport {
@@ -54,6 +55,12 @@ impl LoadReport {
     /// such as `inventory.slots[].weight`.
     pub fn dropped_fields(&self) -> &[String] {
         &self.dropped_fields
+    }
+
+    /// The saved resources that the world had and a load took away, since the save has none, sorted
+    /// by save name. One that is newer than the save shows here.
+    pub fn removed_resources(&self) -> &[String] {
+        &self.removed_resources
     }
 }
 

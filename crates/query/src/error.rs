@@ -11,7 +11,9 @@ pub enum QueryError {
     #[error(transparent)]
     NoSuchEntity(#[from] NoSuchEntity),
     /// The entity lacks a component, or fails a filter.
-    #[error("entity {entity} does not match the query `{query}`; test for that with `contains`")]
+    #[error(
+        "entity {entity} does not match the query `{query}`; test for that with `contains`, and reach a `Disabled` one by `IncludeDisabled`"
+    )]
     #[non_exhaustive]
     Mismatch {
         /// The entity.

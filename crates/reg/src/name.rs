@@ -93,7 +93,7 @@ impl Index for Name {
 /// let names = world.names();
 /// assert_eq!(names.find("turret"), Some(turret));
 /// assert_eq!(names.find("ship/turret"), Some(turret));
-/// assert_eq!(names.find_below(ship, "turret"), Some(turret));
+/// assert_eq!(names.find_from(ship, "turret"), Some(turret));
 /// assert_eq!(names.path(turret), "ship/turret");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -108,9 +108,11 @@ impl<'w> Names<'w> {
 
     /// The entity that a name, or a path such as `ship/turret`, leads to.
     ///
-    /// The first name may be any entity's, and each later one is that of a child. Where several
+    /// The first name may be any entity's, or after a leading `/` one that has no parent. Each later
+    /// one is that of a child. An entity with no name goes by its handle, as in `3v1`. Where several
     /// entities fit, the least handle wins at the start, and then the earlier child.
     pub fn find(&self, path: &str) -> Option<Entity> {
+        let (path, from_root) = path.strip_prefix('/').map_or((path, false), |rest| (rest, true));
         let (first, rest) =
             path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest)));
         let mut starts: Vec<Entity> = if self.0.has_index::<Name>() {
@@ -122,12 +124,14 @@ impl<'w> Names<'w> {
                 .map(|(entity, _)| entity)
                 .collect()
         };
+        starts.extend(self.nameless(first));
+        starts.retain(|&start| !from_root || self.0.parent(start).is_none());
         starts.sort_unstable();
         self.descend(starts, rest.into_iter().flat_map(|rest| rest.split('/')))
     }
 
     /// As [`find`](Self::find), where the first name is that of a child of `parent`.
-    pub fn find_below(&self, parent: Entity, path: &str) -> Option<Entity> {
+    pub fn find_from(&self, parent: Entity, path: &str) -> Option<Entity> {
         self.descend(vec![parent], path.split('/'))
     }
 
@@ -140,6 +144,14 @@ impl<'w> Names<'w> {
         names.join("/")
     }
 
+    /// The live entity with no name whose handle is written as `text`.
+    fn nameless(&self, text: &str) -> Option<Entity> {
+        let (index, generation) = text.split_once('v')?;
+        let (index, generation) = (index.parse::<u32>().ok()?, generation.parse::<u32>().ok()?);
+        let entity = Entity::from_bits(u64::from(generation) << 32 | u64::from(index))?;
+        (self.0.contains(entity) && self.get(entity).is_none()).then_some(entity)
+    }
+
     fn descend<'a>(
         &self,
         mut found: Vec<Entity>,
@@ -147,7 +159,9 @@ impl<'w> Names<'w> {
     ) -> Option<Entity> {
         for name in names {
             let children = found.iter().flat_map(|&parent| self.0.children(parent));
-            found = children.filter(|&child| self.get(child) == Some(name)).collect();
+            let nameless = self.nameless(name);
+            found =
+                children.filter(|&it| self.get(it) == Some(name) || nameless == Some(it)).collect();
         }
         found.first().copied()
     }

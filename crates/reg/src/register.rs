@@ -1,7 +1,7 @@
 //! Telling a world of types before it meets any value of them, as a load needs.
 
 use shoal_comp::__private::{DerivedBundle, Parts};
-use shoal_comp::Component;
+use shoal_comp::{Component, ComponentKey};
 use shoal_rel::{Relation, Relations};
 
 use crate::{Event, Resource, World};
@@ -21,7 +21,7 @@ use crate::{Event, Resource, World};
 /// assert!(!world.has_resource::<Score>());
 /// ```
 pub trait Register<Role>: sealed::Sealed {
-    /// Makes `T` known, so that a save which holds it can be loaded. It adds no value.
+    /// Makes `T` and what it requires known, so that a save which holds it can be loaded. It adds no value.
     fn register<T: Registrable<Role>>(&mut self);
 
     /// Registers `T`, and says how its saved values go from version `from` to the next.
@@ -89,14 +89,14 @@ mod sealed {
 
 impl<T: Component> sealed::Roles<sealed::AsComponent> for T {
     fn register(world: &mut World) -> Option<String> {
-        let id = world.store.register::<T>();
+        let id = world.store.register_with_required(ComponentKey::of::<T>());
         world.store.registry().descriptor(id).save_name().map(Into::into)
     }
 }
 
 impl<T: DerivedBundle> sealed::Roles<sealed::AsBundle> for T {
     fn register(world: &mut World) -> Option<String> {
-        T::Parts::visit(0, &mut |key, _| _ = world.store.register_key(key));
+        T::Parts::visit(0, &mut |key, _| _ = world.store.register_with_required(key));
         None
     }
 }

@@ -161,7 +161,7 @@ pub mod querylang {
 pub mod game {
     pub use shoal_app::{
         DelayCommands, DespawnOnExit, NextState, State, States, Stopwatch, Timer, TimerMode,
-        in_state, on_timer, once_after_delay, state_changed,
+        at_time, in_state, on_timer, state_changed,
     };
     pub use shoal_macros::States;
     pub use shoal_orch::{Condition, If, In, IntoPipe, not};

@@ -1,13 +1,14 @@
 //! Working out how each state changes, and running the systems of those changes.
 
 use std::any::{Any, type_name};
+use std::marker::PhantomData;
 
 use shoal_ids::Entity;
 use shoal_orch::__private::StoredSystem;
 use shoal_orch::{Role, RunErrorKind};
 use shoal_reg::{IncludeDisabled, Register, Schedule, World};
 
-use super::{DespawnOnExit, NextState, State, States};
+use super::{AddedState, DespawnOnExit, NextState, State, States};
 use crate::AppError;
 use crate::run::run_startup;
 
@@ -71,6 +72,7 @@ impl Machines {
     /// Sets the rule of `S`, and gives the world what the state needs if it lacks that.
     pub(super) fn add<S: States>(&mut self, world: &mut World, rule: Rule<S>) {
         world.register::<(State<S>, NextState<S>, DespawnOnExit<S>)>();
+        world.insert_resource(AddedState::<S>(PhantomData));
         let machine = self.of();
         machine.rule = Some(rule);
         if !world.get_resource::<State<S>>().is_some_and(|state| state.entered) {

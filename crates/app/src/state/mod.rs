@@ -7,10 +7,11 @@ mod machine;
 mod setup;
 
 use std::fmt::Debug;
+use std::marker::PhantomData;
 use std::ops::Deref;
 
-use shoal_comp::{Component, Describe, storage, tracking};
-use shoal_reg::{Res, ResRef, Resource};
+use shoal_comp::{Component, Describe, Descriptor, storage, tracking};
+use shoal_reg::{Res, ResRef, Resource, World};
 
 pub(crate) use self::machine::Machines;
 use crate::saving::{Saveable, saveable, serde_as};
@@ -56,28 +57,40 @@ pub trait States: Clone + Debug + PartialEq + Send + Sync + 'static {
 #[derive(Debug)]
 pub struct SavedState<S> {
     name: &'static str,
-    current: Hook<State<S>>,
-    next: Hook<NextState<S>>,
-    despawn: Hook<DespawnOnExit<S>>,
+    version: u32,
+    current: Saving<State<S>>,
+    next: Saving<NextState<S>>,
+    despawn: Saving<DespawnOnExit<S>>,
 }
 
-type Hook<T> = fn(Describe<T>, u32, &'static [&'static str]) -> Describe<T>;
+type FormerNames = &'static [&'static str];
+
+/// The function that makes a `T` saved, and the save names that it has had.
+type Saving<T> = (fn(Describe<T>, u32, FormerNames) -> Describe<T>, FormerNames);
 
 impl<S: States + Saveable> SavedState<S> {
-    /// Saves the state under `name`.
-    pub const fn new(name: &'static str) -> Self {
-        Self { name, current: saveable, next: saveable, despawn: saveable }
+    /// Saves the state under `name`. The former names are those of each of the three types.
+    pub const fn new(name: &'static str, version: u32, former: [FormerNames; 3]) -> Self {
+        let [current, next, despawn] = former;
+        Self {
+            name,
+            version,
+            current: (saveable, current),
+            next: (saveable, next),
+            despawn: (saveable, despawn),
+        }
     }
 }
 
 fn describe<S: States, T: Clone + Debug + Send + Sync + 'static>(
     describe: Describe<T>,
     role: &str,
-    hook: fn(&SavedState<S>) -> Hook<T>,
+    saving: fn(&SavedState<S>) -> Saving<T>,
 ) -> Describe<T> {
     let describe = describe.cloneable().debuggable();
     let Some(saved) = &S::SAVED else { return describe };
-    hook(saved)(describe, 1, &[]).saved_as(format!("shoal:{role}/{}", saved.name))
+    let (saveable, former) = saving(saved);
+    saveable(describe, saved.version, former).saved_as(format!("shoal:{role}/{}", saved.name))
 }
 
 /// The resource that holds a state's present value. A sub-state or computed state that does not
@@ -106,6 +119,8 @@ impl<S> Deref for State<S> {
 }
 
 impl<S: States> Resource for State<S> {
+    const IF_ABSENT: &str = "add the state with `init_state`; a sub-state or computed state may not exist, so take that as an `Option`";
+
     fn describe(it: Describe<Self>) -> Describe<Self> {
         describe::<S, _>(it, "state", |saved| saved.current)
     }
@@ -129,6 +144,8 @@ impl<S> NextState<S> {
 }
 
 impl<S: States> Resource for NextState<S> {
+    const IF_ABSENT: &str = "add the state with `init_state`; a computed state cannot be set";
+
     fn describe(it: Describe<Self>) -> Describe<Self> {
         describe::<S, _>(it, "next-state", |saved| saved.next)
     }
@@ -162,6 +179,21 @@ impl<S: States> Component for DespawnOnExit<S> {
 serde_as!(NextState<S>);
 serde_as!(DespawnOnExit<S>);
 
+/// Shows that an app has added the state, so that a condition on one that it lacks is an error.
+#[derive(Debug)]
+pub struct AddedState<S>(PhantomData<S>);
+
+impl<S: States> Resource for AddedState<S> {
+    const TRANSIENT: bool = true;
+    const IF_ABSENT: &str = "add the state with `init_state`";
+
+    /// A fork has no transient resources, but it knows the types that adding the state registered.
+    fn on_first_use(world: &mut World) -> Option<Self> {
+        let tie = Descriptor::of::<DespawnOnExit<S>>();
+        world.component_named(tie.name()).map(|_| Self(PhantomData))
+    }
+}
+
 /// A run condition: the state exists, and has this value.
 ///
 /// ```
@@ -174,8 +206,10 @@ serde_as!(DespawnOnExit<S>);
 /// assert!(app.world().is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn in_state<S: States>(value: S) -> impl Fn(Option<Res<State<S>>>) -> bool + Clone {
-    move |state| state.is_some_and(|state| state.value == value)
+pub fn in_state<S: States>(
+    value: S,
+) -> impl Fn(Option<Res<State<S>>>, Res<AddedState<S>>) -> bool + Clone {
+    move |state, _| state.is_some_and(|state| state.value == value)
 }
 
 /// A run condition: the state has taken a value since this was last asked.
@@ -190,6 +224,9 @@ pub fn in_state<S: States>(value: S) -> impl Fn(Option<Res<State<S>>>) -> bool +
 /// assert_eq!(app.world().len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn state_changed<S: States>(state: Option<ResRef<State<S>>>) -> bool {
+pub fn state_changed<S: States>(
+    state: Option<ResRef<State<S>>>,
+    _added: Res<AddedState<S>>,
+) -> bool {
     state.is_some_and(|state| state.is_changed())
 }

@@ -96,6 +96,39 @@ impl App {
         self
     }
 
+    /// Says how the saved values of the state `S` go from version `from` to the next, as
+    /// [`migrate`](shoal_reg::Register::migrate) does for other types.
+    ///
+    /// # Panics
+    /// Unless `S` has `#[states(save)]`.
+    #[cfg(feature = "persist")]
+    #[track_caller]
+    pub fn migrate_state<S: States, Old: shoal_persist::Readable, New: Send + Sync + 'static>(
+        &mut self,
+        from: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) -> &mut Self {
+        use super::{DespawnOnExit, NextState};
+
+        let Some(saved) = S::SAVED else {
+            panic!("state `{}` is not saved; add `#[states(save)]`", std::any::type_name::<S>());
+        };
+        let (world, name) = (&mut self.world, |role| format!("shoal:{role}/{}", saved.name));
+        let convert = std::sync::Arc::new(convert);
+        let [current, next] = [convert.clone(), convert.clone()];
+        world.migrate_named(&name("state"), from, move |old: State<Old>| State {
+            value: current(old.value),
+            entered: old.entered,
+        });
+        world.migrate_named(&name("next-state"), from, move |old: NextState<Old>| {
+            NextState(old.0.map(&*next))
+        });
+        world.migrate_named(&name("despawn-on-exit"), from, move |old: DespawnOnExit<Old>| {
+            DespawnOnExit(convert(old.0))
+        });
+        self
+    }
+
     /// Adds systems that run when the state takes `value`.
     ///
     /// As in `Startup`, they keep no cursors: each run finds everything changed.
@@ -125,7 +158,8 @@ impl App {
         self
     }
 
-    /// Adds systems that run when the state leaves `value`. By then it has its new value.
+    /// Adds systems that run when the state leaves `value`. By then it has its new value, and a
+    /// sub-state that has ended has no `State` resource.
     pub fn on_exit<S: States, M>(
         &mut self,
         value: S,

@@ -5,6 +5,7 @@
 mod app;
 mod frames;
 mod hooks;
+mod older_saves;
 mod phases;
 mod plugins;
 mod prefabs;

@@ -136,3 +136,23 @@ fn a_scene_that_a_state_loads_runs_in_the_same_step() {
     app.on_enter(Mode::Level(2), |mut commands: Commands| commands.load_scene("cave", "cave"));
     assert!(go(&mut app, Mode::Level(2)).ends_with("play cave"));
 }
+
+#[test]
+fn a_system_that_uses_a_state_which_was_never_added_is_told_to_add_it() {
+    let mut gated = App::new();
+    gated.add_systems(FixedUpdate, (|| {}).run_if(in_state(Mode::Menu)));
+    let mut setting = App::new();
+    setting.add_systems(FixedUpdate, |_: ResMut<NextState<Mode>>| {});
+    for mut app in [gated, setting] {
+        let error = app.step().unwrap_err().to_string();
+        assert!(error.contains("Mode>`; add the state with `init_state`"), "{error}");
+    }
+}
+
+#[test]
+fn a_forked_world_keeps_its_states() {
+    let mut app = game();
+    go(&mut app, Mode::Level(1));
+    *app.world_mut() = app.world().fork().unwrap();
+    assert_eq!(go(&mut app, Mode::Level(1)), "play");
+}

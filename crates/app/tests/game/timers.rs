@@ -56,7 +56,7 @@ fn conditions_on_time_fall_on_exact_steps_and_rewind() {
     let systems = (
         hear(0).run_if(run_once),
         hear(1).run_if(on_timer(Duration::from_secs_f32(0.1))),
-        hear(2).run_if(once_after_delay(Duration::from_millis(50))),
+        hear(2).run_if(at_time(Duration::from_millis(50))),
     );
     let start = app.init_resource::<Heard>().add_systems(FixedUpdate, systems).snapshot().unwrap();
     assert_eq!(heard(&mut app, 13), [(1, 0), (3, 2), (6, 1), (12, 1)]);
@@ -148,4 +148,12 @@ fn a_delayed_command_keeps_its_remaining_time_in_a_game_that_imports_its_scene()
     old.world().save_scene("cave", &mut file).unwrap();
     new.world_mut().import_scene("cave", &file[..]).unwrap();
     assert_eq!(heard(&mut new, 5), [(2, 1)]);
+}
+
+#[test]
+#[should_panic(expected = "apply it to the world of an `App`")]
+fn a_world_with_no_clock_refuses_a_delayed_command() {
+    let mut commands = CommandBuffer::new();
+    commands.after(Duration::ZERO).broadcast(Chime(1));
+    World::new().apply(&mut commands);
 }

@@ -165,7 +165,7 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
 /// A term that writes nothing.
 #[diagnostic::on_unimplemented(
     message = "this query writes, so it needs exclusive access",
-    note = "use `query_mut`, `iter_mut` or `get_mut`, or ask for `&T` in place of `&mut T`"
+    note = "use `query_mut`, `iter_mut` or `get_mut`, or ask for `&T` in place of `&mut T`, as `Parent` and `Related` must"
 )]
 pub trait ReadOnlyTerm: Term<ReadOnly = Self> {}
 
@@ -222,7 +222,7 @@ pub(crate) fn refuse_aliasing<T: Term>() {
                 all[..index].iter().any(|other| other.0 == type_id && (writes || other.2));
             assert!(
                 !aliases,
-                "a query writes `{name}` and also names it elsewhere; keep only the `&mut`"
+                "a query writes `{name}` and also names it elsewhere; keep only the `&mut`, or to read a parent's, use `propagate`"
             );
         }
     }

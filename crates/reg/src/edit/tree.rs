@@ -144,7 +144,7 @@ impl Spawner<'_> {
     ///
     /// let mut world = World::new();
     /// let ship = world.run_system(launch)?;
-    /// assert!(world.names().find_below(ship, "turret").is_some());
+    /// assert!(world.names().find_from(ship, "turret").is_some());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn spawn(&mut self, commands: &mut CommandBuffer, tree: impl Into<Tree>) -> Entity {

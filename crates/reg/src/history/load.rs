@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use shoal_ids::EntityMap;
@@ -13,7 +14,7 @@ use shoal_rel::Relations;
 use super::progress::Progress;
 use super::{KeptEntries, names};
 use crate::change::CursorTable;
-use crate::event::LoadedQueues;
+use crate::event::{Delayed, LoadedQueues};
 use crate::resource::{AnyValue, LoadedResources};
 use crate::scene::{SceneTable, TAG_PREFIX, check_members};
 use crate::{ChildOf, World};
@@ -35,7 +36,12 @@ impl World {
         from: u32,
         convert: impl Fn(Old) -> New + Send + Sync + 'static,
     ) {
-        self.history.migrations.add(name, from, convert);
+        // If the name is an event's, a save may also hold one that waits in a delayed command.
+        let (convert, migrations) = (Arc::new(convert), &mut self.history.migrations);
+        let shared = convert.clone();
+        let delayed = move |old: Delayed<Old>| Delayed(shared(old.0));
+        migrations.add(&format!("shoal:delayed/{name}"), from, delayed);
+        migrations.add(name, from, move |old| convert(old));
     }
 }
 
@@ -156,6 +162,13 @@ impl World {
             self.store.registry(),
             &loader,
         )?;
+        // The library's own resources come and go as a game runs, and need no attention.
+        for (slot, name) in self.resources.saved_in_root().filter(|it| !it.1.starts_with("shoal:"))
+        {
+            if !values.iter().any(|(loaded, scene, _)| *loaded == slot && scene.is_none()) {
+                loader.note_removed_resource(name);
+            }
+        }
         let report = loader.finish();
 
         self.register_tags(&new_tags);

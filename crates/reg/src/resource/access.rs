@@ -74,7 +74,9 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn resource<T: Resource>(&self) -> &T {
-        let Some(value) = self.get_resource() else { panic!("{}", absent(type_name::<T>())) };
+        let Some(value) = self.get_resource() else {
+            panic!("{}", absent(type_name::<T>(), T::IF_ABSENT))
+        };
         value
     }
 
@@ -85,7 +87,9 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn resource_mut<T: Resource>(&mut self) -> &mut T {
-        let Some(value) = self.get_resource_mut() else { panic!("{}", absent(type_name::<T>())) };
+        let Some(value) = self.get_resource_mut() else {
+            panic!("{}", absent(type_name::<T>(), T::IF_ABSENT))
+        };
         value
     }
 
@@ -132,6 +136,6 @@ impl World {
 }
 
 #[cold]
-pub(super) fn absent(name: &str) -> String {
-    format!("the world has no resource `{name}`; add one with `insert_resource`")
+pub(super) fn absent(name: &str, remedy: &str) -> String {
+    format!("the world has no resource `{name}`; {remedy}")
 }

@@ -176,6 +176,13 @@ impl TimeTravel for Resources {
 
 #[cfg(feature = "persist")]
 impl Resources {
+    /// The slot and save name of each saved resource that the root has a value of.
+    pub(crate) fn saved_in_root(&self) -> impl Iterator<Item = (usize, &str)> {
+        let slots = self.slots.iter().enumerate();
+        let filled = slots.filter(|(_, it)| it.scene.is_none() && it.recorded_value().is_some());
+        filled.filter_map(|(index, slot)| Some((index, slot.descriptor.save_name()?)))
+    }
+
     pub(crate) fn views<'a>(source: Source<'a, Self>) -> Vec<ResourceView<'a>> {
         let mut views = Vec::new();
         let mut add = |slot: &'a ResourceSlot, value: Option<&'a dyn Any>, changed| {

@@ -38,6 +38,10 @@ pub trait Resource: Send + Sync + Sized + 'static {
     /// Whether snapshots and saves leave it alone.
     const TRANSIENT: bool = false;
 
+    /// The remedy that a message gives when the world lacks the resource.
+    #[doc(hidden)]
+    const IF_ABSENT: &str = "add one with `insert_resource`";
+
     /// Adds what else the type can do, such as being cloned or saved.
     fn describe(describe: Describe<Self>) -> Describe<Self> {
         describe

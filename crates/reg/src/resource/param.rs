@@ -120,7 +120,7 @@ unsafe fn require<T: Resource>(slot: &ResourceSlot) -> Result<(), ParamError> {
     // SAFETY: passed on from the caller.
     match unsafe { slot.get::<T>() } {
         Some(_) => Ok(()),
-        None => Err(ParamError::new(absent(type_name::<T>()))),
+        None => Err(ParamError::new(absent(type_name::<T>(), T::IF_ABSENT))),
     }
 }
 

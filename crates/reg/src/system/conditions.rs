@@ -66,7 +66,7 @@ pub fn any_with_component<T: Stored>(query: Query<(), With<T>>) -> bool {
 /// struct Hp(u32);
 ///
 /// let mut world = World::new();
-/// let hurt = world.register_system(any_match_filter::<Changed<Hp>>);
+/// let hurt = world.define_system("hurt", any_match_filter::<Changed<Hp>>);
 /// world.spawn(Hp(3));
 /// assert_eq!([world.call_system(hurt, ())?, world.call_system(hurt, ())?], [true, false]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -84,7 +84,7 @@ pub fn any_match_filter<F: QueryFilter>(query: Query<(), F>) -> bool {
 /// struct Hp(u32);
 ///
 /// let mut world = World::new();
-/// let (rat, died) = (world.spawn(Hp(3)), world.register_system(any_component_removed::<Hp>));
+/// let (rat, died) = (world.spawn(Hp(3)), world.define_system("died", any_component_removed::<Hp>));
 /// assert!(!world.call_system(died, ())?);
 /// world.despawn(rat)?;
 /// assert!(world.call_system(died, ())?);

@@ -7,30 +7,30 @@ use std::sync::{Arc, Mutex, TryLockError};
 
 use hashbrown::HashMap;
 use shoal_orch::__private::{StoredSystem, TakesInput};
-use shoal_orch::{IntoSystem, RunError, RunErrorKind};
+use shoal_orch::{IntoSystem, Outcome, RunError, RunErrorKind};
 
 use crate::{CommandBuffer, World};
 
-/// A system that a world [keeps](World::register_system), which takes an `I` and returns an `O`.
+/// A system that a world [keeps](World::define_system), which takes an `I` and returns an `O`.
 ///
-/// A handle is a number made from the system's name, so components can hold it, and it is the same
-/// in each run of a program. With saves it has serde's traits, and lasts until the system is renamed.
+/// A handle is a number made from the name that the system was given, so components can hold it, and
+/// it is the same in each run and each build of a program. With saves it has serde's traits.
 pub struct SystemHandle<I = (), O = ()>(u64, PhantomData<fn(I) -> O>);
 
-/// By handle, each a `Mutex<StoredSystem<World, O>>`. It is locked while it borrows the world.
+/// By handle: a name, and a `Mutex<StoredSystem<World, O>>` that is locked while it borrows the world.
 #[derive(Default)]
-pub(crate) struct StoredSystems(HashMap<u64, Arc<dyn Any + Send + Sync>>);
+pub(crate) struct StoredSystems(HashMap<u64, (String, Arc<dyn Any + Send + Sync>)>);
 
 impl World {
-    /// Keeps a system that takes no input, for [`call_system`](Self::call_system).
+    /// Keeps a system that takes no input under `name`, for [`call_system`](Self::call_system).
     ///
     /// Unlike with `run_system`, its `Local`s and cursors last between calls, and the cursors rewind
-    /// and are saved. The system itself is code: register it as the program is set up, not in a step.
+    /// and are saved. The system itself is code: define it as the program is set up, not in a step.
     ///
     /// ```
     /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::{Condition, If, In, IntoSystems}, shoal_query::*, shoal_reg::*};
     /// let mut world = World::new();
-    /// let tally = world.register_system(|mut calls: shoal_orch::Local<u32>| {
+    /// let tally = world.define_system("tally", |mut calls: shoal_orch::Local<u32>| {
     ///     *calls += 1;
     ///     *calls
     /// });
@@ -39,15 +39,17 @@ impl World {
     /// ```
     ///
     /// # Panics
-    /// If two of its parameters conflict.
-    pub fn register_system<M, F: IntoSystem<World, M, Output: Send + 'static>>(
+    /// If the name is taken, or two of its parameters conflict.
+    #[track_caller]
+    pub fn define_system<M, F: IntoSystem<World, M, Output: Send + 'static>>(
         &mut self,
+        name: &str,
         system: F,
     ) -> SystemHandle<(), F::Output> {
-        SystemHandle(self.store_system(F::name(), StoredSystem::new(system)), PhantomData)
+        SystemHandle(self.store_system(name, StoredSystem::named(name, system)), PhantomData)
     }
 
-    /// As [`register_system`](Self::register_system), for a system whose first parameter is an `In`.
+    /// As [`define_system`](Self::define_system), for a system whose first parameter is an `In`.
     ///
     /// ```
     /// # use {shoal_ids::Entity, shoal_macros::*, shoal_orch::{Condition, If, In, IntoSystems}, shoal_query::*, shoal_reg::*};
@@ -60,24 +62,26 @@ impl World {
     /// }
     ///
     /// let mut world = World::new();
-    /// let (knight, heal) = (world.spawn(Hp(1)), world.register_system_with_input(heal));
+    /// let (knight, heal) = (world.spawn(Hp(1)), world.define_system_with_input("heal", heal));
     /// assert_eq!(world.call_system(heal, 5)?, 1);
     /// assert_eq!(world.get::<Hp>(knight).unwrap().0, 6);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn register_system_with_input<
+    #[track_caller]
+    pub fn define_system_with_input<
         I,
         M: TakesInput<I>,
         F: IntoSystem<World, M, Output: Send + 'static>,
     >(
         &mut self,
+        name: &str,
         system: F,
     ) -> SystemHandle<I, F::Output> {
-        SystemHandle(self.register_system(system).0, PhantomData)
+        SystemHandle(self.define_system(name, system).0, PhantomData)
     }
 
     /// Drops a stored system, and tells whether the world had it.
-    pub fn unregister_system<I, O>(&mut self, system: SystemHandle<I, O>) -> bool {
+    pub fn remove_system<I, O>(&mut self, system: SystemHandle<I, O>) -> bool {
         self.observers.stored_systems.0.remove(&system.0).is_some()
     }
 
@@ -90,10 +94,10 @@ impl World {
         system: SystemHandle<I, O>,
         input: I,
     ) -> Result<O, RunError> {
-        let stored = self.observers.stored_systems.0.get(&system.0).cloned();
+        let stored = self.observers.stored_systems.0.get(&system.0).map(|stored| stored.1.clone());
         let Some(Ok(stored)) = stored.map(Arc::downcast::<Mutex<StoredSystem<World, O>>>) else {
             return Err(RunError::invalid_id(
-                "this world keeps no such system; add it with `register_system`",
+                "this world keeps no such system; `define_system` it, under the name that the handle was made from",
             ));
         };
         match stored.try_lock() {
@@ -105,6 +109,7 @@ impl World {
         }
     }
 
+    #[track_caller]
     fn store_system<O: Send + 'static>(
         &mut self,
         name: &str,
@@ -117,23 +122,41 @@ impl World {
             (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
         });
         let systems = &mut self.observers.stored_systems.0;
-        let free = (0..).map(|copy| hash.wrapping_add(copy)).find(|id| !systems.contains_key(id));
-        let id = free.expect("there are more numbers than systems");
-        systems.insert(id, Arc::new(Mutex::new(system)));
-        id
+        if let Some((other, _)) = systems.get(&hash) {
+            panic!("this world keeps a system `{other}` already; give `{name}` another name");
+        }
+        systems.insert(hash, (name.to_owned(), Arc::new(Mutex::new(system))));
+        hash
     }
 }
 
+/// Why a command's call of a stored system came to nothing.
+#[derive(Debug, thiserror::Error)]
+enum CallError {
+    #[error(transparent)]
+    NotRun(RunError),
+    #[error("system `{0}` failed: {1}")]
+    Failed(String, String),
+}
+
 impl CommandBuffer {
-    /// Runs a stored system, and drops what it returns. If it cannot run, that is reported.
-    pub fn call_system<I: Send + 'static, O: Send + 'static>(
+    /// Runs a stored system that returns `()` or `Result<(), E>`. If it cannot run or fails, the
+    /// command report says so.
+    pub fn call_system<I: Send + 'static, O: Outcome + Send>(
         &mut self,
         system: SystemHandle<I, O>,
         input: I,
     ) {
         self.attempt("call_system", move |world| match world.call_system(system, input) {
-            Err(error) if error.kind() != RunErrorKind::Skipped => Err(error),
-            _ => Ok(()),
+            Ok(outcome) => outcome.into_result().map_err(|cause| {
+                let stored = world.observers.stored_systems.0.get(&system.0);
+                CallError::Failed(
+                    stored.map(|it| it.0.clone()).unwrap_or_default(),
+                    cause.to_string(),
+                )
+            }),
+            Err(error) if error.kind() == RunErrorKind::Skipped => Ok(()),
+            Err(error) => Err(CallError::NotRun(error)),
         });
     }
 }

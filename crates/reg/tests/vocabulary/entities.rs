@@ -1,7 +1,7 @@
 //! Names, trees, clones, disabled entities, moves between scenes, and reading a parent.
 
 use crate::prelude::*;
-use crate::{Hp, family};
+use crate::{Hp, Log, family, logged};
 
 #[test]
 fn names_find_the_same_entities_with_and_without_an_index() {
@@ -76,7 +76,7 @@ fn a_clones_inner_references_follow_and_its_outer_ones_stay() {
     world.link(x, b, Married).unwrap();
 
     let a2 = world.clone_entity(a).unwrap();
-    let x2 = world.names().find_below(a2, "x").unwrap();
+    let x2 = world.names().find_from(a2, "x").unwrap();
     assert!(world.children(root).eq([a, b, a2]) && world.scene_of(x2) == Some("home"));
     assert_eq!((world.get::<Aims>(x2), world.get::<Hp>(x2)), (Some(&Aims([a2, b])), Some(&Hp(2))));
     assert!(
@@ -158,4 +158,36 @@ fn a_kept_query_lists_what_it_reads_beyond_its_matches() {
     let [name, hp] = [world.component_id::<Name>(), world.component_id::<Hp>()];
     assert_eq!([name, hp].map(|id| state.reads().any(|read| read == id)), [true, true]);
     assert_eq!([name, hp].map(|id| state.linked_reads().any(|read| read == id)), [false, true]);
+}
+
+#[test]
+fn an_entitys_path_leads_back_to_it_and_a_slash_starts_at_a_root() {
+    let mut world = World::new();
+    let top = world.spawn_tree(Tree::new(()).child(Tree::new(Name::new("a")).child(())));
+    let root = world.spawn(Name::new("a"));
+    for entity in world.descendants(top).chain([top]) {
+        assert_eq!(world.names().find(&world.names().path(entity)), Some(entity));
+    }
+    assert_eq!(
+        ["a", "/a"].map(|path| world.names().find(path)),
+        [world.children(top).next(), Some(root)]
+    );
+}
+
+#[test]
+fn a_reserved_clone_is_in_its_originals_scene_and_is_observed_with_its_bundle() {
+    let mut world = World::new();
+    ["home", "away"].into_iter().for_each(|path| world.load_scene(path, "level").unwrap());
+    let [root, a, ..] = world.in_scene("home", family).unwrap();
+    world.add_observer(|on: On<Add<Hp>>, all: Query<&Hp>, mut log: ResMut<Log>| {
+        log.0.push(all.get(on.entity()).unwrap().0.to_string());
+    });
+    world.add_observer(|_: On<Replace<Hp>>, mut log: ResMut<Log>| log.0.push("replaced".into()));
+    let clone = move |mut spawner: Spawner, mut commands: Commands| {
+        [a, Entity::PLACEHOLDER].map(|it| spawner.clone_entity_with(&mut commands, it, Hp(9)))
+    };
+    let [copy, failed] = world.in_scene("away", |world| world.run_system(clone)).unwrap().unwrap();
+    world.unload_scene("away").unwrap();
+    assert_eq!((world.parent(copy), world.contains(failed)), (Some(root), false));
+    assert_eq!((logged(&mut world), world.take_command_report().skipped()), ("2 9".into(), 1));
 }

@@ -32,6 +32,6 @@ fn family(world: &mut World) -> [Entity; 4] {
     let member = |name: &'static str, hp| (Name::new(name), Hp(hp));
     let a = Tree::new(member("a", 1)).child(member("x", 2));
     let root = world.spawn_tree(Tree::new(member("root", 0)).child(a).child(member("b", 3)));
-    let below = ["a", "a/x", "b"].map(|path| world.names().find_below(root, path).unwrap());
+    let below = ["a", "a/x", "b"].map(|path| world.names().find_from(root, path).unwrap());
     [root, below[0], below[1], below[2]]
 }

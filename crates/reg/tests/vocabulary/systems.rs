@@ -8,7 +8,7 @@ use crate::prelude::*;
 #[test]
 fn a_stored_systems_cursor_rewinds() {
     let mut world = World::new();
-    let changed = world.register_system(|all: Query<(), Changed<Hp>>| all.count());
+    let changed = world.define_system("changed", |all: Query<(), Changed<Hp>>| all.count());
     world.spawn(Hp(1));
     assert_eq!(world.call_system(changed, ()).unwrap(), 1);
     world.spawn_batch([Hp(2), Hp(3)]);
@@ -24,13 +24,13 @@ fn a_handle_is_the_same_whatever_else_is_registered() {
     fn spawn(In(hp): In<u32>, mut commands: Commands) {
         commands.spawn(Hp(hp));
     }
-    let handle = World::new().register_system_with_input(spawn);
+    let handle = World::new().define_system_with_input("spawn", spawn);
     let (mut world, mut commands) = (World::new(), CommandBuffer::new());
-    world.register_system(|| {});
-    assert_eq!(world.register_system_with_input(spawn), handle);
-    assert_ne!(world.register_system_with_input(spawn), handle);
+    world.define_system("idle", || {});
+    assert_eq!(world.define_system_with_input("spawn", spawn), handle);
+    assert_ne!(world.define_system_with_input("twin", spawn), handle);
     commands.call_system(handle, 4);
-    commands.queue(move |world| assert!(world.unregister_system(handle)));
+    commands.queue(move |world| assert!(world.remove_system(handle)));
     commands.call_system(handle, 5);
     assert!(world.apply(&mut commands).to_string().contains("keeps no such system"));
     assert_eq!(world.query::<&Hp>().single(), Ok(&Hp(4)));
@@ -41,7 +41,7 @@ fn a_stored_system_that_calls_itself_is_refused() {
     #[derive(Resource)]
     struct Own(SystemHandle<(), bool>);
     let mut world = World::new();
-    let handle = world.register_system(|world: &mut World| {
+    let handle = world.define_system("recurse", |world: &mut World| {
         world.call_system(world.resource::<Own>().0, ()).is_err()
     });
     world.insert_resource(Own(handle));
@@ -111,4 +111,18 @@ fn a_system_that_panics_leaves_no_reserved_entity() {
         world.apply(&mut CommandBuffer::new());
         assert!(world.is_empty());
     }
+}
+
+#[test]
+#[should_panic(expected = "keeps a system `pay` already")]
+fn a_name_is_given_to_one_stored_system() {
+    let mut world = World::new();
+    (0..2).for_each(|n| _ = world.define_system("pay", move || n));
+}
+
+#[test]
+fn a_stored_system_that_fails_in_a_command_is_reported() {
+    let (mut world, mut commands) = (World::new(), CommandBuffer::new());
+    commands.call_system(world.define_system("pay", || Err::<(), _>("no gold")), ());
+    assert!(world.apply(&mut commands).to_string().ends_with("system `pay` failed: no gold"));
 }

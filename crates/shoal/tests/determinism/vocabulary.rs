@@ -88,7 +88,7 @@ pub(crate) fn keep_time(app: &mut App, rng: &mut Rng) {
         (|mut tally: ResMut<Tally>| tally.add(14)).run_if(on_timer(Duration::from_millis(70))),
     );
     add(app, rng, (|mut tally: ResMut<Tally>| tally.add(15)).run_if(run_once));
-    let is_noted = once_after_delay(Duration::from_millis(300))
+    let is_noted = at_time(Duration::from_millis(300))
         .or(on_event::<Bell>.and(any_component_removed::<Hp>))
         .or(not(any_match_filter::<Added<Hp>>));
     add(app, rng, (|mut tally: ResMut<Tally>| tally.add(18)).run_if(is_noted));
@@ -117,7 +117,10 @@ pub(crate) fn grow_trees(app: &mut App, rng: &mut Rng) {
     ) {
         let ship =
             spawner.spawn(&mut commands, Tree::new(Ship).child((Name::new("gun"), Pos(input.0))));
-        names.find("ship/gun").into_iter().for_each(|gun| commands.clone_entity(gun, Pos(1)));
+        if let Some(gun) = names.find("ship/gun") {
+            commands.clone_entity_with(gun, Pos(1));
+            spawner.clone_entity(&mut commands, gun);
+        }
         commands.spawn_batch(vec![Ship; input.0 as usize % 40]);
         for (n, id) in some(&input, &all, 6).into_iter().enumerate() {
             match n {
@@ -187,7 +190,8 @@ pub(crate) fn observe(app: &mut App, rng: &mut Rng) {
 }
 
 pub(crate) fn call_systems(app: &mut App, rng: &mut Rng) {
-    let note = app.world_mut().register_system_with_input(
+    let note = app.world_mut().define_system_with_input(
+        "note",
         |In(salt): In<u64>, new: Query<Entity, Added<Hp>>, mut tally: ResMut<Tally>| {
             tally.add(salt + new.count() as u64);
         },

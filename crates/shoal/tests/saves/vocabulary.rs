@@ -1,6 +1,6 @@
 //! A save that holds each of the library's types for states, timers, names and observers.
 //!
-//! The save keys a cursor and a stored system by their functions' names, so those here keep theirs.
+//! The save keys cursors by their systems' names, so the functions here keep theirs.
 
 use std::time::Duration;
 
@@ -54,7 +54,7 @@ fn app() -> (App, SystemHandle<u8>) {
     let world = app.world_mut();
     world.register::<Gadget>();
     world.define_observer("echo", (|chime: On<Chime>| chime.0 * 10).pipe(note));
-    let handle = world.register_system_with_input(note);
+    let handle = world.define_system_with_input("saves::vocabulary::note", note);
     (app, handle)
 }
 
