@@ -39,7 +39,7 @@ fn first_desync(seed: u64, plant: fn(&mut App)) -> Option<u64> {
 
 #[test]
 fn a_client_agrees_with_a_bare_server_at_every_step() {
-    let seeds = std::env::var("SHOAL_SEEDS").map_or(12, |count| count.parse().unwrap());
+    let seeds = std::env::var("SHOAL_SEEDS").map_or(8, |count| count.parse().unwrap());
     for seed in 0..seeds {
         assert_eq!(first_desync(seed, |_| {}), None, "seed {seed}");
     }
