@@ -152,9 +152,7 @@ impl<S: Store> Stage<S> {
         };
         let population: Vec<_> = (0..count).map(spawn).collect();
         let mut ids = population.clone();
-        if matches!(row.id, "seek-10k" | "seek-1m" | "get" | "pick")
-            || matches!(row.id, "ordinary-lists" | "ordinary-deferred-shuffled")
-        {
+        if matches!(row.id, "seek-10k" | "seek-1m" | "get" | "pick" | "ordinary-lists") {
             data::shuffle(&mut ids, 0);
         }
         let input = Columns::new(if count == 0 { row.count } else { 0 });
@@ -182,8 +180,11 @@ impl<S: Store> Stage<S> {
                 *ids = store.list();
                 ids.retain(|id| picked.contains(id));
             }
-            "deferred" | "ordinary-deferred-shuffled" | "ordinary-deferred-tracked" => {
-                ids.iter().for_each(|&id| store.unmark(id))
+            "deferred" | "ordinary-deferred-tracked" => ids.iter().for_each(|&id| store.unmark(id)),
+            // A new order each time, since unmarking puts the rows in the last one.
+            "ordinary-deferred-shuffled" => {
+                ids.iter().for_each(|&id| store.unmark(id));
+                data::shuffle(ids, seed);
             }
             _ => {}
         }
