@@ -219,7 +219,7 @@ impl Page {
     pub fn mark_all_changed(&self, rows: Range<usize>, now: Tick) {
         self.touch(now);
         if let Some(stamps) = self.stamps() {
-            rows.for_each(|row| _ = stamps.set_changed(row, now));
+            stamps.set_run(rows, false, now);
         }
     }
 
@@ -227,8 +227,8 @@ impl Page {
     #[inline]
     pub fn mark_added(&self, rows: Range<usize>, now: Tick) {
         self.touch(now);
-        if self.stamps.is_some() {
-            rows.for_each(|row| self.set_stamps(row, now, now));
+        if let Some(stamps) = self.stamps() {
+            stamps.set_run(rows, true, now);
         }
     }
 

@@ -1,6 +1,7 @@
 //! When each row of a tracked page was added and last written.
 
 use alloc::boxed::Box;
+use core::ops::Range;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_ids::Tick;
@@ -20,11 +21,14 @@ pub struct Stamps {
     added: Box<[AtomicU64]>,
 }
 
-/// Moves a tick forward, never back.
+/// Moves a tick forward, with a plain store, since a locked instruction would stall every write.
+///
+/// Of two writers that race, either tick will do. Readers of a type are ordered with all of its
+/// writers, so no reader's cursor lies between the two.
 #[inline(always)]
 pub(crate) fn raise(cell: &AtomicU64, tick: Tick) {
     if cell.load(Relaxed) < tick.get() {
-        cell.fetch_max(tick.get(), Relaxed);
+        cell.store(tick.get(), Relaxed);
     }
 }
 
@@ -102,8 +106,7 @@ impl Stamps {
         self.changed[row].store(tick.get(), Relaxed);
         let is_later = self.latest_per_8[row / 8].load(Relaxed) < tick.get();
         if is_later {
-            // Plain stores, since a locked instruction would keep scattered writes from overlapping.
-            // Of two writers that race, either tick will do: no reader's cursor lies between them.
+            // Plain stores are enough, as in `raise`.
             self.latest_per_8[row / 8].store(tick.get(), Relaxed);
             let group = &self.latest_per_64[row / 64];
             group.store(group.load(Relaxed).max(tick.get()), Relaxed);
@@ -111,8 +114,41 @@ impl Stamps {
         is_later
     }
 
+    /// Stamps a write on each of `rows`, and an addition too if `added`.
+    pub(crate) fn set_run(&self, rows: Range<usize>, added: bool, tick: Tick) {
+        if rows.is_empty() {
+            return;
+        }
+        let set = |cell: &AtomicU64| cell.store(tick.get(), Relaxed);
+        self.changed[rows.clone()].iter().for_each(set);
+        if added {
+            self.added[rows.clone()].iter().for_each(set);
+        }
+        for (summaries, size) in [(&self.latest_per_8, 8), (&self.latest_per_64, 64)] {
+            let covering = &summaries[rows.start / size..rows.end.div_ceil(size)];
+            covering.iter().for_each(|summary| raise(summary, tick));
+        }
+    }
+
     #[inline]
     pub(crate) fn set_added(&self, row: usize, tick: Tick) {
         self.added[row].store(tick.get(), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_found_through_both_summaries() {
+        let stamps = Stamps::new(256);
+        stamps.set_run(0..256, true, Tick::new(1));
+        stamps.set_run(63..129, false, Tick::new(2));
+        stamps.set_run(200..200, false, Tick::new(2));
+        assert_eq!(stamps.groups_changed_since(Tick::new(1)), 0b0111);
+        let rows = [0, 1, 2].map(|group| stamps.changed_since(group, Tick::new(1)));
+        assert_eq!(rows, [1 << 63, u64::MAX, 1]);
+        assert_eq!(stamps.added(64), Tick::new(1));
     }
 }

@@ -8,6 +8,7 @@ use shoal_ids::Entity;
 use crate::data::QueryData;
 use crate::filter::QueryFilter;
 use crate::query::{Query, Terms};
+use crate::seek::seek;
 use crate::term::{Lends, Term};
 
 /// A fold keeps the columns of each chunk on the stack, if the world has no more than this.
@@ -58,11 +59,17 @@ where
 {
     type Item = D::Item<'w>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         const { assert!(!D::Term::WRITES) };
-        // SAFETY: the query only reads.
-        self.entities.find_map(|entity| unsafe { self.query.get_unchecked(*entity.borrow()) }.ok())
+        let Query { ids, view, .. } = self.query;
+        loop {
+            let entity = *self.entities.next()?.borrow();
+            // SAFETY: the query only reads.
+            if let Some((item, _)) = unsafe { seek::<Terms<D, F>>(ids, view, entity) } {
+                return Some(D::item(item));
+            }
+        }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -94,7 +101,7 @@ where
     #[inline]
     fn fold_with_cached_columns<B>(self, state: B, mut step: impl FnMut(B, D::Item<'w>) -> B) -> B {
         let Query { ids, view, .. } = self.query;
-        let (book, chunks) = (view.store.rows().book().view(), view.store.rows().arena().chunks());
+        let (book, chunks) = (view.addresses, view.chunks);
         assert!(chunks.len() <= MAX_CHUNKS);
         let mut by_chunk = [const { MaybeUninit::uninit() }; MAX_CHUNKS];
         for (columns, chunk) in by_chunk.iter_mut().zip(chunks) {

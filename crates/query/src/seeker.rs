@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use shoal_addr::Addresses;
 use shoal_ids::{ChunkId, Entity};
 
 use crate::data::QueryData;
@@ -16,9 +15,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// The fastest way to seek many entities. It allocates a few bytes for each of the world's chunks.
     #[inline]
     pub fn into_seeker(self) -> Seeker<'w, 's, D, F> {
-        let rows = self.view.store.rows();
-        let by_chunk = alloc::vec![None; rows.arena().chunks().len()];
-        Seeker { book: rows.book().view(), query: self, by_chunk }
+        Seeker { by_chunk: alloc::vec![None; self.view.chunks.len()], query: self }
     }
 
     /// [`into_seeker`](Self::into_seeker), for as long as the query is borrowed.
@@ -49,7 +46,6 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 /// ```
 pub struct Seeker<'w, 's, D: QueryData, F: QueryFilter = ()> {
     query: Query<'w, 's, D, F>,
-    book: Addresses<'w>,
     /// By chunk id, for the matching chunks that were entered.
     by_chunk: Vec<Option<Columns<'w, D, F>>>,
 }
@@ -59,7 +55,7 @@ impl<'w, D: QueryData, F: QueryFilter> Seeker<'w, '_, D, F> {
     #[inline(always)]
     pub fn get<'q>(&'q mut self, entity: Entity) -> Result<D::Item<'q>, QueryError> {
         let view = self.query.view;
-        let Some(at) = self.book.get(entity) else { return Err(self.query.not_found(entity)) };
+        let Some(at) = view.addresses.get(entity) else { return Err(self.query.not_found(entity)) };
         // SAFETY: there is an entry for each chunk of the arena, which addresses name.
         let columns = match *unsafe { self.by_chunk.get_unchecked(at.chunk().index()) } {
             Some(columns) => columns,

@@ -10,6 +10,7 @@ mod stamped;
 use core::any::TypeId;
 use core::ops::Range;
 
+use shoal_addr::Addresses;
 use shoal_chunk::Chunk;
 use shoal_comp::ComponentKey;
 use shoal_ent::Store;
@@ -30,6 +31,9 @@ use crate::signature::Signature;
 #[derive(Clone, Copy, Debug)]
 pub struct View<'w> {
     pub(crate) store: &'w Store,
+    /// The store's addresses and chunks. A loop that writes would load them from `store` for each seek.
+    pub(crate) addresses: Addresses<'w>,
+    pub(crate) chunks: &'w [Chunk],
     /// Change filters pass writes later than this.
     pub(crate) since: Tick,
     /// The tick that the query's own writes get.
@@ -49,17 +53,18 @@ impl<'w> View<'w> {
 
     #[inline(always)]
     pub(crate) fn between(store: &'w Store, since: Tick, now: Tick) -> Self {
-        Self { store, since, now, skipped: ComponentId::UNREGISTERED, after_restore: false }
+        let (addresses, chunks) = (store.rows().book().view(), store.rows().arena().chunks());
+        let skipped = ComponentId::UNREGISTERED;
+        Self { store, addresses, chunks, since, now, skipped, after_restore: false }
     }
 
     /// The address and chunk of a live entity.
     #[inline(always)]
     pub(crate) fn locate(self, entity: Entity) -> Option<(Location, &'w Chunk)> {
-        let rows = self.store.rows();
-        let at = rows.book().get(entity)?;
-        debug_assert!(at.row() < rows.arena()[at.chunk()].len());
+        let at = self.addresses.get(entity)?;
+        debug_assert!(at.row() < self.chunks[at.chunk().index()].len());
         // SAFETY: addresses name chunks of the arena.
-        Some((at, unsafe { rows.arena().chunks().get_unchecked(at.chunk().index()) }))
+        Some((at, unsafe { self.chunks.get_unchecked(at.chunk().index()) }))
     }
 
     /// The same view without disabled entities, unless `T` names their tag.
