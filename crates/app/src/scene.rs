@@ -44,6 +44,8 @@ pub(crate) struct SceneSystems {
     pub(crate) definitions: BTreeMap<String, Box<dyn Fn(&mut SceneBuilder) + Send>>,
     /// The scenes whose systems are in the schedules, in the order loaded.
     installed: Vec<Installed>,
+    /// The edition of the list of scenes, if all of them are installed and started.
+    settled: Option<u64>,
 }
 
 struct Installed {
@@ -59,15 +61,17 @@ impl SceneSystems {
         phases: &mut Phases,
         argument: &mut dyn Any,
     ) -> Result<(), AppError> {
-        loop {
+        while self.settled != Some(world.scenes().edition()) {
             self.install(world.scenes(), phases)?;
             let Some(new) = world.scenes().iter().position(|scene| !scene.is_started()) else {
-                return Ok(());
+                self.settled = Some(world.scenes().edition());
+                break;
             };
             let Installed { scene, startup } = &mut self.installed[new];
             world.mark_scene_started(scene.path())?;
             run_startup(startup, world, argument)?;
         }
+        Ok(())
     }
 
     /// Makes the schedules follow loads, unloads and restores. It changes nothing in the world.
@@ -76,6 +80,10 @@ impl SceneSystems {
         scenes: Scenes<'_>,
         phases: &mut Phases,
     ) -> Result<(), AppError> {
+        if self.settled == Some(scenes.edition()) {
+            return Ok(());
+        }
+        self.settled = None;
         let is_same = |a: &SceneInfo, b: &SceneInfo| {
             (a.scope(), a.path(), a.definition()) == (b.scope(), b.path(), b.definition())
         };
@@ -99,9 +107,7 @@ impl SceneSystems {
                     _ => (phases.get(phase), !presents),
                 };
                 let runs = move |scenes: Scenes| {
-                    scenes.own().is_some_and(|own| {
-                        own.is_started() && !(pauses && scenes.is_paused(own.path()))
-                    })
+                    scenes.own().is_some_and(|own| own.is_started() && !(pauses && own.is_halted()))
                 };
                 schedule.add_systems(systems.each_if(&runs).in_scope(scene.scope()));
             }

@@ -10,7 +10,7 @@ use crate::filter::QueryFilter;
 use crate::host::Host;
 use crate::matches::Matches;
 use crate::query::{Ids, Query, Tables, Terms};
-use crate::signature::Signature;
+use crate::signature::{Requirement, Signature};
 use crate::term::{Term, View, lookup, refuse_aliasing};
 
 /// A query's matches and its place in the history of changes.
@@ -207,6 +207,13 @@ impl<D: QueryData, F: QueryFilter> QueryState<D, F> {
         }
         // SAFETY: the caller makes the same promise.
         unsafe { self.query_since(store, since, now, Self::READS_CHANGES) }
+    }
+
+    /// Lists only the tables with `tag`, for a state whose every query is [`tagged`](Query::tagged) so.
+    #[doc(hidden)]
+    pub fn keep_to_tag(&mut self, tag: ComponentId) {
+        self.signature.required.push(Requirement { component: tag, sparse: false });
+        self.matches = Matches::default();
     }
 
     #[cold]

@@ -89,6 +89,7 @@ impl TimeTravel for Queues {
         queues.extend(
             logs.drain(..).map(|(component, log)| (self.removal_slot(store, component), log)),
         );
+        self.activate_all();
         let mut listed = vec![false; self.slots.len()];
         queues.iter().for_each(|(index, _)| listed[*index] = true);
         let unlisted = self
@@ -113,7 +114,7 @@ impl TimeTravel for Queues {
                 if let Some(slot) =
                     self.of_removals.get(component.index()).and_then(|logs| logs.presented)
                 {
-                    self.slots[slot].get_mut().log.push(entity);
+                    self.push(slot, entity);
                 }
             }
         }
@@ -133,6 +134,7 @@ impl TimeTravel for Queues {
         {
             fork.removal_slot(store, ComponentId::new(component));
         }
+        fork.activate_all();
         Ok(fork)
     }
 

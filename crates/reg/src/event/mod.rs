@@ -61,7 +61,7 @@ impl World {
     /// Queues an event for every [`EventReader`] of its type.
     pub fn send<E: Event>(&mut self, event: E) {
         let slot = self.queues.event_slot::<E>();
-        self.queues.slots[slot].get_mut().log.push(event);
+        self.queues.push(slot, event);
     }
 
     /// Every type of event that the world has met, in that order.
@@ -78,6 +78,7 @@ impl World {
         event: Box<dyn Any + Send + Sync>,
     ) -> Result<(), Box<dyn Any + Send + Sync>> {
         let Some(&slot) = self.queues.of_events.get(&(*event).type_id()) else { return Err(event) };
+        self.queues.activate(slot, storage::Activity::UntilEmpty);
         self.queues.slots[slot].queue.get_mut().push_any(event);
         Ok(())
     }

@@ -10,6 +10,7 @@ use shoal_orch::{Access, Context, Filter, Key, Role, Setup, SystemParam};
 
 use super::log::Log;
 use super::reader::{Place, Reader, Wanted, reader};
+use super::storage::Activity;
 use crate::{Event, World};
 
 /// Sends events, which later systems of the same run already see.
@@ -68,7 +69,9 @@ unsafe impl<E: Event> SystemParam<World> for EventWriter<'_, E> {
 
     fn init(world: &mut World, setup: &mut Setup) -> usize {
         setup.declare(Access::new().write(Key::of::<E>("event"), &Filter::any()));
-        world.queues.event_slot::<E>()
+        let slot = world.queues.event_slot::<E>();
+        world.queues.activate(slot, Activity::Always);
+        slot
     }
 
     #[inline]

@@ -56,8 +56,8 @@ pub(super) fn lock<T>(audience: &Mutex<Audience<T>>) -> MutexGuard<'_, Audience<
 
 /// A [`Queue`] of any type.
 pub(super) trait AnyQueue: Any + Send + Sync {
-    /// Drops what has expired.
-    fn begin_run(&mut self, run: &RunStart<'_>);
+    /// Drops what has expired, and tells whether any entry is left.
+    fn begin_run(&mut self, run: &RunStart<'_>) -> bool;
 
     /// A queue with the same log at `now`, unless it has events that `descriptor` cannot clone.
     fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>>;
@@ -88,9 +88,9 @@ pub(super) trait AnyQueue: Any + Send + Sync {
 }
 
 impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
-    fn begin_run(&mut self, run: &RunStart<'_>) {
+    fn begin_run(&mut self, run: &RunStart<'_>) -> bool {
         if self.log.is_empty() {
-            return;
+            return false;
         }
         self.log.begin_run(run);
         // Entries outside both windows stay while a presentation reader may need them: to read, or
@@ -106,6 +106,7 @@ impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
             needed = needed.max(too_old).max(self.log.end().saturating_sub(MAX_BACKLOG));
         }
         self.log.sealed.drop_before(needed.min(steps).min(frames));
+        !self.log.is_empty()
     }
 
     fn push_any(&mut self, entry: Box<dyn Any>) {

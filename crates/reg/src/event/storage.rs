@@ -19,6 +19,8 @@ use crate::change::{Cursors, Subject};
 #[derive(Default)]
 pub(crate) struct Queues {
     pub(super) slots: Vec<QueueSlot>,
+    /// The slots that are not [`Activity::Idle`]. The start of a run looks at no others.
+    pub(super) active: Vec<usize>,
     pub(super) of_events: HashMap<TypeId, usize>,
     /// By component: the slots of its removal logs.
     pub(super) of_removals: Vec<RemovalLogs>,
@@ -48,6 +50,16 @@ pub(super) struct QueueSlot {
     /// The subject of its readers' cursors.
     pub(super) subject: Subject,
     pub(super) queue: UnsafeCell<Box<dyn AnyQueue>>,
+    activity: Activity,
+}
+
+/// Whether a queue may have entries that must age.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Activity {
+    Idle,
+    UntilEmpty,
+    /// A system can write to the queue, which it does through `&World` and so cannot announce.
+    Always,
 }
 
 // SAFETY: the queue is `Send + Sync`. It is written through `&self` only by a system that has
@@ -62,13 +74,19 @@ impl QueueSlot {
     ) -> Self {
         let queue = UnsafeCell::new(Box::new(Queue::<T>::new(Log::starting_at(0))) as _);
         let (subject, descriptor) = (subject(descriptor.name().to_owned()), Arc::new(descriptor));
-        Self { descriptor, transient, subject, queue }
+        Self { descriptor, transient, subject, queue, activity: Activity::Idle }
     }
 
     /// A slot of the same kind that holds `queue`.
     pub(super) fn twin_with(&self, queue: Box<dyn AnyQueue>) -> Self {
         let (descriptor, subject) = (self.descriptor.clone(), self.subject.clone());
-        Self { descriptor, subject, queue: UnsafeCell::new(queue), ..*self }
+        Self {
+            descriptor,
+            subject,
+            queue: UnsafeCell::new(queue),
+            activity: Activity::Idle,
+            ..*self
+        }
     }
 
     pub(super) fn any_queue(&self) -> &dyn AnyQueue {
@@ -156,7 +174,28 @@ impl Queues {
             slot.queue.get_mut().confirm(None);
         }
         self.slots.push(slot);
+        self.activate(self.slots.len() - 1, Activity::UntilEmpty);
         self.slots.len() - 1
+    }
+
+    #[inline]
+    pub(super) fn activate(&mut self, slot: usize, at_least: Activity) {
+        let activity = &mut self.slots[slot].activity;
+        if *activity == Activity::Idle {
+            self.active.push(slot);
+        }
+        *activity = at_least.max(*activity);
+    }
+
+    /// For when any queue may have been given entries.
+    pub(super) fn activate_all(&mut self) {
+        (0..self.slots.len()).for_each(|slot| self.activate(slot, Activity::UntilEmpty));
+    }
+
+    #[inline]
+    pub(super) fn push<T: 'static>(&mut self, slot: usize, entry: T) {
+        self.activate(slot, Activity::UntilEmpty);
+        self.slots[slot].get_mut().log.push(entry);
     }
 
     /// Notes that `entity` lost `component`, if anything reads those removals.
@@ -165,7 +204,7 @@ impl Queues {
         if let Some(&RemovalLogs { simulated, presented }) = self.of_removals.get(component.index())
         {
             for slot in simulated.into_iter().chain(presented) {
-                self.slots[slot].get_mut().log.push(entity);
+                self.push(slot, entity);
             }
         }
     }
@@ -183,16 +222,21 @@ impl Queues {
             *clock = Clock { steps: clock.steps + u64::from(is_step), runs: clock.runs + 1 };
         }
         let has_snapshots = Arc::strong_count(&self.snapshots) > 1;
-        for QueueSlot { subject, transient, queue, .. } in &mut self.slots {
+        self.active.retain(|&slot| {
+            let QueueSlot { subject, transient, queue, activity, .. } = &mut self.slots[slot];
             let clock = usize::from(*transient);
-            queue.get_mut().begin_run(&RunStart {
+            let has_entries = queue.get_mut().begin_run(&RunStart {
                 before: before[clock],
                 now: self.clocks[clock],
                 tick_began: self.tick_began.map(|began| began[clock]),
                 may_rewind: has_snapshots && !*transient,
                 slowest: &|frames_too| cursors.table(*transient).slowest(subject, frames_too),
             });
-        }
+            if !has_entries && *activity == Activity::UntilEmpty {
+                *activity = Activity::Idle;
+            }
+            *activity != Activity::Idle
+        });
     }
 
     pub(super) fn discard_events(&mut self, cursors: &mut Cursors) {

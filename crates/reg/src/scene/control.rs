@@ -9,8 +9,7 @@ use crate::{CommandBuffer, Resource, SceneError, SceneInfo, Scenes, World};
 impl World {
     /// The scenes that are loaded.
     pub fn scenes(&self) -> Scenes<'_> {
-        let all = self.get_resource::<SceneTable>().map_or(&[][..], |table| &table.scenes);
-        Scenes { all, scope: None }
+        Scenes::of(self.get_resource())
     }
 
     /// Adds an empty scene. A path such as `level/cellar` nests it in `level`.
@@ -27,13 +26,16 @@ impl World {
         drop(self.resources.take_within(path));
         self.scene_tag(path);
         self.init_resource::<SceneTable>();
+        let halted = outer(path).is_some_and(|outer| self.scenes().is_paused(outer));
         let table = self.resource_mut::<SceneTable>();
         table.loads += 1;
-        table.scenes.push_mut(SceneInfo {
+        let scope = table.loads;
+        table.scenes_mut().push_mut(SceneInfo {
             tag: tag_name(path),
             definition: definition.to_owned(),
-            scope: table.loads,
+            scope,
             paused: false,
+            halted,
             started: false,
         })
     }
@@ -55,7 +57,7 @@ impl World {
     /// ```
     pub fn unload_scene(&mut self, path: &str) -> Result<(), SceneError> {
         self.scene(path)?;
-        let scenes = &mut self.resource_mut::<SceneTable>().scenes;
+        let scenes = self.resource_mut::<SceneTable>().scenes_mut();
         let gone: Vec<_> = scenes.extract_if(.., |scene| is_within(scene.path(), path)).collect();
         gone.iter().for_each(|scene| self.cursors.end_scope(scene.scope, &scene.definition));
         let _dropped_last = self.resources.take_within(path);
@@ -66,12 +68,18 @@ impl World {
 
     /// Stops the simulation systems of a scene and of those nested in it.
     pub fn pause_scene(&mut self, path: &str) -> Result<(), SceneError> {
-        self.scene_mut(path).map(|scene| scene.paused = true)
+        self.set_paused(path, true)
     }
 
     /// Lets a scene's systems go on, unless a scene that it is nested in is paused.
     pub fn resume_scene(&mut self, path: &str) -> Result<(), SceneError> {
-        self.scene_mut(path).map(|scene| scene.paused = false)
+        self.set_paused(path, false)
+    }
+
+    fn set_paused(&mut self, path: &str, paused: bool) -> Result<(), SceneError> {
+        self.scene_mut(path)?.paused = paused;
+        self.resource_mut::<SceneTable>().pass_pauses_down();
+        Ok(())
     }
 
     /// Notes that the scene's startup systems have run.
@@ -92,7 +100,7 @@ impl World {
 
     fn scene_mut(&mut self, path: &str) -> Result<&mut SceneInfo, SceneError> {
         let scenes = self.get_resource_mut::<SceneTable>().into_iter();
-        let found = scenes.flat_map(|table| &mut table.scenes).find(|scene| scene.path() == path);
+        let found = scenes.flat_map(SceneTable::scenes_mut).find(|scene| scene.path() == path);
         found.ok_or_else(|| SceneError::NotLoaded(path.to_owned()))
     }
 

@@ -105,7 +105,9 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<World>
     fn init(world: &mut World, setup: &mut Setup) -> Self::Cache {
         let tag = |scope| world.tag_of_scope(scope).unwrap_or(ComponentId::UNREGISTERED);
         let tag = setup.scope().map(tag);
-        (Query::<D, F>::init(world, setup), tag)
+        let mut kept = Query::<D, F>::init(world, setup);
+        tag.into_iter().for_each(|tag| kept.keep_to_tag(tag));
+        (kept, tag)
     }
 
     fn refresh(cache: &mut Self::Cache, world: &mut World) {

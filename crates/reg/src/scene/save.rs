@@ -107,6 +107,7 @@ impl World {
             let new = self.push_scene(&rename(old.path()), &old.definition);
             (new.paused, new.started) = (old.paused, old.started);
         }
+        self.resource_mut::<SceneTable>().pass_pauses_down();
         for (root, old, mut value) in resources {
             let slot = self.resources.in_scene(root, &rename(&old));
             let mut follow = |old| ids.get(old).unwrap_or(Entity::PLACEHOLDER);
@@ -213,12 +214,12 @@ fn record(scene: &SceneInfo) -> Record {
 }
 
 fn scene((path, definition, scope, paused, started): Record) -> SceneInfo {
-    SceneInfo { tag: tag_name(&path), definition, scope, paused, started }
+    SceneInfo { tag: tag_name(&path), definition, scope, paused, halted: paused, started }
 }
 
 impl Serialize for SceneTable {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.loads, self.scenes.iter().map(record).collect::<Vec<_>>()).serialize(serializer)
+        (self.loads, self.scenes().iter().map(record).collect::<Vec<_>>()).serialize(serializer)
     }
 }
 
@@ -231,6 +232,9 @@ impl<'de> Deserialize<'de> for SceneTable {
         if !scopes.is_sorted_by(|a, b| a < b) {
             return Err(D::Error::custom("the scenes' numbers are out of order"));
         }
-        Ok(Self { scenes, loads })
+        let mut table = Self::default();
+        (*table.scenes_mut(), table.loads) = (scenes, loads);
+        table.pass_pauses_down();
+        Ok(table)
     }
 }

@@ -1,24 +1,45 @@
 //! The list of loaded scenes, and reading it.
 
+use hashbrown::HashSet;
+use shoal_chunk::new_identity;
 use shoal_comp::Describe;
 use shoal_orch::{Context, Setup, SystemParam};
 
-use super::path::{is_within, path_of_tag};
+use super::path::{is_within, outer, path_of_tag};
 use crate::{Resource, World};
 
 /// The scenes in the order loaded. As a resource it rolls back and is saved with the rest.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SceneTable {
-    pub(super) scenes: Vec<SceneInfo>,
+    /// Their scopes rise.
+    scenes: Vec<SceneInfo>,
     /// How many were ever loaded.
     pub(super) loads: u64,
+    /// See [`Scenes::edition`].
+    edition: u64,
 }
 
-#[cfg(feature = "persist")]
 impl SceneTable {
     /// The scenes, in the order loaded.
+    #[cfg(feature = "persist")]
     pub(crate) fn scenes(&self) -> &[SceneInfo] {
         &self.scenes
+    }
+
+    /// The scenes, to change. After a change to what is paused, call [`Self::pass_pauses_down`].
+    pub(super) fn scenes_mut(&mut self) -> &mut Vec<SceneInfo> {
+        self.edition = new_identity();
+        &mut self.scenes
+    }
+
+    /// Works out which scenes are halted. A scene is listed after the one that it is nested in.
+    pub(super) fn pass_pauses_down(&mut self) {
+        let mut halted = HashSet::new();
+        for scene in &mut self.scenes {
+            let path = path_of_tag(&scene.tag).unwrap_or_default();
+            scene.halted = scene.paused || outer(path).is_some_and(|outer| halted.contains(outer));
+            halted.extend(scene.halted.then_some(path));
+        }
     }
 }
 
@@ -37,6 +58,8 @@ pub struct SceneInfo {
     pub(super) definition: String,
     pub(super) scope: u64,
     pub(super) paused: bool,
+    /// Whether this scene, or one that it is nested in, is paused.
+    pub(super) halted: bool,
     pub(super) started: bool,
 }
 
@@ -61,6 +84,12 @@ impl SceneInfo {
     pub fn is_started(&self) -> bool {
         self.started
     }
+
+    /// What [`Scenes::is_paused`] gives for this scene, with no search.
+    #[doc(hidden)]
+    pub fn is_halted(&self) -> bool {
+        self.halted
+    }
 }
 
 /// Reads which scenes are loaded. It is a system parameter.
@@ -76,11 +105,23 @@ impl SceneInfo {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Scenes<'w> {
-    pub(super) all: &'w [SceneInfo],
-    pub(super) scope: Option<u64>,
+    all: &'w [SceneInfo],
+    edition: u64,
+    scope: Option<u64>,
 }
 
 impl<'w> Scenes<'w> {
+    pub(super) fn of(table: Option<&'w SceneTable>) -> Self {
+        let (all, edition) = table.map_or((&[][..], 0), |table| (&table.scenes, table.edition));
+        Self { all, edition, scope: None }
+    }
+
+    /// A number that only equal lists of scenes share, in any world. It is zero before the first load.
+    #[doc(hidden)]
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
     /// Every scene, in the order loaded.
     pub fn iter(&self) -> impl Iterator<Item = &'w SceneInfo> + use<'w> {
         self.all.iter()
@@ -102,7 +143,7 @@ impl<'w> Scenes<'w> {
     }
 
     pub(crate) fn with_scope(&self, scope: u64) -> Option<&'w SceneInfo> {
-        self.iter().find(|scene| scene.scope == scope)
+        Some(&self.all[self.all.binary_search_by_key(&scope, SceneInfo::scope).ok()?])
     }
 }
 

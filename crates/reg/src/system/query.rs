@@ -19,6 +19,12 @@ pub struct KeptQuery<D: Term, F: FilterTerm> {
     cursor: Option<Cursor>,
 }
 
+impl<D: Term, F: FilterTerm> KeptQuery<D, F> {
+    pub(crate) fn keep_to_tag(&mut self, tag: ComponentId) {
+        self.state.keep_to_tag(tag);
+    }
+}
+
 // SAFETY: the parameter declares every component that the query reads, writes or watches, with a filter that
 // all of its matches pass.
 unsafe impl<D: QueryData, F: QueryFilter> SystemParam<World> for Query<'_, '_, D, F> {

@@ -18,6 +18,46 @@ fn rewind(world: &mut World) {
 }
 
 #[test]
+fn events_expire_however_they_reach_a_queue_that_was_idle() {
+    let age = |world: &mut World| {
+        let mut step = schedule(|| {});
+        (0..20).for_each(|_| step.run(world).unwrap());
+    };
+    let pending = |world: &mut World| {
+        world.run_system(|mut pings: EventReader<Ping>| pings.read().count()).unwrap()
+    };
+    let ways: [&dyn Fn(&mut World); 5] = [
+        &|world| world.send(Ping(1)),
+        &|world| world.send_any(Box::new(Ping(1))).unwrap(),
+        &|world| {
+            let mut writer = schedule(|mut pings: EventWriter<Ping>| pings.send(Ping(1)));
+            writer.initialize(world).unwrap();
+            age(world);
+            writer.run(world).unwrap();
+        },
+        &|world| {
+            world.send(Ping(1));
+            let snapshot = world.snapshot().unwrap();
+            age(world);
+            world.restore(&snapshot).unwrap();
+        },
+        &|world| {
+            world.send(Ping(1));
+            *world = world.fork().unwrap();
+        },
+    ];
+    for (number, send) in ways.into_iter().enumerate() {
+        let mut world = World::new();
+        world.send(Ping(0));
+        age(&mut world);
+        send(&mut world);
+        let before = pending(&mut world);
+        age(&mut world);
+        assert_eq!((before, pending(&mut world)), (1, 0), "way {number}");
+    }
+}
+
+#[test]
 fn no_name_makes_a_reader_go_with_a_scene() {
     let (mut world, mut named) = (World::new(), Schedule::named("peer@1"));
     named.add_systems(count);

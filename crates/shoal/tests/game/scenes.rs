@@ -47,6 +47,21 @@ fn a_scenes_systems_see_its_entities_and_the_nearest_resource() {
 }
 
 #[test]
+fn a_scene_runs_only_while_none_around_it_is_paused() {
+    let mut app = app();
+    app.world_mut().pause_scene("c").unwrap();
+    app.load_scene("c/d", "room").unwrap();
+    let paused = app.world().snapshot().unwrap();
+    assert_eq!(step(&mut app, ["c/d"]), [Some(100)]);
+    app.world_mut().resume_scene("c/d").unwrap();
+    assert_eq!(step(&mut app, ["c/d"]), [Some(100)]);
+    app.world_mut().resume_scene("c").unwrap();
+    assert_eq!(step(&mut app, ["c/d"]), [Some(102)]);
+    app.world_mut().restore(&paused).unwrap();
+    assert_eq!(step(&mut app, ["c/d"]), [Some(100)]);
+}
+
+#[test]
 fn pausing_and_unloading_reach_nested_scenes() {
     let mut app = app();
     app.world_mut().pause_scene("a").unwrap();
