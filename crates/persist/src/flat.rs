@@ -1,8 +1,8 @@
 //! A quick way to the canonical bytes of plain values, such as structs of numbers.
 //!
 //! A fingerprint encodes every written page, several times a frame, and the general serializer
-//! spends most of that on checks. Here each value gets a window whose size is a constant, so the
-//! compiler removes them. Whatever is not plain makes the whole page go the general way.
+//! spends most of that on checks. Here a group of values gets a window whose size is a constant, so
+//! the compiler removes them. Whatever is not plain makes the whole page go the general way.
 
 use serde::ser::{self, Serialize};
 use shoal_ent::ColumnView;
@@ -13,6 +13,8 @@ use crate::serializer::zigzag;
 
 /// Larger values gain little, and a page of windows for them would take much memory.
 const MAX_VALUE_BYTES: usize = 120;
+/// With no branch between this many values, the compiler copies and tests floats as vectors.
+const GROUP: usize = 8;
 
 /// As a method of the type, this is compiled in the same codegen unit as its `serialize`.
 pub(crate) trait EncodeFlat: Sized {
@@ -27,31 +29,43 @@ impl<T: Serialize> EncodeFlat for T {
         if const { std::mem::needs_drop::<T>() || size_of::<T>() > MAX_VALUE_BYTES } {
             return false;
         }
-        // A varint takes at most half as many bytes again as its number.
-        let window = const { 2 * size_of::<T>() + 8 };
-        let room = bytes.room(values.len() * window);
-        let (available, mut rest) = (room.len(), room);
-        for value in values {
-            ColumnView::prefetch_past(value);
-            let Some(room) = rest.get_mut(..window) else { return false };
-            let mut flat = Flat { room, len: 0, refused: false };
-            if value.serialize(&mut flat).is_err() | flat.refused {
-                return false;
-            }
-            let len = flat.len;
-            rest = &mut rest[len..];
-        }
-        let written = available - rest.len();
-        bytes.advance(written);
-        true
+        let room = bytes.room(values.len() * window::<T>());
+        let (groups, last) = values.as_chunks::<GROUP>();
+        let len = groups.iter().try_fold(0, |len, group| write_group(group, room, len));
+        let len = len.and_then(|len| {
+            last.as_chunks::<1>().0.iter().try_fold(len, |len, one| write_group(one, room, len))
+        });
+        len.map(|len| bytes.advance(len)).is_some()
     }
 }
 
-/// Writes one value. It gives no errors of its own, so that users' code never sees one.
+/// The room for one value. A varint takes at most half as many bytes again as its number.
+const fn window<T>() -> usize {
+    2 * size_of::<T>() + 8
+}
+
+/// Writes `values` from `start` on, and gives their end.
+#[inline(always)]
+fn write_group<T: Serialize, const N: usize>(
+    values: &[T; N],
+    room: &mut [u8],
+    start: usize,
+) -> Option<usize> {
+    let per_cache_line = const { 64 / (size_of::<T>() + 1) + 1 };
+    values.iter().step_by(per_cache_line).for_each(|value| ColumnView::prefetch_past(value));
+    let room = room.get_mut(start..)?.get_mut(..N * window::<T>())?;
+    let mut flat = Flat { room, len: 0, refused: false };
+    for value in values {
+        flat.refused |= value.serialize(&mut flat).is_err();
+    }
+    (!flat.refused).then_some(start + flat.len)
+}
+
+/// Writes one group of values. It gives no errors of its own, so that users' code never sees one.
 struct Flat<'r> {
     room: &'r mut [u8],
     len: usize,
-    /// The value needs the general serializer.
+    /// A value needs the general serializer.
     refused: bool,
 }
 
@@ -289,6 +303,13 @@ mod tests {
 
         assert!(!is_taken(&[1.0, f32::NAN]) && !is_taken(&[None, Some("text")]));
         assert!(!is_taken(&[&[1u8][..]]) && !is_taken(&[&[u64::MAX; 32]]) && !is_taken(&[1u128]));
+        for place in 0..2 * GROUP + 3 {
+            let mut values = [[1.0; 3]; 2 * GROUP + 3];
+            assert!(is_taken(&values[..place]));
+            values[place][place % 3] = f32::NAN;
+            assert!(!is_taken(&values));
+        }
+        assert!(!is_taken(&[&RING; GROUP]));
         assert!(!is_taken(&[&RING]) && !is_taken(&[Skips { field: None }]));
     }
 }
