@@ -2,7 +2,7 @@
 
 use bytemuck::cast_slice;
 use hecs::{Archetype, Component, World};
-use workload::kernel::advance_rows;
+use workload::kernel::{advance, advance_rows};
 use workload::rollback::{Game, frame_routes, unit};
 use workload::{Route, V3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -10,15 +10,16 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::store::{Pos, Vel};
 
 pub fn routes() -> Vec<Route> {
-    frame_routes::<Units>("columns cloned, xxh3").into()
+    let by_rows = frame_routes::<Units<false>>("query_mut, columns cloned, xxh3");
+    by_rows.into_iter().chain(frame_routes::<Units<true>>("slices, columns cloned, xxh3")).collect()
 }
 
 workload::columns!([] u32: Hp);
 workload::columns!([] u8: Team);
 
-struct Units(World);
+struct Units<const BY_SLICES: bool>(World);
 
-impl Units {
+impl<const BY_SLICES: bool> Units<BY_SLICES> {
     fn archetype(&self) -> &Archetype {
         self.0.archetypes().find(|archetype| !archetype.is_empty()).unwrap()
     }
@@ -38,7 +39,7 @@ impl Units {
 
 /// Nothing spawns or despawns, so a restore writes the columns back in place. A game in which
 /// anything does would have to build a new world, which is slower.
-impl Game for Units {
+impl<const BY_SLICES: bool> Game for Units<BY_SLICES> {
     type Snapshot = (Vec<Pos>, Vec<Vel>, Vec<Hp>, Vec<Team>);
 
     fn new(count: usize) -> Self {
@@ -50,6 +51,12 @@ impl Game for Units {
     }
 
     fn step(&mut self) {
+        if !BY_SLICES {
+            for (pos, vel) in self.0.query_mut::<(&mut Pos, &Vel)>() {
+                advance(&mut pos.0, &vel.0);
+            }
+            return;
+        }
         let archetype = self.archetype();
         let (mut pos, vel) =
             (archetype.get::<&mut Pos>().unwrap(), archetype.get::<&Vel>().unwrap());
