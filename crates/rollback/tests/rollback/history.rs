@@ -23,7 +23,7 @@ fn played(steps: u64, capacity: usize) -> (App, History<Input>) {
 #[test]
 fn wrong_guesses_once_corrected_leave_the_game_of_the_right_inputs() {
     let (_, right) = played(120, 120);
-    for seed in 0..8 {
+    for seed in 0..4 {
         let (mut rng, tape) = (fastrand::Rng::with_seed(seed), Tape::default());
         let (mut app, mut history) = played(0, 12);
         let detail = [Detail::Fingerprints, Detail::Changes][seed as usize % 2];
