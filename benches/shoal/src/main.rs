@@ -8,6 +8,7 @@ mod join;
 mod ordinary;
 mod persist;
 mod queries;
+mod replication;
 mod rollback;
 mod scaling;
 mod shapes;
@@ -40,6 +41,7 @@ fn main() {
         small::routes(),
         spatial::routes(),
         sync_test::routes(),
+        replication::routes(),
     ];
     workload::serve(groups.into_iter().flatten());
 }

@@ -41,6 +41,8 @@ pub struct App {
     pub(crate) states: Machines,
     pub(crate) overrides: Overrides,
     pub(crate) hooks: Hooks,
+    /// What the latest tick was given. `Time` has zero in its place while the app is paused.
+    pub(crate) tick_delta: Duration,
 }
 
 impl App {
@@ -60,6 +62,7 @@ impl App {
             states: Machines::default(),
             overrides: Overrides::default(),
             hooks: Hooks::default(),
+            tick_delta: Duration::ZERO,
         }
     }
 

@@ -46,10 +46,17 @@ impl App {
     /// As [`tick`](Self::tick), with an argument for `Arg` and `ArgMut` parameters.
     pub fn tick_with(&mut self, delta: Duration, argument: &mut dyn Any) -> Result<(), AppError> {
         self.prepare(argument)?;
+        self.tick_delta = delta;
         self.time().begin_tick(delta);
         self.world.set_in_tick(true);
         let Finally(app, _) = &mut Finally(self, |app| app.world.set_in_tick(false));
         app.run_frame(argument)
+    }
+
+    /// The time that the latest tick was given, even if the app is paused. It is for
+    /// [hooks](crate::Hook) that must keep their pace through a pause.
+    pub fn tick_delta(&self) -> Duration {
+        self.tick_delta
     }
 
     fn run_frame(&mut self, argument: &mut dyn Any) -> Result<(), AppError> {

@@ -146,6 +146,22 @@ impl<'a> BitReader<'a> {
         Ok(value)
     }
 
+    /// Passes over `count` bits, and gives where they start.
+    #[inline(always)]
+    pub(crate) fn skip(&mut self, count: u32) -> Result<usize, Malformed> {
+        if count as usize > self.bits_left() {
+            return Err(CUT_SHORT);
+        }
+        self.position += count as usize;
+        Ok(self.position - count as usize)
+    }
+
+    /// A reader of the same bytes, from a position that [`skip`](Self::skip) gave.
+    #[inline(always)]
+    pub(crate) fn at(&self, position: usize) -> Self {
+        Self { bytes: self.bytes, position }
+    }
+
     #[inline(always)]
     pub(crate) fn flag(&mut self) -> Result<bool, Malformed> {
         Ok(self.take(1)? == 1)

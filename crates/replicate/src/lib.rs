@@ -12,6 +12,7 @@ mod limits;
 #[cfg(feature = "renet")]
 mod netcode;
 mod packet;
+mod pause;
 mod protocol;
 mod record;
 mod server;

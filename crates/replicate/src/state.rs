@@ -10,14 +10,15 @@ pub(crate) type KindId = u16;
 /// The low bits of a header hold the length of its value, and the others its kind.
 const LEN_BITS: u32 = 20;
 
-/// One value for each of some kinds. A typical entity needs no allocation.
+/// One value for each of some kinds. Up to `INLINE` words need no allocation, which by default
+/// is a typical entity in one cache line.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct State {
+pub(crate) struct State<const INLINE: usize = 14> {
     /// By rising kind: a header, and then the value.
-    words: SmallVec<[u32; 14]>,
+    words: SmallVec<[u32; INLINE]>,
 }
 
-impl State {
+impl<const INLINE: usize> State<INLINE> {
     /// The words held, counting one more for each value.
     #[inline]
     pub(crate) fn len(&self) -> usize {
@@ -55,7 +56,7 @@ impl State {
     }
 
     /// Stores a value of fewer than 2²⁰ words, and tells whether that is a change.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, kind: KindId, value: &[u32]) -> bool {
         let words = &mut self.words[..];
         match Self::find(words, kind) {
@@ -75,7 +76,7 @@ impl State {
     fn insert(&mut self, kind: KindId, value: &[u32]) {
         self.remove(kind);
         let at = Self::find(&self.words, kind).map_or_else(|at| at, |old| old.start);
-        self.words.insert_from_slice(at, &[u32::from(kind) << LEN_BITS | value.len() as u32]);
+        self.words.insert_from_slice(at, &[header(kind, value)]);
         self.words.insert_from_slice(at + 1, value);
     }
 
@@ -89,16 +90,22 @@ impl State {
         true
     }
 
-    /// Becomes a copy of those values of `other` that have at most `longest` words.
-    #[inline]
-    pub(crate) fn copy_short_values(&mut self, other: &Self, longest: usize) {
-        if other.len() <= longest && other.len() == self.len() {
-            return self.words.copy_from_slice(&other.words);
-        }
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
         self.words.clear();
-        let short = other.iter().filter(|(_, value)| value.len() <= longest);
-        short.for_each(|(kind, value)| self.insert(kind, value));
     }
+
+    /// Adds a value whose kind is higher than any here.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, kind: KindId, value: &[u32]) {
+        self.words.push(header(kind, value));
+        value.iter().for_each(|&word| self.words.push(word));
+    }
+}
+
+#[inline(always)]
+fn header(kind: KindId, value: &[u32]) -> u32 {
+    u32::from(kind) << LEN_BITS | value.len() as u32
 }
 
 #[inline(always)]

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use shoal_ids::Entity;
 use shoal_reg::World;
 
-use super::parse::{Parsed, Update, within};
+use super::parse::{Parsed, Update, Value, within};
 use super::predict::Prediction;
-use super::replicas::{Handles, Replicas};
+use super::replicas::{Handles, Held, Replicas};
 use crate::channel::Stamp;
 use crate::limits::MAX_VIEW_WORDS;
 use crate::protocol::{Role, Schema};
@@ -52,11 +52,16 @@ impl Applier<'_> {
         if self.replicas.words + parsed.words.len() > MAX_VIEW_WORDS {
             return Err(DisconnectReason::ViewTooLarge);
         }
+        // As in parsing, a short loop takes the cache misses together.
+        let locals = parsed.updates.iter().filter_map(|update| update.local);
+        let are_alive =
+            locals.filter(|&local| local != Entity::PLACEHOLDER && !world.contains(local)).count()
+                == 0;
         world.edit_together(|world| {
             for update in &parsed.updates {
                 match update.head {
                     Head::Despawn => self.despawn(world, update.id, stamp.step),
-                    _ => self.take_in(world, parsed, update, stamp),
+                    _ => self.take_in(world, parsed, update, stamp, are_alive)?,
                 }
             }
             // Only now does every handle in the packet have its local entity.
@@ -99,26 +104,76 @@ impl Applier<'_> {
         kinds.into_iter().for_each(|kind| self.note(id, kind));
     }
 
-    /// Changes the replica's words, and notes which values are to be written.
+    /// Changes the replica's words, and writes each value or notes that it is to be written.
+    /// `are_alive` says that the game has despawned none of the packet's replicas.
     #[inline(always)]
-    fn take_in(&mut self, world: &mut World, parsed: &Parsed, update: &Update, stamp: Stamp) {
+    fn take_in(
+        &mut self,
+        world: &mut World,
+        parsed: &Parsed,
+        update: &Update,
+        stamp: Stamp,
+        are_alive: bool,
+    ) -> Result<(), DisconnectReason> {
         let (id, values) = (update.id, within(&parsed.values, &update.values));
         let held = self.replicas.get_mut(id);
         // Only a server that gives one entity two ids in a packet gets here with a step this late.
         if held.step >= stamp.step {
-            return;
+            return Ok(());
         }
-        held.previous.copy_short_values(&held.state, MAX_DELTA_WORDS);
+        held.previous.clear();
         held.previous_step = std::mem::replace(&mut held.step, stamp.step);
-        let handles = held.handles;
+        let is_owned = match update.head {
+            Head::Whole { is_owned, .. } => is_owned,
+            _ => held.is_owned,
+        };
+        let local = match update.local {
+            Some(local) if are_alive && update.head == Head::Update => local,
+            _ => self.prepare_entity(world, update, values, stamp.step),
+        };
+        for value in values.iter().filter(|it| !it.is_omitted() || update.head == Head::Update) {
+            let words = (!value.is_omitted()).then(|| within(&parsed.words, &value.words));
+            let (about, handles) =
+                (self.schema.kind(value.kind), within(&parsed.handles, &value.handles));
+            if !self.set_value(id, value.kind, words, handles) {
+                continue;
+            }
+            // Most values wait for no other entity, and need no more than an insert.
+            let is_plain = about.role == Role::Component
+                && !about.is_predicted
+                && about.interpolator.is_none();
+            if let Some(words) = words.filter(|_| is_plain && handles.is_empty()) {
+                let (words, mut map) = (about.readable(words, &mut self.pending.scratch), |it| it);
+                let written =
+                    about.access.write(world, local, WordReader::new(words, &mut map), &|_| true);
+                written.map_err(|error| error.received_as(&about.info.name))?;
+            } else {
+                self.note(id, value.kind);
+            }
+        }
+        if is_owned && self.schema.predicts {
+            self.prediction.hear(id, stamp.inputs);
+        }
+        Ok(())
+    }
+
+    /// Does all that a record asks beyond setting its values, and gives the replica.
+    #[inline(never)]
+    fn prepare_entity(
+        &mut self,
+        world: &mut World,
+        update: &Update,
+        values: &[Value],
+        step: u32,
+    ) -> Entity {
+        let (id, handles) = (update.id, self.replicas.get_mut(update.id).handles);
         let server = match (update.head, handles) {
             (Head::Whole { entity, .. }, _) => entity,
             (_, handles) => handles.expect("an update was checked to have an entity").server,
         };
         // The game may have despawned the replica itself, and the server still has the last word.
-        if handles.is_none_or(|handles| id != RESOURCES && !world.contains(handles.local)) {
-            self.spawn(world, id, server, stamp.step);
-        }
+        let local = handles.map(|it| it.local).filter(|&it| id == RESOURCES || world.contains(it));
+        let local = local.unwrap_or_else(|| self.spawn(world, id, server, step));
         if let Head::Whole { is_owned, .. } = update.head {
             self.set_owned(world, id, is_owned);
             let kinds = self.replicas.get_mut(id).state.iter().map(|(kind, _)| kind);
@@ -126,22 +181,28 @@ impl Applier<'_> {
                 Vec::from_iter(kinds.filter(|&kind| values.iter().all(|it| it.kind != kind)))
             {
                 self.set_value(id, kind, None, &[]);
+                self.note(id, kind);
             }
         }
-        for value in values.iter().filter(|value| !value.is_omitted || update.head == Head::Update)
-        {
-            let words = (!value.is_omitted).then(|| within(&parsed.words, &value.words));
-            self.set_value(id, value.kind, words, within(&parsed.handles, &value.handles));
-        }
-        if self.schema.predicts && self.replicas.get_mut(id).is_owned {
-            self.prediction.hear(id, stamp.inputs);
-        }
+        local
     }
 
+    /// Tells whether that is a change.
     #[inline(always)]
-    fn set_value(&mut self, id: u32, kind: KindId, words: Option<&[u32]>, handles: &[Entity]) {
-        let state = &mut self.replicas.get_mut(id).state;
+    fn set_value(
+        &mut self,
+        id: u32,
+        kind: KindId,
+        words: Option<&[u32]>,
+        handles: &[Entity],
+    ) -> bool {
+        let Held { state, previous, .. } = self.replicas.get_mut(id);
         let old_len = state.len();
+        if let Some(old) =
+            state.get(kind).filter(|old| words.is_some() && old.len() <= MAX_DELTA_WORDS)
+        {
+            previous.push(kind, old);
+        }
         let is_changed = match words {
             Some(words) => state.set(kind, words),
             None => state.remove(kind),
@@ -150,12 +211,11 @@ impl Applier<'_> {
             let new_len = state.len();
             self.replicas.words = self.replicas.words + new_len - old_len;
             self.replicas.set_named(id, kind, handles);
-            self.note(id, kind);
         }
+        is_changed
     }
 
-    #[cold]
-    fn spawn(&mut self, world: &mut World, id: u32, server: Entity, step: u32) {
+    fn spawn(&mut self, world: &mut World, id: u32, server: Entity, step: u32) -> Entity {
         // The entity left the view and came back, and the despawn of its old id is late.
         if let Some(&old) = self.replicas.ids.get(&server).filter(|&&old| old != id) {
             self.despawn(world, old, step);
@@ -173,6 +233,7 @@ impl Applier<'_> {
         for (holder, kind) in Vec::from_iter(self.replicas.values_naming(server)) {
             self.note(holder, kind);
         }
+        local
     }
 
     fn set_owned(&mut self, world: &mut World, id: u32, is_owned: bool) {

@@ -27,6 +27,7 @@ use self::session::Session;
 use crate::error::FirstError;
 use crate::limits::{DEFAULT_TIMEOUT, MAX_CLIENT_WORDS};
 use crate::packet::PacketQueue;
+use crate::pause::PausedTime;
 use crate::protocol::{Audience, Schema, Watcher, message, tag};
 use crate::{ClientId, DisconnectReason, Protocol};
 
@@ -67,6 +68,7 @@ pub struct Client {
     corrections: u64,
     timeout: Duration,
     delay: Duration,
+    paused_time: PausedTime,
 }
 
 impl Client {
@@ -87,6 +89,7 @@ impl Client {
             corrections: 0,
             timeout: DEFAULT_TIMEOUT,
             delay: Duration::from_millis(100),
+            paused_time: PausedTime::default(),
         }
     }
 
@@ -208,17 +211,17 @@ impl Client {
 }
 
 impl Hook for Client {
-    /// While the app is paused, each tick keeps it up to date, and makes no input.
+    /// While the app is paused, its ticks keep it up to date, and make no input.
     fn tick(&mut self, app: &mut App) -> Result<(), AppError> {
         self.watcher.set_up(app, &self.schema, &self.schema.client_events);
         self.send_events(app.world_mut())?;
         let time = *app.world().resource::<Time>();
-        if time.is_paused() {
+        if self.paused_time.is_exchange_due(app) {
             self.before_step(app, &mut ())?;
             self.after_step(app.world_mut())?;
         }
         let [elapsed, delay] =
-            [time.delta(), self.delay].map(|it| it.div_duration_f64(time.step()));
+            [app.tick_delta(), self.delay].map(|it| it.div_duration_f64(time.step()));
         self.session.clock.advance(elapsed, delay);
         self.interpolate(app.world_mut(), false);
         Ok(())

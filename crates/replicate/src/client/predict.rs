@@ -114,7 +114,7 @@ impl Prediction {
         let (oldest, mut start, mut was_wrong) =
             (self.made - self.inputs.len() as u64, None, false);
         for (id, inputs) in std::mem::take(&mut self.heard) {
-            let (mut truth, held) = (State::default(), context.replicas.get(id));
+            let (mut truth, held) = (<State>::default(), context.replicas.get(id));
             for (kind, value) in held.iter().flat_map(|held| held.state.iter()) {
                 if context.schema.kind(kind).is_predicted {
                     truth.set(kind, value);

@@ -14,16 +14,18 @@ const DEPARTED_STEPS: u32 = 600;
 /// About the memory that it takes to note which value holds a handle.
 const WORDS_PER_HANDLE: usize = 16;
 
-/// What the client holds under one id.
+/// What the client holds under one id. It fills two cache lines.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Held {
+    pub(super) state: State,
+    /// The short values that the last record replaced.
+    pub(super) previous: State<6>,
+    pub(super) handles: Option<Handles>,
     /// The server's step of the last record. It outlasts the entity, so that older ones are refused.
     pub(super) step: u32,
-    /// The step of the record before, and the short values that it left.
+    /// The step of the record before.
     pub(super) previous_step: u32,
-    pub(super) previous: State,
-    pub(super) state: State,
-    pub(super) handles: Option<Handles>,
     pub(super) is_owned: bool,
 }
 

@@ -43,6 +43,8 @@ pub(super) struct Connection {
     pub(super) view: View,
     /// The groups that it has entered and is not yet told all of, each with the slot to go on from.
     pub(super) entering: VecDeque<(Group, Slot)>,
+    /// The entities in its view that have changed group or owner in this step.
+    pub(super) moved: Vec<Slot>,
     pub(super) tracker: Tracker,
     /// The records in the stream: where each ends, its id and its step.
     pub(super) streaming: VecDeque<(u64, u32, u32)>,
@@ -75,6 +77,7 @@ impl Connection {
             has_joined: false,
             view,
             entering: VecDeque::new(),
+            moved: Vec::new(),
             tracker: Tracker::default(),
             streaming: VecDeque::new(),
             held_events: VecDeque::new(),

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use clients::{Clients, View};
-use shoal_app::{App, AppError, Hook, Time};
+use shoal_app::{App, AppError, Hook};
 
 use self::connection::Connection;
 use self::mirror::Mirror;
@@ -33,6 +33,7 @@ use self::send::Sender;
 use self::visibility::Viewers;
 use crate::limits::DEFAULT_TIMEOUT;
 use crate::packet::{CLOSING_STEPS, Packet, VERSION};
+use crate::pause::PausedTime;
 use crate::protocol::{Schema, Watcher};
 use crate::{ClientEvent, ClientId, DisconnectReason, Protocol};
 
@@ -79,6 +80,7 @@ pub struct Server {
     notices: Vec<ClientEvent>,
     sessions: u32,
     timeout: Duration,
+    paused_time: PausedTime,
 }
 
 impl Server {
@@ -102,6 +104,7 @@ impl Server {
             notices: Vec::new(),
             sessions: 0,
             timeout: DEFAULT_TIMEOUT,
+            paused_time: PausedTime::default(),
         }
     }
 
@@ -207,15 +210,14 @@ impl Server {
 }
 
 impl Hook for Server {
-    /// While the app is paused, each tick keeps the clients up to date, and their inputs wait.
+    /// While the app is paused, its ticks keep the clients up to date, and their inputs wait.
     fn tick(&mut self, app: &mut App) -> Result<(), AppError> {
         self.set_up(app);
-        let world = app.world_mut();
-        if !world.resource::<Time>().is_paused() {
-            return self.watcher.run(world);
+        if !self.paused_time.is_exchange_due(app) {
+            return self.watcher.run(app.world_mut());
         }
-        self.before_step(world, false);
-        self.after_step(world)
+        self.before_step(app.world_mut(), false);
+        self.after_step(app.world_mut())
     }
 
     fn step(&mut self, app: &mut App, argument: &mut dyn Any) -> Result<(), AppError> {

@@ -39,6 +39,8 @@ pub(super) struct Placement {
     /// In this step: the entities that came, or changed group or owner. They are in no group's list
     /// until all of their components are read.
     pub(super) moved: BTreeSet<Slot>,
+    /// The same entities, by the groups that they are now in.
+    pub(super) arrivals: HashMap<Group, Vec<Slot>>,
     /// In this step: the entities that are no longer replicated.
     pub(super) removed: Vec<Entity>,
     /// The components `Replicated`, `Room`, `Owner` and `Priority`, once there is a world.
@@ -47,8 +49,8 @@ pub(super) struct Placement {
 
 impl Placement {
     pub(super) fn new() -> Self {
-        let (members, moved, removed) = Default::default();
-        Self { places: vec![Place::default()], members, moved, removed, sources: None }
+        let (members, moved, arrivals, removed) = Default::default();
+        Self { places: vec![Place::default()], members, moved, arrivals, removed, sources: None }
     }
 
     pub(super) fn set_up(&mut self, world: &mut World) {
@@ -76,6 +78,7 @@ impl Placement {
         let [(marker, marked), rooms, owners, priorities] = &mut sources;
         let (contents, marker) = (world.contents(), *marker);
         self.moved.clear();
+        self.arrivals.clear();
         self.removed.clear();
 
         let changes = marked.advance(&contents, marker, None);
@@ -108,6 +111,7 @@ impl Placement {
         });
         for &slot in &self.moved {
             for group in self.places[slot as usize].groups() {
+                self.arrivals.entry(group.clone()).or_default().push(slot);
                 self.members.entry(group).or_default().insert(slot);
             }
         }

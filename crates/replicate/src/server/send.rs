@@ -18,6 +18,9 @@ const OVERHEAD_BITS: isize = 10;
 /// No long record joins a stream that has this much waiting, so that it is fresh when its turn comes.
 const MAX_STREAM_BYTES: usize = 64 << 10;
 
+/// How many entities are fetched together.
+pub(super) const BATCH: usize = 128;
+
 /// What all connections share as they send.
 #[derive(Default)]
 pub(super) struct Sender {
@@ -25,6 +28,8 @@ pub(super) struct Sender {
     pub(super) packets: PacketQueue,
     /// The records for one client, by rising id.
     chosen: Vec<(u32, Record)>,
+    /// A batch of the entities that are due a record.
+    due: Vec<(u32, Tracked)>,
     ranked: Vec<(Reverse<u64>, u32)>,
 }
 
@@ -86,17 +91,25 @@ impl Sender {
         mut allowance: isize,
     ) -> bool {
         let tracker = &mut connection.tracker;
-        for id in tracker.dirty.ones() {
-            let tracked = &tracker.entities[id];
-            if tracked.is_streaming {
-                return false;
+        let mut ids = tracker.dirty.ones();
+        loop {
+            // In a loop this short the cache misses overlap, where the next would meet them one by one.
+            self.due.clear();
+            self.due.extend(ids.by_ref().take(BATCH).map(|id| (id as u32, tracker.entities[id])));
+            if self.due.is_empty() {
+                break;
             }
-            let record = Self::record(&mut self.records, from, tracked);
-            allowance -= record.bits as isize + OVERHEAD_BITS;
-            if allowance < 0 || record.bits > MAX_RECORD_BITS {
-                return false;
+            for (id, tracked) in &self.due {
+                if tracked.is_streaming {
+                    return false;
+                }
+                let record = Self::record(&mut self.records, from, tracked);
+                allowance -= record.bits as isize + OVERHEAD_BITS;
+                if allowance < 0 || record.bits > MAX_RECORD_BITS {
+                    return false;
+                }
+                self.chosen.push((*id, record));
             }
-            self.chosen.push((id as u32, record));
         }
         tracker.may_be_dirty = false;
         true

@@ -8,7 +8,7 @@ use shoal_reg::World;
 use super::connection::Connection;
 use super::events::ServerEvent;
 use super::mirror::slot_of;
-use super::send::Sources;
+use super::send::{BATCH, Sources};
 use super::visibility::{Viewer, Visibility};
 use super::{Clients, Server, View};
 use crate::protocol::Audience;
@@ -96,7 +96,7 @@ impl Server {
                 let viewers = &mut self.viewers;
                 let mut visibility = Visibility { index, connection, viewers, placement, mirror };
                 visibility.read_view(view);
-                placement.moved.iter().for_each(|&slot| _ = visibility.reconsider(slot));
+                visibility.follow_moves();
                 visibility.admit_more();
                 visibility.confirm_predictions(schema);
                 visibility.queue_events(&events, &despawned);
@@ -117,7 +117,7 @@ impl Server {
         self.mirror.error.take()
     }
 
-    /// Marks each changed or despawned entity for its viewers. If asked, gives those of the despawned.
+    /// Marks each changed, moved or despawned entity for its viewers. If asked, gives those of the despawned.
     fn tell_viewers(&mut self, now: u32, keeps_despawned: bool) -> HashMap<Entity, Vec<Viewer>> {
         fn of(connections: &mut [Option<Connection>], viewer: Viewer) -> &mut Connection {
             connections[viewer.connection as usize]
@@ -132,16 +132,35 @@ impl Server {
                 despawned.insert(entity, viewers);
             }
         }
-        for (slot, audience) in self.mirror.changed.drain(..) {
-            for &viewer in self.viewers.of(slot) {
-                let tracker = &mut of(&mut self.connections, viewer).tracker;
-                if audience == Audience::All
-                    || audience.includes(tracker.entities[viewer.id as usize].baseline.is_owner)
-                {
-                    tracker.mark(viewer.id);
+        for &slot in &self.placement.moved {
+            self.viewers
+                .of(slot)
+                .iter()
+                .for_each(|&it| of(&mut self.connections, it).moved.push(slot));
+        }
+        for batch in self.mirror.changed.chunks(BATCH) {
+            // Each list is an allocation of its own. A short loop takes their cache misses together.
+            let ends = batch
+                .iter()
+                .map(|&(slot, _)| self.viewers.of(slot))
+                .map(|it| [it.first(), it.last()]);
+            std::hint::black_box(
+                ends.map(|ends| ends.map(|end| end.map_or(0, |it| it.id)))
+                    .map(|[a, b]| a ^ b)
+                    .max(),
+            );
+            for &(slot, audience) in batch {
+                for &viewer in self.viewers.of(slot) {
+                    let tracker = &mut of(&mut self.connections, viewer).tracker;
+                    if audience == Audience::All
+                        || audience.includes(tracker.entities[viewer.id as usize].baseline.is_owner)
+                    {
+                        tracker.mark(viewer.id);
+                    }
                 }
             }
         }
+        self.mirror.changed.clear();
         despawned
     }
 }

@@ -4,7 +4,7 @@ use shoal_ids::Entity;
 
 use super::clients::{Group, View};
 use super::connection::Connection;
-use super::mirror::{Mirror, RESOURCES_SLOT, Slot};
+use super::mirror::{Mirror, RESOURCES_SLOT, Slot, slot_of};
 use super::placement::Placement;
 use crate::protocol::Schema;
 
@@ -122,6 +122,18 @@ impl Visibility<'_> {
             let mirror = self.mirror;
             differing.filter_map(|&it| mirror.find(it)).for_each(|slot| _ = self.reconsider(slot));
         }
+    }
+
+    /// Reconsiders those of the step's new and moved entities that the client saw, or may now see.
+    pub(super) fn follow_moves(&mut self) {
+        let (Placement { moved, arrivals, .. }, view) = (self.placement, &self.connection.view);
+        if moved.is_empty() {
+            return;
+        }
+        let mut slots = std::mem::take(&mut self.connection.moved);
+        slots.extend(view.groups.iter().filter_map(|group| arrivals.get(group)).flatten());
+        slots.extend(view.shown.iter().map(|&it| slot_of(it)).filter(|slot| moved.contains(slot)));
+        slots.into_iter().for_each(|slot| _ = self.reconsider(slot));
     }
 
     /// Goes on through the groups that the client has entered, as fast as its budget takes them.

@@ -155,6 +155,17 @@ fn a_burst_is_borne_and_a_lasting_flood_is_not() {
 }
 
 #[test]
+fn a_paused_client_at_a_high_frame_rate_neither_floods_nor_times_out() {
+    let mut network = Network::with_clients(protocol(), &[ANN]);
+    network.app(ANN).pause();
+    for _ in 0..130 {
+        (0..70).for_each(|_| network.app(ANN).tick(std::time::Duration::from_micros(20)).unwrap());
+        network.step();
+    }
+    assert_eq!(network.client(ANN).status(), ClientStatus::Connected(ANN));
+}
+
+#[test]
 fn a_silent_peer_times_out_on_either_side() {
     let mut network = Network::with_clients(protocol(), &[ANN, BEN]);
     let mut silent = network.clients.remove(&ANN).unwrap();

@@ -338,8 +338,8 @@ impl Play {
     }
 }
 
-fn play(seed: u64) {
-    let mut network = Network::new(protocol());
+fn play(seed: u64, protocol: Protocol) {
+    let mut network = Network::new(protocol);
     network.rng = Rng::with_seed(!seed);
     network.loss = [0.0, 0.1, 0.3, 0.5][seed as usize % 4];
     (network.duplication, network.delay) = (0.1, 0..=[0, 3, 12][seed as usize % 3]);
@@ -387,5 +387,14 @@ fn play(seed: u64) {
 
 #[test]
 fn every_client_ends_equal_to_its_view_and_is_sent_nothing_else() {
-    (0..std::env::var("SHOAL_SEEDS").map_or(12, |count| count.parse().unwrap())).for_each(play);
+    let seeds = std::env::var("SHOAL_SEEDS").map_or(12, |count| count.parse().unwrap());
+    (0..seeds).for_each(|seed| play(seed, protocol()));
+}
+
+#[test]
+#[should_panic = "a hidden value was sent"]
+fn a_planted_leak_of_a_server_only_type_is_caught() {
+    let mut protocol = protocol();
+    protocol.component::<Secret>();
+    play(0, protocol);
 }
