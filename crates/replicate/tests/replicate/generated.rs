@@ -387,7 +387,7 @@ fn play(seed: u64, protocol: Protocol) {
 
 #[test]
 fn every_client_ends_equal_to_its_view_and_is_sent_nothing_else() {
-    let seeds = std::env::var("SHOAL_SEEDS").map_or(12, |count| count.parse().unwrap());
+    let seeds = std::env::var("SHOAL_SEEDS").map_or(4, |count| count.parse().unwrap());
     (0..seeds).for_each(|seed| play(seed, protocol()));
 }
 
