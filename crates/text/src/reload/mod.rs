@@ -109,7 +109,12 @@ impl LevelInstance {
                 node.parent.is_some_and(|parent| !world.contains(handles[parent as usize]));
             handles.push(match old {
                 Some(old) => self.handles[*old],
-                None if has_dead_parent => Entity::PLACEHOLDER,
+                // It gets a dead handle of its own, since references to it may be the keys of a map.
+                None if has_dead_parent => {
+                    let dead = world.spawn(());
+                    _ = world.despawn(dead);
+                    dead
+                }
                 None => {
                     update.spawned += 1;
                     world.spawn(())
