@@ -119,6 +119,7 @@ impl Args {
             Table::Extra,
             Table::Ordinary,
             Table::Spatial,
+            Table::Levels,
             Table::Network,
             Table::Sweep,
         ]
@@ -149,6 +150,7 @@ impl Args {
             Table::Sweep => "sweep",
             Table::Ordinary => "ordinary",
             Table::Spatial => "spatial",
+            Table::Levels => "levels",
             Table::Network => "network",
         });
         let switches = [self.extra.then_some("extra"), self.quick.then_some("quick")];

@@ -5,6 +5,7 @@ mod branchy;
 mod edits;
 mod game;
 mod join;
+mod levels;
 mod ordinary;
 mod persist;
 mod queries;
@@ -33,6 +34,7 @@ fn main() {
         upkeep::routes(),
         scaling::routes(),
         game::routes(),
+        levels::routes(),
         shapes::routes(),
         sizes::routes(),
         access::routes(),

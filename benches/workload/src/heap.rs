@@ -12,6 +12,13 @@ pub fn held_by<T>(build: impl FnOnce() -> T) -> u64 {
     LIVE.load(Relaxed).max(0) as u64
 }
 
+/// The most heap bytes that `work` holds at one time.
+pub fn peak_of<T>(work: impl FnOnce() -> T) -> u64 {
+    PEAK.store(0, Relaxed);
+    held_by(work);
+    PEAK.load(Relaxed) as u64
+}
+
 /// How many times `work` allocates or reallocates, on any thread.
 pub fn allocations_in(work: impl FnOnce()) -> u64 {
     CALLS.store(0, Relaxed);
@@ -22,6 +29,7 @@ pub fn allocations_in(work: impl FnOnce()) -> u64 {
 // Off during timings, which then pay one predictable branch for each allocation.
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static LIVE: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
 static CALLS: AtomicU64 = AtomicU64::new(0);
 
 #[global_allocator]
@@ -31,7 +39,7 @@ struct Counting;
 
 fn count(bytes: isize, calls: u64) {
     if COUNTING.load(Relaxed) {
-        LIVE.fetch_add(bytes, Relaxed);
+        PEAK.fetch_max(LIVE.fetch_add(bytes, Relaxed) + bytes, Relaxed);
         CALLS.fetch_add(calls, Relaxed);
     }
 }

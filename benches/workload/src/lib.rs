@@ -10,6 +10,7 @@ pub mod game;
 pub mod heap;
 pub mod join;
 pub mod kernel;
+pub mod levels;
 pub mod network;
 pub mod ordinary;
 pub mod persist;

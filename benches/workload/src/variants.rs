@@ -1,7 +1,7 @@
 //! The tables, made of the listed rows and of variants that run their routes at other sizes.
 
 use crate::rows::{self, GROWTH, Row, Target};
-use crate::{network, ordinary, sizes, spatial};
+use crate::{levels, network, ordinary, sizes, spatial};
 
 /// A group of rows that is measured and published together.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +15,8 @@ pub enum Table {
     Ordinary,
     /// Neighbour search.
     Spatial,
+    /// Levels as text, and components that are defined at run time.
+    Levels,
     /// Rollback sessions and replication.
     Network,
 }
@@ -32,6 +34,7 @@ impl Table {
             Self::Ordinary => listed(ordinary::ORDINARY),
             Self::Spatial => listed(spatial::SPATIAL),
             Self::Network => listed(network::NETWORK),
+            Self::Levels => levels::all(),
             Self::Sweep => OPERATIONS.into_iter().flat_map(sweep).collect(),
         }
     }

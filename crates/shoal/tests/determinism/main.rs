@@ -7,6 +7,8 @@
 
 mod client;
 mod game;
+#[cfg(feature = "reflect")]
+mod modded;
 #[cfg(feature = "replicate")]
 mod replication;
 mod rules;

@@ -37,6 +37,10 @@ pub(crate) const RULES: &[fn(&mut App, &mut Rng)] = &[
     crate::replication::mark,
     #[cfg(feature = "querylang")]
     crate::text_queries::act_on_rows,
+    #[cfg(feature = "reflect")]
+    crate::modded::play_mod,
+    #[cfg(feature = "text")]
+    crate::modded::spawn_from_text,
 ];
 
 /// Adds systems that run in every step, in some, or only late, so that their readers fall behind.
