@@ -31,7 +31,7 @@ pub(crate) enum Term {
     Not(Box<Spanned<Term>>),
     Optional(Box<Spanned<Term>>),
     Holds(Reference),
-    Compare(Spanned<Expression>, Operator, Spanned<Expression>),
+    Compare(Box<Spanned<Expression>>, Operator, Box<Spanned<Expression>>),
 }
 
 /// A component or link of some entities, and perhaps a field of it: `Hp($enemy).now`.

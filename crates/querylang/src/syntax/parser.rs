@@ -124,7 +124,7 @@ fn simple_term(input: &mut Input<'_>) -> Parsed<Spanned<Term>> {
         (Some(operator), left) => {
             let right = required(expression, "a value to compare with").parse_next(input)?;
             let span = left.span.start..right.span.end;
-            Ok(Spanned { value: Term::Compare(left, operator, right), span })
+            Ok(Spanned { value: Term::Compare(Box::new(left), operator, Box::new(right)), span })
         }
         (None, Spanned { value: Expression::Reference(reference), span }) => {
             Ok(Spanned { value: Term::Holds(reference), span })

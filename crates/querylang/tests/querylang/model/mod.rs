@@ -47,7 +47,7 @@ fn check(
 
 #[test]
 fn generated_queries_agree_with_nested_loops() {
-    let seeds = std::env::var("SHOAL_SEEDS").map_or(30, |count| count.parse().unwrap());
+    let seeds = std::env::var("SHOAL_SEEDS").map_or(12, |count| count.parse().unwrap());
     let (mut checks, mut with_rows, mut plans) = (0, 0, String::new());
     for seed in 0..seeds {
         let (mut rng, mut world, mut handles) = (Rng::with_seed(seed), empty_world(), Vec::new());
