@@ -10,7 +10,8 @@ use shoal_persist::{SavedValue, StateChange};
 use shoal_reflect::{TypeInfo, Types, Value};
 use shoal_reg::{Snapshot, World};
 
-use super::entity::is_plumbing;
+use super::abridge::abridged;
+use super::types::is_internal;
 use super::{Answer, Params, page};
 use crate::game::{Game, aside};
 use crate::handle::{Handle, Names};
@@ -49,7 +50,7 @@ struct Change {
     after: Option<Value>,
 }
 
-/// By save name: the type's name, and for a column of a `Fields` struct the field's. Plumbing has none.
+/// By save name: the type's name, and for a column of a `Fields` struct the field's. Internal resources have none.
 type Labels = HashMap<String, Option<(String, String)>>;
 
 pub(super) async fn diff(
@@ -86,7 +87,7 @@ fn labels(world: &World, types: &Types) -> Labels {
         Some((it.save_name()?.into(), is_shown.then(|| (it.name().into(), String::new()))))
     };
     let links = types.links().iter().filter_map(|it| whole(it, true));
-    let resources = types.resources().iter().filter_map(|it| whole(it, !is_plumbing(it)));
+    let resources = types.resources().iter().filter_map(|it| whole(it, !is_internal(it)));
     columns.chain(links).chain(resources).collect()
 }
 
@@ -123,7 +124,7 @@ fn compare(
             return;
         }
         if wanted.contains(&diff.total) {
-            let [before, after] = sides.map(|side| side.map(shown));
+            let [before, after] = sides.map(|side| side.map(shown).map(abridged));
             let (scene, r#type, path) = (scene.map(Into::into), r#type.into(), path.into());
             diff.changes.push(Change { entity, scene, r#type, path, before, after });
         }

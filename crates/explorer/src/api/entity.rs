@@ -9,6 +9,8 @@ use shoal_ids::Entity;
 use shoal_reflect::{ComponentType, LinkType, ReflectError, TypeInfo, Value};
 use shoal_reg::World;
 
+use super::abridge::abridge;
+use super::types::is_internal;
 use super::{Answer, Params};
 use crate::game::Game;
 use crate::handle::{Handle, Names};
@@ -38,10 +40,17 @@ pub(super) struct Details {
 #[derive(Serialize)]
 struct Held {
     r#type: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Value>,
+    #[serde(flatten)]
+    value: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Shown {
+    value: Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    abridged: bool,
 }
 
 #[derive(Serialize)]
@@ -56,8 +65,8 @@ struct LinkList {
 #[derive(Serialize)]
 struct Target {
     entity: Handle,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Value>,
+    #[serde(flatten)]
+    value: Option<Shown>,
 }
 
 #[derive(Serialize)]
@@ -83,9 +92,7 @@ pub(super) async fn entity(
         let entity = request.entity.alive(world)?;
         let component = |it: &ComponentType| match it.is_reflected() {
             true => Held::new(it, it.get(world, entity, ""), world, &mut names),
-            false => {
-                Held { r#type: it.name().into(), value: None, text: debug_text(world, entity, it) }
-            }
+            false => Held::opaque(it, debug_text(world, entity, it)),
         };
         let components = types.components_of(world, entity)?.into_iter().map(component).collect();
         let links =
@@ -105,12 +112,12 @@ pub(super) async fn resources(State(game): State<Game>) -> Answer<Resources> {
         let mut resources = Vec::new();
         let scenes = world.scenes().iter().map(|scene| Some(scene.path()));
         for scene in [None].into_iter().chain(scenes) {
-            let types = session.types.resources().iter().filter(|it| !is_plumbing(it));
+            let types = session.types.resources().iter().filter(|it| !is_internal(it));
             let types = types.map(|it| scene.map_or_else(|| it.clone(), |path| it.in_scene(path)));
             resources.extend(types.filter(|it| it.exists(world)).map(|it| {
                 let held = match it.is_reflected() {
                     true => Held::new(&it, it.get(world, ""), world, &mut names),
-                    false => Held { r#type: it.name().into(), value: None, text: None },
+                    false => Held::opaque(&it, None),
                 };
                 HeldResource { scene: scene.map(Into::into), held }
             }));
@@ -120,12 +127,6 @@ pub(super) async fn resources(State(game): State<Game>) -> Answer<Resources> {
     .await
 }
 
-/// Whether a resource is one of those in which Shoal keeps its own books. A game's states are the game's.
-pub(super) fn is_plumbing(resource: &TypeInfo) -> bool {
-    let name = resource.type_name();
-    name.starts_with("shoal_") && !name.contains("State<")
-}
-
 impl Held {
     fn new(
         of: &TypeInfo,
@@ -133,9 +134,23 @@ impl Held {
         world: &World,
         names: &mut Names,
     ) -> Self {
-        let text = read.as_ref().err().map(ToString::to_string);
-        let value = read.ok().map(|value| names.note_within(world, value));
-        Self { r#type: of.name().into(), value, text }
+        match read {
+            Ok(value) => {
+                Self { value: Some(Shown::new(value, world, names)), ..Self::opaque(of, None) }
+            }
+            Err(error) => Self::opaque(of, Some(error.to_string())),
+        }
+    }
+
+    fn opaque(of: &TypeInfo, text: Option<String>) -> Self {
+        Self { r#type: of.name().into(), value: None, text }
+    }
+}
+
+impl Shown {
+    fn new(mut value: Value, world: &World, names: &mut Names) -> Self {
+        let abridged = abridge(&mut value);
+        Self { value: names.note_within(world, value), abridged }
     }
 }
 
@@ -148,7 +163,7 @@ fn link_list(
     let (mut outgoing, mut incoming) = (kind.targets(world, entity), kind.sources(world, entity));
     let targets = Vec::from_iter(outgoing.by_ref().take(MAX_LINKS).map(|target| {
         let value = kind.get(world, entity, target, "").ok();
-        let value = value.map(|value| names.note_within(world, value));
+        let value = value.map(|value| Shown::new(value, world, names));
         Target { entity: names.note(world, target), value }
     }));
     // The sources of a symmetric kind are its targets again.

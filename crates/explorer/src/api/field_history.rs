@@ -1,5 +1,7 @@
 //! One field through the timeline's steps: its values, and who wrote them.
 
+use std::mem;
+
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
@@ -8,11 +10,13 @@ use shoal_reflect::{Path, TypeInfo, Types, Value};
 use shoal_reg::{Snapshot, World};
 use shoal_rollback::{Change, Writer};
 
+use super::abridge::abridged;
 use super::diff::shown;
 use super::{Answer, Params};
 use crate::game::{Game, aside};
 use crate::handle::Handle;
 use crate::refusal::{Code, Refusal};
+use crate::timeline::Timeline;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,35 +85,52 @@ pub(super) struct Plot {
     values: Vec<Option<Value>>,
 }
 
-/// The field's values from the oldest held step up to the one asked for, or else up to `last`.
-async fn values(
-    game: &Game,
-    request: Request,
-    last: fn(&crate::timeline::Timeline) -> u64,
-) -> Result<(SavedField, Plot), Refusal> {
-    let (field, first, states) = game
-        .read(move |app, session| {
+/// A field, and the states in which to look at it.
+struct Span {
+    field: SavedField,
+    first: u64,
+    states: Vec<Snapshot>,
+}
+
+impl Span {
+    /// From the oldest held step up to the one asked for, or else up to `last`.
+    async fn of(
+        game: &Game,
+        request: Request,
+        last: fn(&Timeline) -> u64,
+    ) -> Result<Self, Refusal> {
+        game.read(move |app, session| {
             let timeline = session.timeline()?;
             let field = SavedField::new(app.world(), &session.types, &request)?;
             let (first, last) = (*timeline.held().start(), request.step.unwrap_or(last(timeline)));
             timeline.snapshot(last)?;
             let states = (first..=last).map(|step| timeline.snapshot(step).cloned());
-            Ok((field, first, states.collect::<Result<Vec<_>, _>>()?))
+            Ok(Self { field, first, states: states.collect::<Result<_, _>>()? })
         })
-        .await?;
-    aside(move || {
-        let values =
-            states.into_iter().map(|state| field.read(&state)).collect::<Result<_, _>>()?;
-        Ok((field, Plot { first, values }))
-    })
-    .await
+        .await
+    }
+
+    /// The last step in which the field changed. It lets go of the states.
+    fn take_last_change(&mut self) -> Result<Option<u64>, Refusal> {
+        let mut latest = None;
+        for (position, state) in mem::take(&mut self.states).into_iter().enumerate().rev() {
+            let value = self.field.read(&state)?;
+            if differs(latest.get_or_insert_with(|| value.clone()), &value) {
+                return Ok(Some(self.first + position as u64 + 1));
+            }
+        }
+        Ok(None)
+    }
 }
 
 pub(super) async fn plot(
     State(game): State<Game>,
     Params(request): Params<Request>,
 ) -> Answer<Plot> {
-    Ok(Json(values(&game, request, |timeline| *timeline.held().end()).await?.1))
+    let Span { field, first, states } =
+        Span::of(&game, request, |timeline| *timeline.held().end()).await?;
+    let values = states.into_iter().map(move |state| Ok(field.read(&state)?.map(abridged)));
+    aside(move || Ok(Json(Plot { first, values: values.collect::<Result<_, Refusal>>()? }))).await
 }
 
 #[derive(Serialize)]
@@ -133,10 +154,9 @@ pub(super) async fn writer(
     State(game): State<Game>,
     Params(request): Params<Request>,
 ) -> Answer<Writers> {
-    let (field, Plot { first, values }) =
-        values(&game, request, |timeline| timeline.present()).await?;
-    let changed = values.windows(2).rposition(|pair| differs(&pair[0], &pair[1]));
-    let step = changed.map(|position| first + position as u64 + 1);
+    let mut span = Span::of(&game, request, Timeline::present).await?;
+    let (step, Span { field, first, .. }) =
+        aside(move || Ok((span.take_last_change()?, span))).await?;
     // A replay runs the game's systems, so it counts as a write, although it puts the state back.
     game.write(move |app, session| {
         let Some(step) = step else { return Ok(Json(Writers { step, first, writes: Vec::new() })) };
@@ -160,6 +180,11 @@ impl Write {
             _ => ("app", None),
         };
         let (before, after) = (field.within(change.before()), field.within(change.after()));
-        differs(&before, &after).then(|| Self { by, name: name.cloned(), before, after })
+        differs(&before, &after).then(|| Self {
+            by,
+            name: name.cloned(),
+            before: before.map(abridged),
+            after: after.map(abridged),
+        })
     }
 }

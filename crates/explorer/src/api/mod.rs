@@ -1,5 +1,6 @@
 //! The JSON interface, which `docs/explorer-api.md` specifies.
 
+mod abridge;
 mod control;
 mod diff;
 mod entity;

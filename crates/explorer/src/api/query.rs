@@ -9,6 +9,7 @@ use serde_json::json;
 use shoal_querylang::{RunOptions, TextQuery};
 use shoal_reflect::Value;
 
+use super::abridge::abridged;
 use super::{Answer, Params, page};
 use crate::game::Game;
 use crate::handle::{Handle, Names};
@@ -62,7 +63,8 @@ pub(super) async fn query(
             let entities = (0..query.variables().len()).map(|column| Some(names.note(world, row.get(column)?)));
             let entities = entities.collect();
             let values = query.fields().iter().map(|shown| {
-                Some(names.note_within(world, shown.field().read(world, row.get(shown.column())?)?))
+                let value = shown.field().read(world, row.get(shown.column())?)?;
+Some(names.note_within(world, abridged(value)))
             });
             Row { entities, values: values.collect() }
         }));

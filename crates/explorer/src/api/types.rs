@@ -26,6 +26,7 @@ struct Type {
     type_name: String,
     reflected: bool,
     saved: bool,
+    internal: bool,
     shape: Vec<serde_json::Value>,
     example: Option<Value>,
 }
@@ -45,10 +46,20 @@ fn describe(types: &[impl Deref<Target = TypeInfo>]) -> Vec<Type> {
         type_name: info.type_name().into(),
         reflected: info.is_reflected(),
         saved: info.save_name().is_some(),
+        internal: is_internal(info),
         shape: parts(info.shape()),
         example: info.example(),
     };
     types.iter().map(|info| describe(info)).collect()
+}
+
+/// Whether it is a type in which Shoal keeps its own books, and not one that it offers to games.
+pub(super) fn is_internal(info: &TypeInfo) -> bool {
+    const OFFERED: [&str; 7] =
+        ["Name", "Disabled", "ChildOf", "State", "NextState", "DespawnOnExit", "Timer"];
+    let path = info.type_name().split('<').next().unwrap_or_default();
+    path.starts_with("shoal_")
+        && !path.rsplit("::").next().is_some_and(|name| OFFERED.contains(&name))
 }
 
 /// The parts of a shape, which refer to each other by position, since a type may contain itself.

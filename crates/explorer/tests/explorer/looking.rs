@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shoal_app::Phase::Render;
 use shoal_explorer::Explorer;
-use shoal_macros::Component;
+use shoal_macros::{Component, Resource};
 use shoal_reg::{Disabled, Name};
 
 use crate::each;
@@ -113,6 +114,24 @@ fn a_debug_text_is_cut_short_and_one_that_panics_leaves_the_game_running() {
 }
 
 #[test]
+fn a_huge_value_is_abridged_and_its_items_can_still_be_set() {
+    #[derive(Resource, Serialize, Deserialize)]
+    #[resource(reflect)]
+    struct Tiles(Vec<Vec<u8>>);
+
+    let mut game = served(Explorer::new());
+    game.app.insert_resource(Tiles(vec![vec![0; 300]; 100]));
+    game.ask("edit", json!({ "op": "set", "type": "Tiles", "path": "[1][2]", "value": 7 }));
+    let tiles = game.ask("resources", json!({}))["resources"][1].take();
+    assert_eq!((&tiles["abridged"], &tiles["value"][1][2]), (&json!(true), &json!(7)));
+    assert_eq!(
+        [&tiles["value"], &tiles["value"][0]].map(|it| it.as_array().unwrap().len()),
+        [16, 256]
+    );
+    assert_eq!(game.app.world().resource::<Tiles>().0.concat().len(), 30_000);
+}
+
+#[test]
 fn a_type_comes_with_its_shape_and_an_example() {
     let types = served(Explorer::new()).ask("types", json!({}));
     let named = |name| {
@@ -124,6 +143,7 @@ fn a_type_comes_with_its_shape_and_an_example() {
     assert_eq!(part(&part(&shape[0]["members"][1])["members"][0])["kind"], "entity");
     assert_eq!(named("Hp")["example"], json!({ "now": 0, "max": 0 }));
     assert_eq!(named("Sprite")["reflected"], false);
+    assert_eq!(["Hp", "Name", "Delay"].map(|name| &named(name)["internal"]), [false, false, true]);
 }
 
 #[test]

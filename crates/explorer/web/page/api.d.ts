@@ -25,6 +25,7 @@ export interface Type {
   type_name: string;
   reflected: boolean;
   saved: boolean;
+  internal: boolean;
   shape: Part[];
   example: Json;
 }
@@ -58,12 +59,13 @@ export interface Held {
   scene?: string;
   type: string;
   value?: Json;
+  abridged?: boolean;
   text?: string;
 }
 
 export interface LinkList {
   type: string;
-  targets: { entity: string; value?: Json }[];
+  targets: { entity: string; value?: Json; abridged?: boolean }[];
   more_targets: boolean;
   sources: string[];
   more_sources: boolean;

@@ -22,6 +22,9 @@ let cursor = -1;
 /** Whether the cursor has moved to a row that is not yet in sight, or not yet chosen. */
 let [mustScroll, mustChoose] = [false, false];
 
+/** The entity that the tree last showed as chosen. One that is chosen elsewhere is revealed. */
+let located = "";
+
 const openKeys = () => param("open").split(" ").filter(Boolean).map(decodeURIComponent);
 /** @param {string[]} keys */
 const setOpen = (keys) => go({ open: [...new Set(keys)].slice(-200).map(encodeURIComponent).join(" ") });
@@ -36,18 +39,23 @@ function scale() {
 function request() {
   const block = Math.floor((scrollTop * scale()) / ROW_HEIGHT / BLOCK);
   const [offset, limit] = [Math.max(0, block - 1) * BLOCK, Math.ceil(viewHeight / ROW_HEIGHT / BLOCK + 3) * BLOCK];
-  return { search: param("search"), open: openKeys(), reveal: param("reveal") || undefined, offset, limit };
+  const [search, chosen] = [param("search"), param("entity")];
+  const isNew = !search && chosen !== located && /^\d+v[1-9]\d*$/.test(chosen);
+  return { search, open: openKeys(), reveal: param("reveal") || (isNew ? chosen : undefined), offset, limit };
 }
 
 /** @type {Feed<import("./api.js").Tree>} */
 const feed = new Feed(300, request, async (followsAction) => {
   const asked = request();
-  const tree = await call("tree", { ...asked, reuse: !followsAction && !asked.reveal });
+  const tree = await call("tree", { ...asked, reuse: !followsAction && !param("reveal") });
   if (tree.revealed) {
     setOpen([...openKeys(), ...tree.revealed.open]);
     [cursor, mustScroll] = [tree.revealed.row, true];
   }
-  if (asked.reveal) go({ reveal: null });
+  if (asked.reveal) {
+    located = asked.reveal;
+    go({ reveal: null });
+  }
   return tree;
 });
 
@@ -98,7 +106,10 @@ function afterPatch(list) {
   const row = rowAt(cursor);
   if (mustChoose && row) {
     mustChoose = false;
-    if (row.kind !== "scene") go({ entity: row.key });
+    if (row.kind !== "scene") {
+      located = row.key;
+      go({ entity: located });
+    }
   }
   if (scrollTop !== list.scrollTop || viewHeight !== list.clientHeight) redraw();
   [scrollTop, viewHeight] = [list.scrollTop, list.clientHeight];

@@ -14,6 +14,7 @@ import { entityLink, icon, problem } from "./widgets.js";
  * @property {string} [entity]
  * @property {string} [target]
  * @property {string} [scene]
+ * @property {boolean} [abridged] Whether the game left out items. Writing a list back would then lose them.
  */
 
 /** @type {{ place: string, message: string } | undefined} The last value that was refused. */
@@ -53,7 +54,7 @@ export function fields(owner, value, names) {
       "div.field",
       { key: place },
       h("span.label", { style: { "padding-left": `${row.depth * 12}px` }, title: name }, row.label),
-      control(row, type, { "aria-label": name, "aria-invalid": isRefused }, commit),
+      control(row, owner, { "aria-label": name, "aria-invalid": isRefused }, commit),
       type.saved && !target && !scene ? h("a.quiet.history", history, icon("clock")) : h("span"),
       row.part.kind === "entity" && typeof row.value === "string" && h("span.aside", {}, entityLink(row.value, names)),
       isRefused && problem(refused?.message),
@@ -63,11 +64,11 @@ export function fields(owner, value, names) {
 
 /**
  * @param {Row} row
- * @param {Type} type
+ * @param {Owner} owner
  * @param {Record<string, unknown>} props
  * @param {(read: () => Json) => void} commit
  */
-function control({ part, value, isOptional }, type, props, commit) {
+function control({ part, value, isOptional }, { type, abridged }, props, commit) {
   const disabled = !mayWrite();
   if (part.kind === "bool" && !isOptional) {
     const onchange = (/** @type {Event} */ event) => commit(() => inputOf(event).checked);
@@ -80,7 +81,9 @@ function control({ part, value, isOptional }, type, props, commit) {
   }
   if (["struct", "tuple", "unit"].includes(part.kind) && !isOptional) return h("span");
 
-  const isScalar = ["text", "entity", "integer", "float"].includes(part.kind);
+  // An input would drop the line breaks of a text, so such a text is edited as JSON.
+  const isScalar = ["text", "entity", "integer", "float"].includes(part.kind) && !/[\r\n]/.test(String(value));
+  if (abridged && value && typeof value === "object") return h("span.muted", {}, "shown in part");
   const shown = value === null && isOptional ? "" : isScalar ? String(value) : stringify(value);
   /** @param {string} text */
   const read = (text) => {

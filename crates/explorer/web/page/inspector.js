@@ -5,7 +5,7 @@ import { call } from "./client.js";
 import { h, inputOf } from "./dom.js";
 import { fields } from "./fields.js";
 import { rowsOf } from "./shape.js";
-import { Feed, act, game, go, href, mayWrite, param } from "./state.js";
+import { Feed, act, game, gameComponents, go, href, mayWrite, param } from "./state.js";
 import { button, chip, empty, entityLink, icon, iconButton, problem } from "./widgets.js";
 
 const entityFeed = new Feed(
@@ -105,7 +105,7 @@ export async function spawn(parent) {
  * @param {string | undefined} entity
  * @param {Names} names
  */
-function section({ type: name, scene, value, text }, types, entity, names) {
+function section({ type: name, scene, value, abridged, text }, types, entity, names) {
   const type = types.find((it) => it.name === name);
   // A value that has no fields of its own goes beside its name, if that leaves room.
   const isOneLine =
@@ -124,7 +124,7 @@ function section({ type: name, scene, value, text }, types, entity, names) {
       entity && mayWrite() && iconButton("close", `Remove ${name}`, remove),
     ),
     text && h("pre", {}, text),
-    type && value !== undefined && fields({ type, entity, scene }, value, names),
+    type && value !== undefined && fields({ type, entity, scene, abridged }, value, names),
   );
 }
 
@@ -142,7 +142,7 @@ function linkSection({ type: name, targets, more_targets, sources, more_sources 
     "section.value",
     { key: name, "aria-label": name },
     h("header", {}, h("h3", { title: type?.type_name }, name), chip("link", "link")),
-    targets.map(({ entity: target, value }) => [
+    targets.map(({ entity: target, value, abridged }) => [
       h(
         "div.link-row",
         {},
@@ -150,7 +150,7 @@ function linkSection({ type: name, targets, more_targets, sources, more_sources 
         entityLink(target, names),
         mayWrite() && iconButton("close", `Unlink ${name} to ${target}`, () => unlink(target)),
       ),
-      type && value !== undefined && fields({ type, entity, target }, value, names),
+      type && value !== undefined && fields({ type, entity, target, abridged }, value, names),
     ]),
     more_targets && all(`${name}(#${entity}, $this)`),
     sources.map((source) => h("div.link-row", {}, h("span.label", {}, "from"), entityLink(source, names))),
@@ -160,9 +160,7 @@ function linkSection({ type: name, targets, more_targets, sources, more_sources 
 
 /** @param {Entity} of */
 function additions({ entity, components }) {
-  const absent = game.types.components.filter(
-    (it) => it.reflected && !components.some((held) => held.type === it.name),
-  );
+  const absent = gameComponents().filter((it) => it.reflected && !components.some((held) => held.type === it.name));
   const links = game.types.links.filter((it) => it.reflected);
   /** @type {(types: Type[]) => import("./dom.js").Children} */
   const options = (types) => types.map(({ name }) => h("option", { value: name }, name));

@@ -9,12 +9,12 @@ import { editor } from "./editor.js";
 import { count, plural, rounded } from "./format.js";
 import { extent, fit, nearest, paint } from "./scatter.js";
 import { fieldsOf } from "./shape.js";
-import { Feed, game, go, param, redraw } from "./state.js";
+import { Feed, game, gameComponents, go, param, redraw } from "./state.js";
 import { empty, iconButton, seriesColor } from "./widgets.js";
 
 /** The two axes, and the component of the first. By default they are what looks most like a position. */
 function axes() {
-  const all = game.types.components.map((type) => ({ type, numbers: fieldsOf(type).filter((it) => it.isNumber) }));
+  const all = gameComponents().map((type) => ({ type, numbers: fieldsOf(type).filter((it) => it.isNumber) }));
   const pairs = all.filter(({ numbers }) => numbers.length > 1);
   const likely = pairs.find(({ type }) => /pos|transl|transform|place|locat/i.test(type.name)) ?? pairs[0];
   const [first, second] = likely?.numbers ?? all.flatMap(({ numbers }) => numbers);
@@ -197,7 +197,7 @@ function readout({ entities, x, y, color, categories }, index) {
 function render() {
   const { x, y, owner } = axes();
   if (!x) return empty("Nothing to plot", h("p", {}, "No reflected component has a number in it."));
-  const all = game.types.components.flatMap(fieldsOf);
+  const all = gameComponents().flatMap(fieldsOf);
   const numbers = all.filter((field) => field.isNumber).map((field) => field.name);
   /** @type {(label: string, value: string | undefined, names: string[], set: (name: string) => void) => import("./dom.js").Child} */
   const picker = (label, value = "", names, set) => {

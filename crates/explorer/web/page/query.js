@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { brief, duration, plural } from "./format.js";
 import { fieldsOf } from "./shape.js";
-import { Feed, game, go, href, param } from "./state.js";
+import { Feed, game, gameComponents, go, href, param } from "./state.js";
 import { empty, entityLink, pager } from "./widgets.js";
 
 const PAGE = 50;
@@ -21,7 +21,7 @@ const feed = new Feed(
 
 /** Queries to start from, made of this game's own types. */
 function examples() {
-  const { components, links } = game.types;
+  const [components, links] = [gameComponents(), game.types.links];
   const numeric = components.find((type) => fieldsOf(type).some((field) => field.isNumber));
   const number = numeric && fieldsOf(numeric).find((field) => field.isNumber)?.name;
   const [one, other] = [numeric?.name, components.find((type) => type !== numeric && type.reflected)?.name];

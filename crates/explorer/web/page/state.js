@@ -23,6 +23,9 @@ export const game = {
   refusal: undefined,
 };
 
+/** The types of component that are worth offering. */
+export const gameComponents = () => game.types.components.filter((type) => !type.internal);
+
 /** Whether edits and the controls of time are on offer. */
 export const mayWrite = () => game.status?.read_only === false;
 
