@@ -67,7 +67,30 @@ pub(crate) const WATCHERS: &[fn(&mut App, &mut Rng)] = &[
         };
         app.add_systems(Update, read.run_if(move || rng.u8(..30) == 0));
     },
+    #[cfg(feature = "explorer")]
+    explore,
 ];
+
+/// An explorer with a row of requests waiting, which it answers one by one between the game's steps.
+#[cfg(feature = "explorer")]
+fn explore(app: &mut App, rng: &mut Rng) {
+    use std::io::Write;
+
+    let address = shoal_ecs::explorer::Explorer::new().port(0).attach(app).unwrap();
+    let (host, query) = address["http://".len()..].split_once('/').unwrap();
+    let mut connection = std::net::TcpStream::connect(host).unwrap();
+    for _ in 0..40 {
+        let (path, body) = match rng.u8(..5) {
+            0 => ("entity", format!(r#"{{"entity":"{}v1"}}"#, rng.u8(..20))),
+            1 => ("query", r#"{"query":"Pos, ?Hp, ?ChildOf($this, $parent)"}"#.into()),
+            _ => (rng.choice(["tree", "resources", "systems", "storage"]).unwrap(), String::new()),
+        };
+        let head = format!("Host: {host}\r\nContent-Length: {}", body.len());
+        write!(connection, "POST /api/{path}{query} HTTP/1.1\r\n{head}\r\n\r\n{body}").unwrap();
+    }
+    // The connection must stay open for as long as the app lives.
+    app.add_systems(Render, move || assert!(connection.peer_addr().is_ok()));
+}
 
 fn dress(
     bare: Query<Entity, Without<Sprite>>,
