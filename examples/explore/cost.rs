@@ -1,4 +1,4 @@
-//! Measures what an explorer with no browser adds to a step of the `explore` game. Run it with `--release`.
+//! Measures what an explorer with no browser adds to a step of the `explore` game.
 
 mod galaxy;
 mod game;
@@ -12,13 +12,13 @@ const ROUNDS: usize = 15;
 
 fn main() -> anyhow::Result<()> {
     // The idle cost is too small to see beside a real step's noise, so it is also taken on an empty one.
-    let [empty, empty_idle] = measure(100_000, || Ok(App::new()), [None, Some(Explorer::new())])?;
+    let [empty, empty_idle] = measure(10_000, || Ok(App::new()), [None, Some(Explorer::new())])?;
     let galaxy = || {
         let mut app = game::app();
         galaxy::populate(&mut app, 100_000).map(|()| app)
     };
     let explorers = [None, Some(Explorer::new()), Some(Explorer::new().timeline())];
-    let [bare, idle, timeline] = measure(100, galaxy, explorers)?;
+    let [bare, idle, timeline] = measure(20, galaxy, explorers)?;
 
     println!("empty step: {empty:.0?} bare, {empty_idle:.0?} with the explorer");
     println!(
