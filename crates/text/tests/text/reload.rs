@@ -104,7 +104,8 @@ fn what_the_game_removed_stays_removed() {
     world.despawn(a).unwrap();
     world.remove::<Hp>(b).unwrap();
     world.insert(b, Boss).unwrap();
-    assert_eq!(update(&mut world, &mut live, &level(2, "()")), Update::default());
+    assert_eq!(update(&mut world, &mut live, &level(2, "(), ()")), Update::default());
+    assert_ne!(live.entities()[1], live.entities()[2], "they could be the keys of one map");
     assert_eq!((world.len(), shown(&world, b)), (1, "Boss ()".into()));
 }
 
