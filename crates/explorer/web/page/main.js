@@ -190,5 +190,7 @@ paintWith(() => {
 addEventListener("keydown", onKey);
 addEventListener("hashchange", redraw);
 addEventListener("resize", redraw);
+// A canvas does not follow the style sheet by itself.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 setInterval(poll, 20);
 redraw();
