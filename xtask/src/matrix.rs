@@ -23,6 +23,8 @@ pub(crate) struct Matrix {
 enum Part {
     /// Builds a crate that cannot link `std` on the lower layers.
     NoStd,
+    /// Checks the facade with no feature and with each alone, which is a quick part of `lint`.
+    Check,
     /// Runs clippy on each crate with no feature, with each alone, and with all.
     Lint,
     /// Tests each crate with no feature, and with all.
@@ -39,6 +41,12 @@ impl Matrix {
         for part in &self.parts {
             match part {
                 Part::NoStd => no_std(root)?,
+                Part::Check => {
+                    let mut sets = [&ends[..], &singles].concat();
+                    // The set of all is the gate's own clippy run.
+                    sets.retain(|(folder, set)| folder.ends_with("shoal") && !set.contains(','));
+                    each(root, &sets, "check", &[])?;
+                }
                 Part::Lint => {
                     each(root, &[&ends[..], &singles].concat(), "clippy", &["--deny=warnings"])?;
                 }
@@ -84,7 +92,10 @@ fn each(root: &Path, sets: &[Set], verb: &str, arguments: &[&str]) -> Result<()>
             format!("`cargo {verb}` of {} with [{features}]", folder.strip_prefix(root)?.display());
         println!("\n-- {job}");
         let mut command = cargo(folder, verb, &root.join("target"));
-        command.args(["--no-default-features", "--features", features, "--"]).args(arguments);
+        command.args(["--no-default-features", "--features", features]);
+        if !arguments.is_empty() {
+            command.arg("--").args(arguments);
+        }
         finish(command, &job)?;
     }
     Ok(())

@@ -57,8 +57,8 @@ fn document(root: &Path) -> Result<Docs> {
     // The command has no library.
     let names: Vec<_> = libraries(root)?.into_keys().filter(|name| name != "shoal-cli").collect();
     let mut doc = cargo(root, "doc", &target);
-    doc.args(["--quiet", "--lib", "--no-deps", "--all-features"]);
-    doc.args(names.iter().map(|name| format!("--package={name}")));
+    // The gate's own run of rustdoc picks the same, so the crates are checked once for both.
+    doc.args(["--quiet", "--package=shoal-*", "--lib", "--no-deps", "--all-features"]);
     // The format is unstable, but the toolchain is pinned.
     doc.env("RUSTC_BOOTSTRAP", "1");
     output(doc.env("RUSTDOCFLAGS", "-Z unstable-options --output-format json"))?;

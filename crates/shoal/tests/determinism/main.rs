@@ -1,7 +1,8 @@
 //! Generated games, each played by a bare server and by a client that does everything a client may.
 //!
 //! A new simulation feature joins `rules::RULES`, and a new way to watch joins `watchers::WATCHERS`.
-//! Set `SHOAL_SEEDS` to play more games than the few that every test run plays.
+//! Set `SHOAL_SEEDS` to play more games than the few that every test run plays, and
+//! `SHOAL_FIRST_SEED` to start further on: at a game that failed, or at one core's share.
 
 #![cfg(feature = "persist")]
 
@@ -41,8 +42,8 @@ fn first_desync(seed: u64, plant: fn(&mut App)) -> Option<u64> {
 
 #[test]
 fn a_client_agrees_with_a_bare_server_at_every_step() {
-    let seeds = std::env::var("SHOAL_SEEDS").map_or(8, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    for seed in number("SHOAL_FIRST_SEED", 0)..number("SHOAL_SEEDS", 8) {
         assert_eq!(first_desync(seed, |_| {}), None, "seed {seed}");
     }
 }
