@@ -13,11 +13,18 @@ use std::ops::Range;
 
 /// A recursive type has a form for each path through it, so the set is emptied at this size.
 const MAX_FORMS: usize = 1 << 14;
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Adds `token` to the hash of a form.
 #[inline(always)]
 pub(crate) fn mix(form: u64, token: u64) -> u64 {
-    (form.rotate_left(29) ^ token).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    (form.rotate_left(29) ^ token).wrapping_mul(MULTIPLIER)
+}
+
+/// As [`mix`] in one instruction less, for the calls that every small value makes.
+#[inline(always)]
+pub(crate) fn join(whole: u64, part: u64) -> u64 {
+    whole.wrapping_mul(MULTIPLIER).wrapping_add(part)
 }
 
 /// The token of a name that lives as long as the program.

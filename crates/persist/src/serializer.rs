@@ -6,7 +6,7 @@ use std::fmt::{Display, Write};
 use serde::ser::{self, Serialize};
 
 use crate::error::ValueError;
-use crate::forms::{Forms, mix, name_token};
+use crate::forms::{Forms, join, mix, name_token};
 use crate::order::{Order, is_hash_set, is_randomly_seeded, sort_items};
 use crate::primitive::Primitive;
 
@@ -18,16 +18,17 @@ mod token {
     pub(super) const LIST: u64 = 4;
     pub(super) const SET: u64 = 5;
     pub(super) const MAP: u64 = 6;
-    pub(super) const TUPLE: u64 = 7;
     pub(super) const TUPLE_STRUCT: u64 = 8;
     pub(super) const STRUCT: u64 = 9;
     pub(super) const ENUM: u64 = 10;
-    pub(super) const END: u64 = 11;
     pub(super) const PRIMITIVE: u64 = 16;
+    /// This is only added to the hash, so it is far from any difference between the others.
+    pub(super) const END: u64 = 0x1319_8a2e_0370_7345;
 }
 
 /// Writes values to the front of a slice. As it never grows that, a field is a few instructions,
-/// and a small type's `serialize` is inlined.
+/// and a small type's `serialize` is inlined. That of `[f32; 3]` only just is, and a save takes twice
+/// as long where it is not, so run `cargo xtask bench save` after any change here.
 pub(crate) struct Serializer<'r> {
     room: &'r mut [u8],
     /// Goes on counting past the end of the room. That is no error, so users' code never sees it.
@@ -35,6 +36,8 @@ pub(crate) struct Serializer<'r> {
     /// How many more levels a value may nest.
     depth: u32,
     order: Order,
+    /// Every NaN is written as the same one.
+    has_one_nan: bool,
     /// The hash of the calls so far.
     pub(crate) form: u64,
     pub(crate) forms: &'r mut Forms,
@@ -43,7 +46,7 @@ pub(crate) struct Serializer<'r> {
 impl<'r> Serializer<'r> {
     #[inline(always)]
     pub(crate) fn new(room: &'r mut [u8], depth: u32, order: Order, forms: &'r mut Forms) -> Self {
-        Self { room, len: 0, depth, order, form: 0, forms }
+        Self { room, len: 0, depth, order, has_one_nan: order != Order::AsGiven, form: 0, forms }
     }
 
     #[inline(always)]
@@ -59,7 +62,8 @@ impl<'r> Serializer<'r> {
 
     #[inline(always)]
     fn primitive(&mut self, primitive: Primitive) -> &mut Self {
-        self.mix(token::PRIMITIVE + primitive as u64)
+        self.form = join(self.form, token::PRIMITIVE + primitive as u64);
+        self
     }
 
     #[inline(always)]
@@ -176,21 +180,13 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
 
     #[inline(always)]
     fn serialize_f32(self, value: f32) -> Result<(), ValueError> {
-        let mut bits = value.to_bits();
-        if self.order != Order::AsGiven && value.is_nan() {
-            std::hint::cold_path();
-            bits = 0x7fc0 << 16;
-        }
+        let bits = if self.has_one_nan & value.is_nan() { 0x7fc0 << 16 } else { value.to_bits() };
         self.primitive(Primitive::F32).put(&bits.to_le_bytes())
     }
 
     #[inline(always)]
     fn serialize_f64(self, value: f64) -> Result<(), ValueError> {
-        let mut bits = value.to_bits();
-        if self.order != Order::AsGiven && value.is_nan() {
-            std::hint::cold_path();
-            bits = 0x7ff8 << 48;
-        }
+        let bits = if self.has_one_nan & value.is_nan() { 0x7ff8 << 48 } else { value.to_bits() };
         self.primitive(Primitive::F64).put(&bits.to_le_bytes())
     }
 
@@ -282,7 +278,8 @@ impl<'a, 'r> ser::Serializer for &'a mut Serializer<'r> {
 
     #[inline(always)]
     fn serialize_tuple(self, _: usize) -> Result<Nested<'a, 'r>, ValueError> {
-        self.mix(token::TUPLE).nest(None)
+        // Its elements and its end mark it in the hash.
+        self.nest(None)
     }
 
     #[inline(always)]
@@ -351,7 +348,8 @@ impl Nested<'_, '_> {
 
     #[inline(always)]
     fn close(self) -> Result<(), ValueError> {
-        self.to.mix(token::END).depth += 1;
+        self.to.form = self.to.form.wrapping_add(token::END);
+        self.to.depth += 1;
         if let Some(resume) = self.resume {
             self.to.end_form(resume);
         }
@@ -366,10 +364,10 @@ impl ser::SerializeTuple for Nested<'_, '_> {
     /// Elements of one type share a part of the shape, so their hashes start alike.
     #[inline(always)]
     fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), ValueError> {
-        let start = mix(self.start, name_token(type_name::<T>()));
+        let start = self.start ^ name_token(type_name::<T>());
         let earlier = std::mem::replace(&mut self.to.form, start);
         value.serialize(&mut *self.to)?;
-        self.to.form = mix(earlier, self.to.form);
+        self.to.form = join(earlier, self.to.form);
         Ok(())
     }
 
