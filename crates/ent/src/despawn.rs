@@ -6,6 +6,9 @@ use shoal_ids::{Entity, Location, Tick};
 use crate::edit::RemovedValues;
 use crate::{NoSuchEntity, Store};
 
+/// With up to this many sparse sets, asking each for every entity is quicker than listing the values.
+const MAX_SETS_TO_ASK: usize = 4;
+
 impl Store {
     /// Removes `entity` and drops its components. Its handle stays dead.
     ///
@@ -100,8 +103,24 @@ impl Store {
         now: Tick,
         entities: &dyn Fn(&Rows, &mut dyn FnMut(&[Entity])),
     ) {
+        let sets = self.sparse.components().len();
+        if sets == 0 {
+            return;
+        }
         let mut values = core::mem::take(&mut self.sparse_values);
-        if !self.sparse.components().is_empty() {
+        if sets <= MAX_SETS_TO_ASK {
+            entities(&self.rows, &mut |some| values.extend(some.iter().map(|&it| (0, 0, it))));
+            for rank in 0..sets {
+                let component = self.sparse.components()[rank];
+                for &(.., entity) in &values {
+                    if self.sparse.get(component).is_none_or(|set| set.table().is_empty()) {
+                        break;
+                    }
+                    self.remove_sparse(entity, component, RemovedValues::Drop, now);
+                }
+            }
+            values.clear();
+        } else {
             entities(&self.rows, &mut |some| {
                 for &entity in some.iter().filter(|&&entity| self.sparse.may_have_any(entity)) {
                     self.sparse

@@ -35,6 +35,13 @@ impl Relations {
         if !self.is_linked(entity) {
             return store.despawn(entity);
         }
+        self.despawn_linked(store, entity);
+        Ok(())
+    }
+
+    /// Apart from [`despawn`](Self::despawn), so that an entity with no links does not pay for it.
+    #[inline(never)]
+    fn despawn_linked(&mut self, store: &mut Store, entity: Entity) {
         self.to_despawn.clear();
         self.to_despawn.push(entity);
         let (to_despawn, _dropped_last) = self.cut_links(store);
@@ -45,7 +52,6 @@ impl Relations {
             store.despawn_selected(&mut self.selection);
         }
         self.to_despawn = to_despawn;
-        Ok(())
     }
 
     /// As [`despawn`](Self::despawn) for a selection. Gives how many were selected.
@@ -137,10 +143,11 @@ impl Relations {
         let mut next = 0;
         while let Some(&entity) = to_despawn.get(next) {
             next += 1;
-            let kinds = self.kinds_of(entity);
+            // A few kinds are all tried, which is quicker than listing those that have the entity.
+            let listed = self.finder.has_masks().then(|| self.kinds_of(entity));
             self.finder.forget(entity);
-            for index in kinds {
-                let of_kind = &mut self.kinds[index];
+            for turn in 0..listed.as_ref().map_or(self.kinds.len(), |listed| listed.len()) {
+                let of_kind = &mut self.kinds[listed.as_ref().map_or(turn, |listed| listed[turn])];
                 while let Some(edge) = of_kind.graph.first(entity, OUT) {
                     of_kind.graph.remove(edge);
                 }
