@@ -103,11 +103,8 @@ mod hashed {
         }
     }
 
-    impl<K, V, S> MapEntities for HashMap<K, V, S>
-    where
-        K: MapEntities + Eq + Hash,
-        V: MapEntities,
-        S: BuildHasher + Default,
+    impl<K: MapEntities + Eq + Hash, V: MapEntities, S: BuildHasher + Default> MapEntities
+        for HashMap<K, V, S>
     {
         fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
             let entries = core::mem::take(self);

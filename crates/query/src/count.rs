@@ -6,7 +6,7 @@ use crate::filter::QueryFilter;
 use crate::query::{Query, Terms};
 use crate::term::{Lends, Term};
 
-impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
+impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// How many entities match. It visits rows only for a sparse term or a row filter.
     ///
     /// ```

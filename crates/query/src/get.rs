@@ -10,7 +10,7 @@ use crate::query::{Query, Terms};
 use crate::seek::{prefetch_address, prefetch_item, seek};
 use crate::term::Lends;
 
-impl<'w, D: QueryData, F: QueryFilter> Query<'w, '_, D, F> {
+impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     /// Whether `entity` is alive and matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {

@@ -92,8 +92,8 @@ impl PublicPaths {
                 line += ": ";
             }
             // The members of a hidden trait are hidden too.
-            if line.ends_with("::_>::") {
-                line += "_";
+            if line.ends_with("::_>") && piece.starts_with("::") {
+                line += "::_";
                 continue;
             }
             line += &if is_path { self.public(&piece) } else { piece };

@@ -3,7 +3,7 @@
 
 mod listing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -86,10 +86,17 @@ fn read_listings(folder: &Path) -> Result<BTreeMap<String, Listing>> {
 fn missing(wanted: &BTreeMap<String, Listing>, found: &BTreeMap<String, Listing>) -> Vec<String> {
     let mut lines = Vec::new();
     for (name, listing) in wanted {
-        let lacks = |line: &&String| found.get(name).is_none_or(|found| !found.contains(*line));
+        let found = found.get(name).into_iter().flatten();
+        let found: BTreeSet<_> = found.map(|line| without_private_fields(line)).collect();
+        let lacks = |line: &&String| !found.contains(without_private_fields(line));
         lines.extend(listing.iter().filter(lacks).map(|line| format!("{name}: {line}")));
     }
     lines
+}
+
+/// Users cannot tell whether a struct's private fields have names.
+fn without_private_fields(line: &str) -> &str {
+    line.strip_suffix("(_)").filter(|_| line.starts_with("pub struct ")).unwrap_or(line)
 }
 
 /// Proves that the check can fail, by taking one released method out of rustdoc's output.
