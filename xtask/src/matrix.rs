@@ -59,6 +59,11 @@ impl Matrix {
     }
 }
 
+/// The gate names a folder, so that these checks do not wait for its tests to build.
+fn target(root: &Path) -> PathBuf {
+    root.join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
 /// A crate's folder, and some of its features with commas between.
 type Set = (PathBuf, String);
 
@@ -91,7 +96,7 @@ fn each(root: &Path, sets: &[Set], verb: &str, arguments: &[&str]) -> Result<()>
         let job =
             format!("`cargo {verb}` of {} with [{features}]", folder.strip_prefix(root)?.display());
         println!("\n-- {job}");
-        let mut command = cargo(folder, verb, &root.join("target"));
+        let mut command = cargo(folder, verb, &target(root));
         command.args(["--no-default-features", "--features", features]);
         if !arguments.is_empty() {
             command.arg("--").args(arguments);
@@ -103,7 +108,7 @@ fn each(root: &Path, sets: &[Set], verb: &str, arguments: &[&str]) -> Result<()>
 
 fn no_std(root: &Path) -> Result<()> {
     let check = |features| -> Command {
-        let mut rustc = cargo(root, "rustc", &root.join("target"));
+        let mut rustc = cargo(root, "rustc", &target(root));
         rustc.args(["--package=bare", "--profile=check", "--features", features]);
         rustc.args(["--", "--cfg=alone"]);
         rustc
