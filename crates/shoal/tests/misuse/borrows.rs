@@ -45,8 +45,8 @@ fn a_copy_of_a_query_that_writes(query: Query<&mut Pos>) {
 }
 
 fn an_item_kept_past_its_predicate(world: &mut World) {
-    let mut kept = None;
-    world.select::<()>().matching::<&Pos>(|pos| kept.replace(pos).is_some()).despawn();
+    let mut kept = &Pos(0.0);
+    world.select::<()>().matching::<&Pos>(|pos| { kept = pos; true }).despawn();
 }
 
 fn a_slice_kept_past_its_factory(world: &mut World) {
