@@ -104,7 +104,7 @@ impl Chunk {
     #[inline(always)]
     pub fn page(&self, component: ComponentId) -> Option<&Page> {
         // SAFETY: the directory is built from `pages`, and hints at the first page by default.
-        let hinted = unsafe { self.pages.get_unchecked(self.directory.hint(component)) };
+        let hinted = unsafe { &*self.pages.as_ptr().byte_add(self.directory.hint(component)) };
         if hinted.kind().component() == component {
             Some(hinted)
         } else if self.directory.is_shared(component) {

@@ -2,14 +2,19 @@
 
 use shoal_ids::ComponentId;
 
+use crate::Page;
+
 const SLOTS: usize = 32;
 /// The ids page is first, and no lookup asks for it.
 const ABSENT: u8 = 0;
+/// Hints count in these many bytes and not in pages, since an address can be scaled by 8 for free.
+const UNIT: usize = 8;
+const _: () = assert!(size_of::<Page>().is_multiple_of(UNIT));
 
 /// For each component id modulo 32, the first page that holds such a component.
 ///
 /// A directory costs 36 bytes a chunk, whatever the number of types. Where two pages collide,
-/// lookups of the second search the pages.
+/// lookups of the second search the pages, as do those of a page too far on for a byte to name.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Directory {
     first: [u8; SLOTS],
@@ -22,7 +27,7 @@ impl Directory {
         let mut directory = Self::default();
         for (index, component) in components.into_iter().enumerate() {
             let slot = component.index() % SLOTS;
-            match u8::try_from(index + 1) {
+            match u8::try_from((index + 1) * size_of::<Page>() / UNIT) {
                 Ok(page) if directory.first[slot] == ABSENT => directory.first[slot] = page,
                 _ => directory.shared |= 1 << slot,
             }
@@ -30,10 +35,11 @@ impl Directory {
         directory
     }
 
-    /// The page to try first. If it holds something else, see [`Self::is_shared`].
+    /// How many bytes into the list of pages the one to try first is. If it holds something else,
+    /// see [`Self::is_shared`].
     #[inline(always)]
     pub(crate) fn hint(&self, component: ComponentId) -> usize {
-        self.first[component.index() % SLOTS].into()
+        usize::from(self.first[component.index() % SLOTS]) * UNIT
     }
 
     /// Whether a page other than the hinted one may hold `component`.

@@ -246,7 +246,7 @@ impl Page {
 
     /// Gives `row` the stamps of row `from` of `source`.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn copy_stamps(&self, row: usize, source: &Page, from: usize) {
         if let Some(stamps) = source.stamps() {
             self.set_stamps(row, stamps.added(from), stamps.changed(from));

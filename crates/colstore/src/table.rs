@@ -30,6 +30,8 @@ pub struct Table {
     chunks: SmallVec<[ChunkId; 4]>,
     /// The last of `chunks`, or an id of no chunk. Single moves read this, not the list.
     last: ChunkId,
+    /// The one entry of `chunks`, or an id of no chunk if it has more or none.
+    only: ChunkId,
     len: usize,
     id: TableId,
     /// The pages before this one are all that a row move has to copy.
@@ -49,6 +51,7 @@ impl Table {
         Self {
             chunks: SmallVec::new(),
             last: NO_CHUNK,
+            only: NO_CHUNK,
             len: 0,
             id,
             moved_pages: last_moved.map_or(1, |column| column as u32 + 2),
@@ -81,6 +84,14 @@ impl Table {
     #[inline(always)]
     pub fn chunks(&self) -> &[ChunkId] {
         &self.chunks
+    }
+
+    /// The table's chunk if it has exactly one, and otherwise an id that no arena has. Most tables
+    /// are small, and this spares a walk over them the reading of a list.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn only_chunk(&self) -> ChunkId {
+        self.only
     }
 
     /// The columns.
@@ -251,7 +262,7 @@ impl Table {
     /// Empties the list of chunks, and hands them to the caller with their rows.
     #[doc(hidden)]
     pub fn take_chunks(&mut self) -> impl Iterator<Item = ChunkId> + use<> {
-        (self.len, self.last) = (0, NO_CHUNK);
+        (self.len, self.last, self.only) = (0, NO_CHUNK, NO_CHUNK);
         core::mem::take(&mut self.chunks).into_iter()
     }
 
@@ -312,6 +323,7 @@ impl Table {
 
     fn cache_last(&mut self) {
         self.last = self.chunks.last().copied().unwrap_or(NO_CHUNK);
+        self.only = if self.chunks.len() == 1 { self.last } else { NO_CHUNK };
     }
 
     /// One spare is kept, so that a row that comes and goes does not allocate each time.

@@ -99,8 +99,10 @@ impl<D: QueryData, F: QueryFilter> Query<'_, '_, D, F> {
                         entered = Some((at.chunk(), <Terms<D, F>>::enter(self.ids, view, chunk)));
                     }
                     let columns = entered.and_then(|(_, columns)| columns);
+                    // An owner of the driving set needs no test for being in that set.
                     columns.is_some_and(|columns| {
-                        <Terms<D, F>>::accepts(columns, view, entity, at.row())
+                        <Terms<D, F>>::ROW_TESTS == 1
+                            || <Terms<D, F>>::accepts(columns, view, entity, at.row())
                     })
                 });
             } else if let Some(columns) = <Terms<D, F>>::enter(self.ids, view, chunk) {

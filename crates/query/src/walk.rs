@@ -47,7 +47,13 @@ impl<'w> Iterator for Chunks<'w, '_> {
             if let Some(&id) = self.current.next() {
                 return Some((id, &self.all_chunks[id.index()]));
             }
-            self.current = self.all_tables[self.tables.next()?.index()].chunks().iter();
+            let table = &self.all_tables[self.tables.next()?.index()];
+            if let Some(chunk) = self.all_chunks.get(table.only_chunk().index()) {
+                return Some((table.only_chunk(), chunk));
+            }
+            if !table.is_empty() {
+                self.current = table.chunks().iter();
+            }
         }
     }
 }

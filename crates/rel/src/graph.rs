@@ -37,9 +37,18 @@ pub(crate) struct Graph {
 /// Twelve bytes, where two handles would take sixteen.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, packed(4))]
-struct OnlyTarget {
+pub(crate) struct OnlyTarget {
     target: Option<Entity>,
     source_generation: u32,
+}
+
+impl OnlyTarget {
+    /// The target of `source`, in the table that [`Graph::only_targets`] gives.
+    #[inline(always)]
+    pub(crate) fn of(source: Entity, by_slot: &[Self]) -> Option<Entity> {
+        let only = by_slot.get(source.index() as usize)?;
+        if only.source_generation == source.generation() { only.target } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,20 +114,16 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn only_target_address(
-        &self,
-        source: Entity,
-    ) -> *const [u8; size_of::<OnlyTarget>()] {
-        self.only_targets.as_ptr().wrapping_add(source.index() as usize).cast()
+    pub(crate) fn only_targets(&self) -> &[OnlyTarget] {
+        &self.only_targets
     }
 
     /// The target of the first link that leaves `source`.
     #[inline]
     pub(crate) fn target(&self, source: Entity) -> Option<Entity> {
-        match self.only_targets.get(source.index() as usize) {
-            Some(only) if only.source_generation == source.generation() => only.target,
-            _ if self.pairs.is_none() => None,
-            _ => self.first(source, OUT).map(|edge| self.ends(edge)[IN]),
+        match self.pairs {
+            None => OnlyTarget::of(source, &self.only_targets),
+            Some(_) => self.first(source, OUT).map(|edge| self.ends(edge)[IN]),
         }
     }
 

@@ -9,7 +9,7 @@ use shoal_ent::Store;
 use shoal_ids::Entity;
 
 use crate::Relation;
-use crate::graph::{Edge, Graph, IN, OUT};
+use crate::graph::{Edge, Graph, IN, OUT, OnlyTarget};
 use crate::outgoing::Outgoing;
 
 /// The links of kind `R`. A dead entity has none.
@@ -31,6 +31,8 @@ use crate::outgoing::Outgoing;
 #[derive(Debug)]
 pub struct LinkView<'a, R> {
     graph: Option<&'a Graph>,
+    /// The graph's table of them. A loop that writes would load it from there for each entity.
+    only_targets: &'a [OnlyTarget],
     store: &'a Store,
     kind: PhantomData<fn() -> R>,
 }
@@ -38,7 +40,8 @@ pub struct LinkView<'a, R> {
 impl<'a, R: Relation> LinkView<'a, R> {
     #[inline]
     pub(crate) fn new(graph: Option<&'a Graph>, store: &'a Store) -> Self {
-        Self { graph, store, kind: PhantomData }
+        let only_targets = graph.map_or(&[][..], Graph::only_targets);
+        Self { graph, only_targets, store, kind: PhantomData }
     }
 
     /// What `source` links to, in the order linked.
@@ -50,7 +53,10 @@ impl<'a, R: Relation> LinkView<'a, R> {
     /// The first of the [`targets`](Self::targets): for an exclusive kind, the only one.
     #[inline]
     pub fn target(&self, source: Entity) -> Option<Entity> {
-        self.graph?.target(source)
+        match R::EXCLUSIVE {
+            true => OnlyTarget::of(source, self.only_targets),
+            false => self.graph?.target(source),
+        }
     }
 
     /// What links to `target`, in the order linked.
@@ -131,12 +137,6 @@ impl<'a> LinkShape<'a> {
     #[inline]
     pub fn targeted(self) -> (&'a [bool], usize) {
         self.0.map_or((&[], 0), Graph::targeted)
-    }
-
-    /// Where in memory [`target`](Self::target) looks first, to prefetch it.
-    #[inline]
-    pub fn entry(self, source: Entity) -> *const [u8; 12] {
-        self.0.map_or(core::ptr::null(), |graph| graph.only_target_address(source))
     }
 
     /// The first that `source` links to.

@@ -135,6 +135,8 @@ pub(super) use requires_component;
 /// The items of [`Term`] that the terms which ask nothing more of a `T` have in common.
 macro_rules! accepts_any_value {
     () => {
+        const ROW_TESTS: usize = Values::<T>::SPARSE as usize;
+
         #[inline(always)]
         fn enter<'w>(id: ComponentId, view: View<'w>, chunk: &'w Chunk) -> Option<Values<'w, T>> {
             Values::new(id, view, chunk)

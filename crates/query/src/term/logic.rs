@@ -150,6 +150,7 @@ macro_rules! tuple_terms {
             type ReadOnly = ($($name::ReadOnly,)*);
 
             const BY_ROW: bool = false $(|| $name::BY_ROW)*;
+            const ROW_TESTS: usize = 0 $(+ $name::ROW_TESTS)*;
             const HAS_DRIVER: bool = false $(|| $name::HAS_DRIVER)*;
             const READS_CHANGES: bool = false $(|| $name::READS_CHANGES)*;
             const WRITES: bool = false $(|| $name::WRITES)*;

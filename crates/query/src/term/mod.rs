@@ -96,6 +96,8 @@ pub trait Term: sealed::Sealed + for<'a> Lends<'a, 'a> + 'static {
 
     /// Whether some rows of a matching chunk may fail.
     const BY_ROW: bool;
+    /// 0 without `BY_ROW`; 1 if a row need only be in one sparse set, which can drive; else more.
+    const ROW_TESTS: usize = if Self::BY_ROW { 2 } else { 0 };
     /// Whether the term requires a sparse component, whose set can drive the iteration.
     const HAS_DRIVER: bool = false;
     /// Whether the term compares ticks, and so needs a change cursor.

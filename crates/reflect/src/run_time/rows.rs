@@ -101,6 +101,21 @@ impl Row<'_> {
     }
 }
 
+/// Not inlined, so that the compiler knows that `bytes` hold nothing that `visit` has captured. It
+/// can then read and check each field's place once, and not for every row.
+#[inline(never)]
+fn visit_run(
+    component: ComponentId,
+    entities: &[Entity],
+    bytes: &mut [u8],
+    size: usize,
+    visit: &mut impl FnMut(Entity, Row<'_>),
+) {
+    for (&entity, bytes) in entities.iter().zip(bytes.chunks_exact_mut(size)) {
+        visit(entity, Row { component, bytes });
+    }
+}
+
 /// These are for a [defined](crate::Definition) component whose fields are all numbers or booleans.
 impl ComponentType {
     /// The field called `name`, which must be a `T`.
@@ -149,10 +164,7 @@ impl ComponentType {
             0 => {
                 entities.iter().for_each(|&entity| visit(entity, Row { component, bytes: &mut [] }))
             }
-            _ => {
-                let rows = entities.iter().zip(bytes.chunks_exact_mut(size));
-                rows.for_each(|(&entity, bytes)| visit(entity, Row { component, bytes }));
-            }
+            _ => visit_run(component, entities, bytes, size, &mut visit),
         });
         Ok(())
     }

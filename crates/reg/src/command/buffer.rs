@@ -28,6 +28,8 @@ use crate::{CommandReport, World};
 #[derive(Default)]
 pub struct CommandBuffer {
     runs: Vec<Run>,
+    /// The kind of the last run. Only that one can grow, so the others need not say theirs.
+    last_kind: Option<TypeId>,
     /// The commands' values, which are `Send`. Nothing reads them through `&self`, so they need
     /// not be `Sync`.
     values: Blob,
@@ -61,7 +63,6 @@ pub(crate) struct Target<'a> {
 
 /// Consecutive commands of one kind, whose values lie side by side.
 struct Run {
-    kind: TypeId,
     /// Applies the values, or drops them if there is no target.
     consume: unsafe fn(*mut u8, usize, Option<Target<'_>>),
     offset: usize,
@@ -100,18 +101,17 @@ impl CommandBuffer {
     #[inline]
     pub(crate) fn push<C: Command>(&mut self, value: C::Value, targets: &[Entity]) {
         let offset = self.values.push(value);
+        let kind = Some(TypeId::of::<C>());
         match self.runs.last_mut() {
-            Some(run) if run.kind == TypeId::of::<C>() => {
+            Some(run) if self.last_kind == kind => {
                 debug_assert_eq!(offset, run.offset + run.count * size_of::<C::Value>());
                 run.count += 1;
             }
-            _ => self.runs.push(Run {
-                kind: TypeId::of::<C>(),
-                consume: consume::<C>,
-                offset,
-                count: 1,
-                first_target: self.targets.len(),
-            }),
+            _ => {
+                let first_target = self.targets.len();
+                self.runs.push(Run { consume: consume::<C>, offset, count: 1, first_target });
+                self.last_kind = kind;
+            }
         }
         self.targets.extend_from_slice(targets);
     }
@@ -168,7 +168,8 @@ impl Drop for Replay<'_> {
         // The buffer is emptied first, so that a panicking destructor only leaks. Clearing the blob
         // leaves its bytes in place.
         let mut lent_out = mem::take(children);
-        let unapplied = runs.drain(..).skip(self.next);
+        runs.drain(..self.next);
+        let unapplied = runs.drain(..);
         values.clear();
         targets.clear();
         *picks_used = 0;
