@@ -15,7 +15,7 @@ use crate::saving::{is_or_was_named, saveable, serde_as};
 use crate::timer::rounding_of;
 
 /// Gives `Commands` and `CommandBuffer` the method [`after`](Self::after).
-pub trait DelayCommands {
+pub trait DelayCommands: sealed::Sealed {
     /// Starts a command that applies at the start of the first fixed step by which `delay` has
     /// passed. Those that are due together apply in the order of their times, and then as recorded.
     ///
@@ -40,6 +40,11 @@ pub trait DelayCommands {
     /// # Panics
     /// When the command is applied, if the world is not an `App`'s.
     fn after(&mut self, delay: Duration) -> Later<'_>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for shoal_reg::CommandBuffer {}
 }
 
 impl DelayCommands for CommandBuffer {

@@ -18,6 +18,7 @@ impl Descriptor {
 /// ```
 /// assert_eq!(shoal_comp::short_type_name("core::option::Option<game::Hp>"), "Option<Hp>");
 /// ```
+#[doc(hidden)]
 pub fn short_type_name(type_name: &str) -> String {
     shorten(type_name, true)
 }

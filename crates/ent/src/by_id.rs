@@ -101,7 +101,7 @@ impl Store {
     ///
     /// # Panics
     /// If a component is named twice.
-    pub fn remove_many_by_id(
+    pub fn remove_by_ids(
         &mut self,
         entity: Entity,
         components: &[ComponentId],

@@ -25,6 +25,7 @@ use crate::{ColumnView, Contents};
 /// store.remove::<Hp>(knight).unwrap();
 /// assert_eq!(cursor.advance(&store.contents(), hp, None).removed, [knight]);
 /// ```
+#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct PageCursor {
     /// By the identity of the chunk's entities.
@@ -43,6 +44,7 @@ struct SeenPage {
 }
 
 /// What a [`PageCursor`] found.
+#[doc(hidden)]
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct PageChanges<'a> {

@@ -14,23 +14,25 @@ use crate::session::Session;
 /// Recordings keep this name beside each edit's JSON, so a change in what an edit means needs a new number.
 pub(crate) const EDIT_NAME: &str = "shoal:explorer-1";
 
-/// Lets an app that has no explorer play a recording which holds the explorer's edits.
-///
-/// ```
-/// # use {shoal_app::App, shoal_rollback::History};
-/// let mut app = App::new();
-/// shoal_explorer::define_edits(&mut app);
-/// let spawn = serde_json::json!({ "op": "spawn" });
-/// History::<()>::new(&mut app, 1)?.edit(&mut app, "shoal:explorer-1", &spawn)?;
-/// assert_eq!(app.world().len(), 1);
-/// # Ok::<(), shoal_rollback::RollbackError>(())
-/// ```
-pub fn define_edits(app: &mut App) {
-    define_edit(app, EDIT_NAME, |world, edit: Edit| {
-        let outcome = edit.apply(world);
-        world.insert_resource(LastOutcome(outcome.clone()));
-        outcome.map(drop).map_err(|refusal| refusal.message.into())
-    });
+impl crate::Explorer {
+    /// Lets an app that has no explorer play a recording which holds the explorer's edits.
+    ///
+    /// ```
+    /// # use {shoal_app::App, shoal_rollback::History};
+    /// let mut app = App::new();
+    /// shoal_explorer::Explorer::define_edits(&mut app);
+    /// let spawn = serde_json::json!({ "op": "spawn" });
+    /// History::<()>::new(&mut app, 1)?.edit(&mut app, "shoal:explorer-1", &spawn)?;
+    /// assert_eq!(app.world().len(), 1);
+    /// # Ok::<(), shoal_rollback::RollbackError>(())
+    /// ```
+    pub fn define_edits(app: &mut App) {
+        define_edit(app, EDIT_NAME, |world, edit: Edit| {
+            let outcome = edit.apply(world);
+            world.insert_resource(LastOutcome(outcome.clone()));
+            outcome.map(drop).map_err(|refusal| refusal.message.into())
+        });
+    }
 }
 
 /// Makes an edit, through the timeline if that is on. Gives the entity that it spawned, if any.

@@ -10,7 +10,6 @@ use serde::de::DeserializeOwned;
 use shoal_app::App;
 use shoal_rollback::Detail;
 
-use crate::define_edits;
 use crate::game::Game;
 use crate::guard::Guard;
 use crate::hook::ExplorerHook;
@@ -118,7 +117,7 @@ impl Explorer {
     }
 
     /// Starts the timeline, and writes a [recording](shoal_rollback::Recording) of every step and edit until
-    /// the timeline stops. An app that plays it needs [`define_edits`].
+    /// the timeline stops. An app that plays it needs [`define_edits`](Self::define_edits).
     pub fn record(mut self, output: impl Write + Send + 'static, detail: Detail) -> Self {
         self.timeline.recording = Some((Box::new(output), detail));
         self.timeline()
@@ -143,7 +142,7 @@ impl Explorer {
 
         let game = Game::new(self.is_read_only, program_name(), random_text()?);
         let server = Server::start(listener, Guard::new(token), game.clone())?;
-        define_edits(app);
+        Self::define_edits(app);
         let session = Session::new(app, self.timeline, self.starts_timeline);
         app.add_hook(ExplorerHook::new(game, session, self.budget, server));
         println!("Shoal explorer: {address}");

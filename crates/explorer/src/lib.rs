@@ -15,5 +15,4 @@ mod session;
 mod steps;
 mod timeline;
 
-pub use edit::define_edits;
 pub use explorer::Explorer;

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use shoal_persist::SaveError;
 use shoal_querylang::TextQueryError;
-use shoal_reflect::{ErrorKind, ReflectError};
+use shoal_reflect::{ReflectError, ReflectErrorKind};
 use shoal_rollback::RollbackError;
 
 #[derive(Clone, Debug, Serialize)]
@@ -81,7 +81,8 @@ impl From<serde_json::Error> for Refusal {
 
 impl From<ReflectError> for Refusal {
     fn from(error: ReflectError) -> Self {
-        let code = if error.kind() == ErrorKind::NoSuchEntity { Code::Gone } else { Code::Refused };
+        let code =
+            if error.kind() == ReflectErrorKind::NoSuchEntity { Code::Gone } else { Code::Refused };
         Self { suggestion: error.nearest().map(Into::into), ..Self::new(code, error) }
     }
 }

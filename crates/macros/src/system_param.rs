@@ -45,6 +45,7 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
             #[automatically_derived]
             unsafe impl #parameters #root::SystemParam<#root::World> for #name #arguments #bounds {
+                #[doc(hidden)]
                 type Cache = __Cache #cache_arguments;
                 type Item<'__item> = #item;
 

@@ -23,7 +23,7 @@ pub struct TextQueryError(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
-    kind: ErrorKind,
+    kind: TextQueryErrorKind,
     span: Span,
     message: String,
     nearest: Option<String>,
@@ -34,7 +34,7 @@ struct Details {
 /// The sorts of [`TextQueryError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ErrorKind {
+pub enum TextQueryErrorKind {
     /// The text does not follow the grammar.
     Syntax,
     /// No type, field, variant or variable has this name.
@@ -52,13 +52,13 @@ pub enum ErrorKind {
 }
 
 impl TextQueryError {
-    pub(crate) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: TextQueryErrorKind, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Details { kind, span, message, nearest: None, excerpt: String::new() }))
     }
 
     pub(crate) fn mismatch(span: &Span, message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Mismatch, span.clone(), message)
+        Self::new(TextQueryErrorKind::Mismatch, span.clone(), message)
     }
 
     /// Offers `nearest`, which is spelt as it would be in a query.
@@ -97,7 +97,7 @@ impl TextQueryError {
     }
 
     /// Which sort of error it is.
-    pub fn kind(&self) -> ErrorKind {
+    pub fn kind(&self) -> TextQueryErrorKind {
         self.0.kind
     }
 

@@ -15,8 +15,8 @@ mod syntax;
 
 pub use compile::ShownField;
 pub use complete::{Completion, CompletionKind, Completions, complete};
-pub use error::{ErrorKind, TextQueryError};
-pub use limits::{DEFAULT_WORK_LIMIT, MAX_DEPTH, MAX_LENGTH, MAX_TERMS, MAX_VARIABLES};
+pub use error::{TextQueryError, TextQueryErrorKind};
+pub use limits::{MAX_DEPTH, MAX_LENGTH, MAX_TERMS, MAX_VARIABLES};
 pub use options::RunOptions;
 pub use param::{Matches, QueryText};
 pub use plan::{Explanation, PlanStep};

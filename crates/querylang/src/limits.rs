@@ -1,17 +1,21 @@
 //! How large a query may be, and how much work one run may do.
 
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 
 /// The most bytes in a query's text.
+#[doc(hidden)]
 pub const MAX_LENGTH: usize = 4096;
 /// How deeply `(`, `!` and `?` may nest.
+#[doc(hidden)]
 pub const MAX_DEPTH: usize = 16;
 /// The most terms in a query. Each name, handle and field that a term mentions counts as one more.
+#[doc(hidden)]
 pub const MAX_TERMS: usize = 256;
 /// The most variables in a query. A name, handle or `up` in place of an entity counts as one.
+#[doc(hidden)]
 pub const MAX_VARIABLES: usize = 64;
 /// The work that a run may do, unless [`work_limit`](crate::RunOptions::work_limit) says otherwise.
-pub const DEFAULT_WORK_LIMIT: u64 = 50_000_000;
+pub(crate) const DEFAULT_WORK_LIMIT: u64 = 50_000_000;
 
 /// The units of work that reading one value through serde counts as. Looking at one entity, or
 /// copying one handle, is one unit.
@@ -47,6 +51,6 @@ impl Meter {
              by links, or raise `work_limit`",
             self.limit
         );
-        TextQueryError::new(ErrorKind::TooMuchWork, self.span.clone(), message)
+        TextQueryError::new(TextQueryErrorKind::TooMuchWork, self.span.clone(), message)
     }
 }

@@ -6,7 +6,7 @@ use shoal_ids::Entity;
 use shoal_reflect::{Value, nearest};
 
 use crate::compile::{Program, Variable};
-use crate::error::{ErrorKind, Result, TextQueryError};
+use crate::error::{Result, TextQueryError, TextQueryErrorKind};
 use crate::limits::DEFAULT_WORK_LIMIT;
 
 /// Entities for variables, values for parameters, a page of rows and a limit of work.
@@ -33,7 +33,7 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// Nothing bound, every row, and the [default limit](DEFAULT_WORK_LIMIT) of work.
+    /// Nothing bound, every row, and a limit of 50 million units of work.
     pub fn new() -> Self {
         let (entities, values) = Default::default();
         Self { entities, values, page: 0..usize::MAX, work_limit: DEFAULT_WORK_LIMIT }
@@ -78,7 +78,7 @@ impl RunOptions {
             if !program.required_variables.contains(program.columns[column]) {
                 let message =
                     format!("`${name}` occurs only in optional terms, so it cannot be bound");
-                return Err(TextQueryError::new(ErrorKind::Binding, 0..0, message));
+                return Err(TextQueryError::new(TextQueryErrorKind::Binding, 0..0, message));
             }
             Ok((program.columns[column], *entity))
         };
@@ -98,7 +98,7 @@ impl RunOptions {
                 let message =
                     format!("`:{}` has no value; give one by `RunOptions::set`", parameter.name);
                 return Err(TextQueryError::new(
-                    ErrorKind::Binding,
+                    TextQueryErrorKind::Binding,
                     parameter.span.clone(),
                     message,
                 ));
@@ -117,6 +117,6 @@ impl Default for RunOptions {
 
 fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> TextQueryError {
     let message = format!("the query has no {what} called `{}`", name.escape_debug());
-    let error = TextQueryError::new(ErrorKind::Binding, 0..0, message);
+    let error = TextQueryError::new(TextQueryErrorKind::Binding, 0..0, message);
     error.offering(nearest(name, known).map(Into::into))
 }

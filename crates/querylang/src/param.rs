@@ -72,12 +72,17 @@ impl<Q: QueryText> Matches<'_, Q> {
 
     /// As [`TextQuery::run_with`].
     pub fn run_with(&self, options: &RunOptions) -> Result<Rows, TextQueryError> {
-        self.reads.set().0.as_ref().map_err(Clone::clone)?.run_with(self.reads.reader(), options)
+        self.reads
+            .read_set()
+            .0
+            .as_ref()
+            .map_err(Clone::clone)?
+            .run_with(self.reads.reader(), options)
     }
 }
 
 impl<Q: QueryText> fmt::Debug for Matches<'_, Q> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Matches").field(&self.reads.set().0).finish()
+        f.debug_tuple("Matches").field(&self.reads.read_set().0).finish()
     }
 }

@@ -8,7 +8,7 @@ use shoal_reflect::Types;
 use shoal_reg::{World, WorldReader};
 
 use crate::compile::{Program, ShownField, Variable, VariableSet, compile};
-use crate::error::{ErrorKind, Result, TextQueryError};
+use crate::error::{Result, TextQueryError, TextQueryErrorKind};
 use crate::limits::Meter;
 use crate::plan::{Explanation, Step, plan};
 use crate::run::{Context, Table, arrange};
@@ -115,7 +115,7 @@ impl TextQuery {
     ) -> Result<(Context<'w>, Vec<(Variable, Entity)>, Vec<Step<'_>>)> {
         if world.world_id() != self.world {
             let message = "this query was compiled for another world; compile its text again";
-            return Err(TextQueryError::new(ErrorKind::OtherWorld, 0..0, message));
+            return Err(TextQueryError::new(TextQueryErrorKind::OtherWorld, 0..0, message));
         }
         let (bindings, parameters) =
             (options.bindings(&self.program)?, options.parameters(&self.program)?);

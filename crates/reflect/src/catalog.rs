@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use shoal_value::ValueError;
 
-use crate::{ErrorKind, ReflectError, TypeInfo};
+use crate::{ReflectError, ReflectErrorKind, TypeInfo};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Catalog<T> {
@@ -68,6 +68,6 @@ impl<T: Deref<Target = TypeInfo>> Catalog<T> {
             }
             None => ValueError::unknown(self.kind, name, self.all.iter().map(|it| it.name())),
         };
-        Err(ReflectError::of_value(ErrorKind::UnknownName, "", error))
+        Err(ReflectError::of_value(ReflectErrorKind::UnknownName, "", error))
     }
 }

@@ -9,7 +9,7 @@ use shoal_ids::{ComponentId, Entity};
 use shoal_reg::{World, WorldReader};
 use shoal_value::Value;
 
-use crate::{ErrorKind, Field, ReflectError, TypeInfo};
+use crate::{Field, ReflectError, ReflectErrorKind, TypeInfo};
 
 /// A type of component in one world. It is cheap to clone.
 ///
@@ -117,15 +117,15 @@ impl ComponentType {
         let added = self
             .check_unknown_parts(value)
             .and_then(|()| self.form.add(value, self.ids(), builder));
-        added.map_err(|error| self.error(ErrorKind::BadValue, error))
+        added.map_err(|error| self.error(ReflectErrorKind::BadValue, error))
     }
 
     /// Drops the entity's component, if it has one. The type need not be reflected.
     pub fn remove(&self, world: &mut World, entity: Entity) -> Result<(), ReflectError> {
         self.check_entity((&*world).into(), entity)?;
         world
-            .remove_many_by_id(entity, self.ids())
-            .map_err(|error| ReflectError::new(ErrorKind::Refused, error))
+            .remove_by_ids(entity, self.ids())
+            .map_err(|error| ReflectError::new(ReflectErrorKind::Refused, error))
     }
 
     pub(crate) fn insert_built(
@@ -137,7 +137,7 @@ impl ComponentType {
         self.check_entity((&*world).into(), entity)?;
         world
             .insert_built(entity, builder)
-            .map_err(|error| ReflectError::new(ErrorKind::Refused, error))
+            .map_err(|error| ReflectError::new(ReflectErrorKind::Refused, error))
     }
 
     pub(crate) fn check_entity(
@@ -161,6 +161,6 @@ impl ComponentType {
         }
         let message =
             format!("`{}` was looked up in another world; use this one's `Types`", self.name());
-        Err(ReflectError::new(ErrorKind::Refused, message))
+        Err(ReflectError::new(ReflectErrorKind::Refused, message))
     }
 }

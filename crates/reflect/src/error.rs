@@ -7,7 +7,7 @@ use shoal_value::{Step, ValueError};
 /// A read or write that was refused. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReflectError {
-    kind: ErrorKind,
+    kind: ReflectErrorKind,
     message: String,
     nearest: Option<String>,
 }
@@ -15,7 +15,7 @@ pub struct ReflectError {
 /// The kind of a [`ReflectError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ErrorKind {
+pub enum ReflectErrorKind {
     /// No type has the name, or several do.
     UnknownName,
     /// The type is known, but its values cannot be read or written.
@@ -34,13 +34,13 @@ pub enum ErrorKind {
 
 impl ReflectError {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+    pub(crate) fn new(kind: ReflectErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string(), nearest: None }
     }
 
     /// `error` is about a value of the type called `name`, unless that is empty.
     #[cold]
-    pub(crate) fn of_value(kind: ErrorKind, name: &str, error: ValueError) -> Self {
+    pub(crate) fn of_value(kind: ReflectErrorKind, name: &str, error: ValueError) -> Self {
         let error = match name {
             "" => error,
             _ => error.within(&[Step::Name(name.to_owned().into())]),
@@ -49,7 +49,7 @@ impl ReflectError {
     }
 
     /// What kind of mistake it is.
-    pub fn kind(&self) -> ErrorKind {
+    pub fn kind(&self) -> ReflectErrorKind {
         self.kind
     }
 
@@ -69,6 +69,6 @@ impl std::error::Error for ReflectError {}
 
 impl From<shoal_ent::NoSuchEntity> for ReflectError {
     fn from(error: shoal_ent::NoSuchEntity) -> Self {
-        Self::new(ErrorKind::NoSuchEntity, error)
+        Self::new(ReflectErrorKind::NoSuchEntity, error)
     }
 }

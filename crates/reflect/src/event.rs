@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shoal_reg::World;
 use shoal_value::Value;
 
-use crate::{ErrorKind, ReflectError, TypeInfo};
+use crate::{ReflectError, ReflectErrorKind, TypeInfo};
 
 /// A type of event. It is cheap to clone.
 ///
@@ -42,7 +42,7 @@ impl EventType {
     pub fn send(&self, world: &mut World, value: impl Into<Value>) -> Result<(), ReflectError> {
         let unknown = |_| {
             ReflectError::new(
-                ErrorKind::Refused,
+                ReflectErrorKind::Refused,
                 format_args!("this world has not registered `{}`", self.name()),
             )
         };

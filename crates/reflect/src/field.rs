@@ -9,7 +9,7 @@ use shoal_reg::{World, WorldReader};
 use shoal_value::{Path, Value};
 
 use crate::form::{Form, Place};
-use crate::{ComponentType, ErrorKind, ReflectError};
+use crate::{ComponentType, ReflectError, ReflectErrorKind};
 
 /// A component and a path within it, which has been checked against the component's shape.
 ///
@@ -93,7 +93,7 @@ impl Field {
             // The other columns are left alone, so that they do not count as changed.
             Some((reflector, part)) => {
                 let added = reflector.add(part, self.columns()[0], &mut builder);
-                added.map_err(|error| component.error(ErrorKind::BadValue, error))?;
+                added.map_err(|error| component.error(ReflectErrorKind::BadValue, error))?;
             }
             None => component.add_to(&mut builder, &whole)?,
         }
@@ -102,6 +102,7 @@ impl Field {
 
     /// The Rust value that [`set`](Self::set) would store, with nothing changed. It is refused for a
     /// run-time component, and for all of a `Fields` struct.
+    #[doc(hidden)]
     pub fn sample<'w>(
         &self,
         world: impl Into<WorldReader<'w>>,
@@ -112,7 +113,7 @@ impl Field {
         match self.column_of(&whole)? {
             Some((reflector, part)) => reflector
                 .build(part)
-                .map_err(|error| self.component.error(ErrorKind::BadValue, error)),
+                .map_err(|error| self.component.error(ReflectErrorKind::BadValue, error)),
             None => self.component.build(&whole),
         }
     }
@@ -128,7 +129,7 @@ impl Field {
         component.check_entity(world, entity)?;
         if !world.has_by_id(entity, component.id()) {
             return Err(ReflectError::new(
-                ErrorKind::Absent,
+                ReflectErrorKind::Absent,
                 format_args!("entity {entity} has no `{}`", component.name()),
             ));
         }
@@ -162,7 +163,7 @@ impl Field {
             .component
             .check(whole)
             .and_then(|()| whole.get(&to_column.iter().cloned().collect()));
-        let part = part.map_err(|error| self.component.error(ErrorKind::BadValue, error))?;
+        let part = part.map_err(|error| self.component.error(ReflectErrorKind::BadValue, error))?;
         Ok(Some((columns[at].reflector, part)))
     }
 }

@@ -9,7 +9,7 @@ use shoal_persist::shape::{PartId, Shape};
 use shoal_value::{Path, Value, ValueError};
 
 use crate::form::Form;
-use crate::{ErrorKind, ReflectError, example, ignored, resolve};
+use crate::{ReflectError, ReflectErrorKind, example, ignored, resolve};
 
 /// The names and shape of a type. Each kind of handle that [`Types`](crate::Types) gives derefs to one.
 #[derive(Debug)]
@@ -96,7 +96,7 @@ impl TypeInfo {
     pub fn resolve(&self, path: &str) -> Result<(Path, Option<PartId>), ReflectError> {
         self.check_reflected()?;
         let resolved = path.parse().and_then(|path| resolve::resolve(self.shape(), &path));
-        resolved.map_err(|error| self.error(ErrorKind::BadPath, error))
+        resolved.map_err(|error| self.error(ReflectErrorKind::BadPath, error))
     }
 
     /// Refuses a field that the type would pass over, which only an unknown part can hide.
@@ -114,12 +114,12 @@ impl TypeInfo {
         }
         let remedy = "give it serde's derives, and the option `reflect` or `save`";
         Err(ReflectError::new(
-            ErrorKind::NotReflected,
+            ReflectErrorKind::NotReflected,
             format_args!("`{}` is not reflected; {remedy}", self.name),
         ))
     }
 
-    pub(crate) fn error(&self, kind: ErrorKind, error: ValueError) -> ReflectError {
+    pub(crate) fn error(&self, kind: ReflectErrorKind, error: ValueError) -> ReflectError {
         ReflectError::of_value(kind, &self.name, error)
     }
 
@@ -127,7 +127,7 @@ impl TypeInfo {
     pub(crate) fn build(&self, value: &Value) -> Result<Box<dyn Any + Send + Sync>, ReflectError> {
         self.check_reflected()?;
         let built = self.check_unknown_parts(value).and_then(|()| self.form.build(value));
-        built.map_err(|error| self.error(ErrorKind::BadValue, error))
+        built.map_err(|error| self.error(ReflectErrorKind::BadValue, error))
     }
 
     /// Reads within a value of a type that is one Rust value.
@@ -147,14 +147,15 @@ impl TypeInfo {
         path: &Path,
         whole: impl FnOnce() -> Result<Value, ReflectError>,
     ) -> Result<Value, ReflectError> {
-        match found.map_err(|error| self.error(ErrorKind::BadValue, error))? {
+        match found.map_err(|error| self.error(ReflectErrorKind::BadValue, error))? {
             Some(value) => Ok(value),
             None if path.steps().is_empty() => {
-                Err(self.error(ErrorKind::Absent, ValueError::new("it has no value")))
+                Err(self.error(ReflectErrorKind::Absent, ValueError::new("it has no value")))
             }
-            None => {
-                whole()?.get(path).cloned().map_err(|error| self.error(ErrorKind::Absent, error))
-            }
+            None => whole()?
+                .get(path)
+                .cloned()
+                .map_err(|error| self.error(ReflectErrorKind::Absent, error)),
         }
     }
 
@@ -165,7 +166,7 @@ impl TypeInfo {
         path: &Path,
         new: Value,
     ) -> Result<Value, ReflectError> {
-        whole.set(path, new).map_err(|error| self.error(ErrorKind::Absent, error))?;
+        whole.set(path, new).map_err(|error| self.error(ReflectErrorKind::Absent, error))?;
         Ok(whole)
     }
 }

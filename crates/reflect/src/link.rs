@@ -10,7 +10,7 @@ use shoal_reg::{World, WorldReader};
 use shoal_rel::{LinkError, LinkKind, Neighbors};
 use shoal_value::{Path, Value};
 
-use crate::{ErrorKind, ReflectError, TypeInfo};
+use crate::{ReflectError, ReflectErrorKind, TypeInfo};
 
 /// A kind of link, whose shape is that of one link's data. It is cheap to clone.
 ///
@@ -136,7 +136,7 @@ impl LinkType {
         let data = self.build(&data.into())?;
         world.link_any(self.kind(), [source, target], &*data).map_err(|error| match error {
             LinkError::NoSuchEntity(dead) => dead.into(),
-            other => ReflectError::new(ErrorKind::Refused, other),
+            other => ReflectError::new(ReflectErrorKind::Refused, other),
         })
     }
 
@@ -153,7 +153,7 @@ impl LinkType {
         world.link_data(self.kind(), ends).ok_or_else(|| {
             let message =
                 format!("there is no `{}` link from {} to {}", self.name(), ends[0], ends[1]);
-            ReflectError::new(ErrorKind::Absent, message)
+            ReflectError::new(ReflectErrorKind::Absent, message)
         })
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use shoal_reg::World;
 use shoal_value::{Path, Value};
 
-use crate::{ErrorKind, ReflectError, TypeInfo};
+use crate::{ReflectError, ReflectErrorKind, TypeInfo};
 
 /// A type of resource. It is cheap to clone.
 ///
@@ -81,7 +81,7 @@ impl ResourceType {
                     Some(path) => format!("the scene `{path}` is not loaded"),
                     None => format!("this world has not registered `{}`", self.name()),
                 };
-            ReflectError::new(ErrorKind::Refused, reason)
+            ReflectError::new(ReflectErrorKind::Refused, reason)
         })
     }
 
@@ -93,7 +93,7 @@ impl ResourceType {
     fn value<'w>(&self, world: &'w World) -> Result<&'w dyn Any, ReflectError> {
         let absent = || {
             ReflectError::new(
-                ErrorKind::Absent,
+                ReflectErrorKind::Absent,
                 format_args!("there is no value of the resource `{}`", self.name()),
             )
         };

@@ -22,6 +22,7 @@ impl World {
 
     /// A view of every page but the transient components', for a
     /// [`PageCursor`](shoal_ent::PageCursor) to read. It copies no value.
+    #[doc(hidden)]
     pub fn contents(&self) -> Contents<'_> {
         self.store.contents()
     }

@@ -20,6 +20,7 @@ use crate::{LinkKind, Neighbors, Relations};
 /// let likes = relations.link_index(&kind);
 /// assert!(likes.len() == 1 && likes.contains(ann, bob) && !likes.contains(bob, ann));
 /// ```
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct LinkIndex<'a> {
     graph: Option<&'a Graph>,
@@ -28,6 +29,7 @@ pub struct LinkIndex<'a> {
 
 impl Relations {
     /// The index of one kind of link.
+    #[doc(hidden)]
     pub fn link_index(&self, kind: &LinkKind) -> LinkIndex<'_> {
         let found = self.kinds.iter().find(|index| index.kind.type_id == kind.relation());
         LinkIndex { graph: found.map(|index| &index.graph), is_exclusive: kind.is_exclusive() }

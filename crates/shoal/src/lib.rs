@@ -76,9 +76,9 @@ pub use shoal_rel::{LinkError, LinkKind, LinkView, Neighbors, Relation};
 #[cfg(feature = "reflect")]
 pub mod reflect {
     pub use shoal_reflect::{
-        ComponentType, Definition, ErrorKind, EventType, Field, FieldType, LinkField, LinkType,
-        Number, NumberField, Path, ReflectError, ResourceType, Row, Step, TypeInfo, Types, Value,
-        ValueError, nearest,
+        ComponentType, Definition, EventType, Field, FieldType, LinkField, LinkType, Number,
+        NumberField, NumberRow, Path, ReflectError, ReflectErrorKind, ResourceType, Step, TypeInfo,
+        Types, Value, ValueError,
     };
     pub use shoal_reg::{ReadSet, Reads, WorldReader};
 }
@@ -89,7 +89,8 @@ pub mod text {
     #[cfg(feature = "watch")]
     pub use shoal_text::Watcher;
     pub use shoal_text::{
-        Format, Level, LevelInstance, Loader, TextError, TextErrorKind, TextLimits, Update, Writer,
+        Format, Level, LevelChanges, LevelInstance, Loader, TextError, TextErrorKind, TextLimits,
+        Writer,
     };
 }
 
@@ -140,16 +141,16 @@ pub mod prelude {
 /// A page in the browser that shows, edits and rewinds a running app. See [the manual](manual::explorer).
 #[cfg(feature = "explorer")]
 pub mod explorer {
-    pub use shoal_explorer::{Explorer, define_edits};
+    pub use shoal_explorer::Explorer;
 }
 
 /// Queries written as text, with variables over links. See [the manual](manual::query_language).
 #[cfg(feature = "querylang")]
 pub mod querylang {
     pub use shoal_querylang::{
-        Completion, CompletionKind, Completions, DEFAULT_WORK_LIMIT, ErrorKind, Explanation,
-        MAX_DEPTH, MAX_LENGTH, MAX_TERMS, MAX_VARIABLES, Matches, PlanStep, QueryText, Row,
-        RowIter, Rows, RunOptions, ShownField, TextQuery, TextQueryError, complete,
+        Completion, CompletionKind, Completions, Explanation, Matches, PlanStep, QueryText, Row,
+        RowIter, Rows, RunOptions, ShownField, TextQuery, TextQueryError, TextQueryErrorKind,
+        complete,
     };
 }
 

@@ -26,7 +26,7 @@ pub use format::Format;
 pub use level::{Level, LevelInstance};
 pub use limits::TextLimits;
 pub use loader::Loader;
-pub use reload::Update;
+pub use reload::LevelChanges;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 pub use write::Writer;

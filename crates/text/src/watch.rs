@@ -12,7 +12,7 @@ use shoal_app::{App, AppError, Hook};
 use shoal_reg::World;
 
 use crate::files::Files;
-use crate::{LevelInstance, TextError, TextErrorKind, Update};
+use crate::{LevelChanges, LevelInstance, TextError, TextErrorKind};
 
 /// One save is several events, and between them the file may be missing or half written.
 const QUIET: Duration = Duration::from_millis(50);
@@ -92,21 +92,21 @@ impl Watcher {
     /// [Reloads](LevelInstance::reload) the level if a file has been saved. Call it between ticks.
     ///
     /// It gives `None` if there is no news. After an error the world is as it was, and watching goes on.
-    pub fn poll(&mut self, world: &mut World) -> Option<Result<Update, TextError>> {
+    pub fn poll(&mut self, world: &mut World) -> Option<Result<LevelChanges, TextError>> {
         lock(&self.state).due.take_if(|due| *due <= Instant::now())?;
         let mut wanted = Vec::new();
         let outcome = self.instance.reload_noting(world, &mut wanted);
         let outcome = self.watch(&wanted).and(outcome);
         let earlier = std::mem::replace(&mut self.error, outcome.clone().err());
-        let is_news =
-            earlier != self.error || outcome.as_ref().is_ok_and(|it| *it != Update::default());
+        let is_news = earlier != self.error
+            || outcome.as_ref().is_ok_and(|it| *it != LevelChanges::default());
         is_news.then_some(outcome)
     }
 
     /// A hook that polls at the start of each tick, and gives `report` the news.
     pub fn into_hook(
         self,
-        report: impl FnMut(Result<Update, TextError>) + Send + 'static,
+        report: impl FnMut(Result<LevelChanges, TextError>) + Send + 'static,
     ) -> impl Hook {
         Reloading(self, report)
     }
@@ -147,7 +147,7 @@ impl fmt::Debug for Watcher {
 
 struct Reloading<F>(Watcher, F);
 
-impl<F: FnMut(Result<Update, TextError>) + Send + 'static> Hook for Reloading<F> {
+impl<F: FnMut(Result<LevelChanges, TextError>) + Send + 'static> Hook for Reloading<F> {
     fn tick(&mut self, app: &mut App) -> Result<(), AppError> {
         self.0.poll(app.world_mut()).into_iter().for_each(&mut self.1);
         Ok(())

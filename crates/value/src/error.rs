@@ -30,6 +30,7 @@ impl ValueError {
     /// let error = shoal_value::ValueError::unknown("field", "sped", ["speed", "mass"]);
     /// assert_eq!(error.to_string(), "there is no field `sped`; did you mean `speed`?");
     /// ```
+    #[doc(hidden)]
     #[cold]
     pub fn unknown<'a>(what: &str, wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
         const MOST_LISTED: usize = 12;
@@ -49,6 +50,7 @@ impl ValueError {
     }
 
     /// Makes this the error of an enclosing value, from which `steps` lead to the one at fault.
+    #[doc(hidden)]
     #[cold]
     #[must_use]
     pub fn within(mut self, steps: &[Step]) -> Self {
@@ -90,6 +92,7 @@ fn quoted(name: &str) -> String {
 /// assert_eq!(shoal_value::nearest("helth", ["Mana", "Health"]), Some("Health"));
 /// assert_eq!(shoal_value::nearest("speed", ["Mana", "Health"]), None);
 /// ```
+#[doc(hidden)]
 pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // A distance costs the product of two lengths, and nobody types a longer name.
     const LONGEST: usize = 128;

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 /// ```
 /// assert!(std::ptr::eq(shoal_value::intern("mana"), shoal_value::intern("mana")));
 /// ```
+#[doc(hidden)]
 pub fn intern(name: &str) -> &'static str {
     static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);

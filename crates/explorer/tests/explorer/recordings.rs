@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 
 use serde_json::json;
-use shoal_explorer::{Explorer, define_edits};
+use shoal_explorer::Explorer;
 use shoal_rollback::{Detail, Recording};
 
 use crate::editing::edits;
@@ -35,7 +35,7 @@ fn a_game_with_no_explorer_plays_the_edits_of_a_new_recording_and_of_the_fixture
     let (new, end) = record();
     for bytes in [&new[..], FORMAT_1] {
         let (recording, mut app) = (Recording::read(bytes).unwrap(), game());
-        define_edits(&mut app);
+        Explorer::define_edits(&mut app);
         assert!(recording.is_complete() && recording.verify::<()>(&mut app).unwrap().is_none());
         assert_eq!(app.world().fingerprint().unwrap(), end);
     }

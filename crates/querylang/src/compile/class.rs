@@ -5,7 +5,7 @@ use std::fmt;
 use shoal_reflect::Value;
 use shoal_reflect::shape::{Part, PartId, Primitive, Shape};
 
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 use crate::syntax::spell_name;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,8 @@ impl Class {
             (Self::Enum(variants), Value::String(name)) if !variants.contains(name) => {
                 let nearest = shoal_reflect::nearest(name, variants.iter().map(String::as_str));
                 let message = format!("there is no variant `{}`", name.escape_debug());
-                let error = TextQueryError::new(ErrorKind::UnknownName, span.clone(), message);
+                let error =
+                    TextQueryError::new(TextQueryErrorKind::UnknownName, span.clone(), message);
                 Err(error.offering(nearest.map(spell_name)))
             }
             _ => self.check_against(&Self::of_value(value), span),

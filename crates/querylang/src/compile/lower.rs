@@ -6,7 +6,7 @@ use shoal_reflect::{ComponentType, Field, Types, Value};
 
 use super::names::{Type, find_field, find_link, find_type};
 use super::{Class, Condition, End, Kind, Operand, Parameter, Reach, Test, Variable, VariableSet};
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 use crate::limits::{MAX_TERMS, MAX_VARIABLES};
 use crate::syntax::{Arguments, Operator, Reference, Repeat, Spanned, Subject, Term, spell_name};
 
@@ -83,7 +83,7 @@ impl<'a> Lowering<'a> {
         self.count += 1;
         if self.count > MAX_TERMS {
             let message = format!("a query has at most {MAX_TERMS} terms");
-            return Err(TextQueryError::new(ErrorKind::TooLarge, span.clone(), message));
+            return Err(TextQueryError::new(TextQueryErrorKind::TooLarge, span.clone(), message));
         }
         self.conditions.push(Condition { test, span: span.clone(), uses: VariableSet::NONE });
         Ok(())
@@ -301,7 +301,11 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         let Ok(component) = self.types.component("shoal:name").map(ComponentType::id) else {
             let message = "no entity of this world has had a `Name`; `register` that type first";
-            return Err(TextQueryError::new(ErrorKind::UnknownName, span.clone(), message));
+            return Err(TextQueryError::new(
+                TextQueryErrorKind::UnknownName,
+                span.clone(),
+                message,
+            ));
         };
         self.reads.push(component);
         self.add(Test::Named { variable, component, text: text.into(), is_pattern }, span)
@@ -321,7 +325,7 @@ impl<'a> Lowering<'a> {
         if self.labels.len() == MAX_VARIABLES {
             let message =
                 format!("a query has at most {MAX_VARIABLES} variables, names and handles");
-            return Err(TextQueryError::new(ErrorKind::TooLarge, span.clone(), message));
+            return Err(TextQueryError::new(TextQueryErrorKind::TooLarge, span.clone(), message));
         }
         self.labels.push(self.text[span.clone()].into());
         Ok(self.labels.len() - 1)

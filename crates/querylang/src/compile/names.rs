@@ -2,7 +2,7 @@
 
 use shoal_reflect::{ComponentType, LinkType, ReflectError, Types, nearest};
 
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 use crate::syntax::{Spanned, spell_name};
 
 pub(super) enum Type<'a> {
@@ -39,7 +39,7 @@ pub(super) fn find_type<'a>(
              `register` it first"
         ),
     };
-    let error = TextQueryError::new(ErrorKind::UnknownName, span.clone(), message);
+    let error = TextQueryError::new(TextQueryErrorKind::UnknownName, span.clone(), message);
     Err(error.offering(nearest.map(spell_name)))
 }
 
@@ -68,7 +68,7 @@ pub(super) fn find_field<F>(
         let end = ends.clone().find(|&end| end > good).unwrap_or(path.len());
         let start = good + usize::from(path[good..].starts_with('.'));
         let span = span.start + start..span.start + end;
-        TextQueryError::new(ErrorKind::UnknownName, span, error.to_string())
+        TextQueryError::new(TextQueryErrorKind::UnknownName, span, error.to_string())
             .with_replacement(error.nearest().map(Into::into))
     })
 }

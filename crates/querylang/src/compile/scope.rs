@@ -9,7 +9,7 @@ use super::lower::Lowering;
 use super::{
     Class, Condition, Operand, Optional, Program, ShownField, Test, Variable, VariableSet,
 };
-use crate::error::{ErrorKind, Result, TextQueryError};
+use crate::error::{Result, TextQueryError, TextQueryErrorKind};
 use crate::syntax::{self, Arguments, Expression, Spanned};
 
 pub(crate) fn compile(types: &Types, text: &str) -> Result<Program> {
@@ -96,7 +96,7 @@ fn sort_key(
     let label = &lowering.labels[stranger];
     let known = columns.iter().map(|&column| lowering.labels[column].as_str());
     let message = format!("`{label}` is not among the variables of the query's rows");
-    let error = TextQueryError::new(ErrorKind::UnknownName, key.span.clone(), message);
+    let error = TextQueryError::new(TextQueryErrorKind::UnknownName, key.span.clone(), message);
     let is_alone = matches!(key.value, Expression::Variable(_));
     Err(error.offering(nearest(label, known).filter(|_| is_alone).map(Into::into)))
 }

@@ -12,7 +12,7 @@ use super::{
     Arguments, Expression, Operator, Query, Reference, Repeat, Spanned, Subject, Term, Token,
     tokens,
 };
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 use crate::limits::{MAX_DEPTH, MAX_LENGTH};
 
 type Input<'t> = TokenSlice<'t, Token<'t>>;
@@ -45,7 +45,7 @@ pub(crate) fn parse(text: &str) -> Result<Query> {
     if text.len() > MAX_LENGTH {
         let message =
             format!("a query has at most {MAX_LENGTH} bytes, and this has {}", text.len());
-        return Err(TextQueryError::new(ErrorKind::TooLarge, 0..0, message));
+        return Err(TextQueryError::new(TextQueryErrorKind::TooLarge, 0..0, message));
     }
     let tokens = tokens(text)?;
     query(&mut Input::new(&tokens)).map_err(|failure| match failure {
@@ -101,7 +101,7 @@ fn term(input: &mut Input<'_>, depth: usize) -> Parsed<Spanned<Term>> {
     let Some(opening) = opt(opening).parse_next(input)? else { return simple_term(input) };
     if depth == MAX_DEPTH {
         let message = format!("`(`, `!` and `?` nest at most {MAX_DEPTH} deep");
-        let error = TextQueryError::new(ErrorKind::TooLarge, opening.span, message);
+        let error = TextQueryError::new(TextQueryErrorKind::TooLarge, opening.span, message);
         return Err(Failure::Fatal(error));
     }
     let (end, value) = if opening.value == "(" {
@@ -248,5 +248,5 @@ fn expected(input: &Input<'_>, what: &str) -> Failure {
         End => format!("expected {what}, but the query ends here"),
         _ => format!("expected {what}"),
     };
-    Failure::Fatal(TextQueryError::new(ErrorKind::Syntax, found.span.clone(), message))
+    Failure::Fatal(TextQueryError::new(TextQueryErrorKind::Syntax, found.span.clone(), message))
 }

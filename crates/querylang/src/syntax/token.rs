@@ -9,7 +9,7 @@ use winnow::stream::Location;
 use winnow::token::{any, none_of, one_of, take_till, take_while};
 use winnow::{LocatingSlice, Parser};
 
-use crate::error::{ErrorKind, Result, Span, TextQueryError};
+use crate::error::{Result, Span, TextQueryError, TextQueryErrorKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Token<'t> {
@@ -51,7 +51,11 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>> {
             return Ok(tokens);
         };
         let (kind, span) = token.with_span().parse_next(&mut input).map_err(|EmptyError| {
-            TextQueryError::new(ErrorKind::Syntax, start..start + first.len_utf8(), advice(first))
+            TextQueryError::new(
+                TextQueryErrorKind::Syntax,
+                start..start + first.len_utf8(),
+                advice(first),
+            )
         })?;
         tokens.push(Token { kind, span });
     }

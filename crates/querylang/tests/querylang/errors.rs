@@ -1,6 +1,6 @@
 //! Bad queries and bad options get an error that points at the cause.
 
-use shoal_querylang::ErrorKind::{self, *};
+use shoal_querylang::TextQueryErrorKind::{self, *};
 use shoal_querylang::{MAX_DEPTH, MAX_LENGTH, MAX_TERMS, MAX_VARIABLES, RunOptions, TextQuery};
 
 use crate::game::*;
@@ -8,7 +8,7 @@ use crate::game::*;
 #[test]
 fn an_error_points_at_the_place_and_names_the_cause() {
     let world = small_world();
-    let cases: &[(&str, ErrorKind, &str, &str)] = &[
+    let cases: &[(&str, TextQueryErrorKind, &str, &str)] = &[
         ("", Syntax, "", "expected a term"),
         ("Ship,", Syntax, "", "the query ends here"),
         ("Ship Docked", Syntax, "Docked", "expected `,`"),

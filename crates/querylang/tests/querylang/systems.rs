@@ -1,7 +1,7 @@
 //! A query in a system declares just the values that it reads.
 
 use shoal_query::Query;
-use shoal_querylang::{ErrorKind, Matches, QueryText, TextQuery, TextQueryError};
+use shoal_querylang::{Matches, QueryText, TextQuery, TextQueryError, TextQueryErrorKind};
 use shoal_reg::{Name, World};
 
 use crate::game::*;
@@ -47,5 +47,5 @@ fn writing_a_key_is_a_conflict() {
 #[test]
 fn a_query_that_does_not_compile_says_so_at_each_run() {
     let result = small_world().run_system(|bad: Matches<Text<1>>| bad.run()).unwrap();
-    assert_eq!(result.unwrap_err().kind(), ErrorKind::UnknownName);
+    assert_eq!(result.unwrap_err().kind(), TextQueryErrorKind::UnknownName);
 }

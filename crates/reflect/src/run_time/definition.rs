@@ -7,7 +7,7 @@ use shoal_value::{Step, Value, intern};
 
 use super::field_type::{MAX_NESTING, Seed};
 use super::schema::{Member, Schema};
-use crate::{ComponentType, ErrorKind, FieldType, ReflectError, Types};
+use crate::{ComponentType, FieldType, ReflectError, ReflectErrorKind, Types};
 
 const MAX_FIELDS: usize = 256;
 const LONGEST_NAME: usize = 128;
@@ -84,7 +84,7 @@ impl Definition {
     fn refuse(&self, reason: impl std::fmt::Display) -> ReflectError {
         let name = &self.name[..self.name.floor_char_boundary(LONGEST_NAME)];
         ReflectError::new(
-            ErrorKind::Refused,
+            ReflectErrorKind::Refused,
             format_args!("cannot define `{}`: {reason}", name.escape_debug()),
         )
     }
@@ -120,7 +120,7 @@ impl Definition {
             Value::Unit => of_type.simplest(false),
             given => Seed(of_type).deserialize(given.deserializer()).map_err(|error| {
                 let error = error.within(&[Step::Name(name.clone().into())]);
-                ReflectError::of_value(ErrorKind::BadValue, &self.name, error)
+                ReflectError::of_value(ReflectErrorKind::BadValue, &self.name, error)
             })?,
         };
         let mut has_entity = false;

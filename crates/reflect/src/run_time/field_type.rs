@@ -9,7 +9,7 @@ use shoal_ids::Entity;
 use shoal_value::{Value, ValueError};
 
 use super::rows::sealed::Bytes;
-use crate::{ErrorKind, ReflectError};
+use crate::{ReflectError, ReflectErrorKind};
 
 /// The most lists within one another.
 pub(super) const MAX_NESTING: usize = 8;
@@ -166,7 +166,7 @@ impl FromStr for FieldType {
         let Some((_, item)) = NAMED.iter().find(|named| named.0 == name) else {
             let error =
                 ValueError::unknown("type of field", name, NAMED.iter().map(|named| named.0));
-            return Err(ReflectError::of_value(ErrorKind::UnknownName, "", error));
+            return Err(ReflectError::of_value(ReflectErrorKind::UnknownName, "", error));
         };
         Ok((0..lists).fold(item.clone(), |item, _| Self::List(Box::new(item))))
     }

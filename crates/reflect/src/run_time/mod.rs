@@ -11,5 +11,5 @@ mod schema;
 
 pub use definition::Definition;
 pub use field_type::FieldType;
-pub use rows::{Number, NumberField, Row};
+pub use rows::{Number, NumberField, NumberRow};
 pub(crate) use schema::Schema;

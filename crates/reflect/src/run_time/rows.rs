@@ -9,7 +9,7 @@ use shoal_value::ValueError;
 
 use super::Schema;
 use crate::form::Form;
-use crate::{ComponentType, ErrorKind, FieldType, ReflectError};
+use crate::{ComponentType, FieldType, ReflectError, ReflectErrorKind};
 
 /// The Rust type of a run-time field that is a number or a `bool`.
 pub trait Number: sealed::Bytes {}
@@ -63,7 +63,7 @@ impl sealed::Bytes for bool {
     }
 }
 
-/// Where one field lies in each [`Row`] of its component.
+/// Where one field lies in each [`NumberRow`] of its component.
 #[derive(Clone, Copy, Debug)]
 pub struct NumberField<T> {
     component: ComponentId,
@@ -75,12 +75,12 @@ pub struct NumberField<T> {
 ///
 /// Its methods panic if they are given a field of another component.
 #[derive(Debug)]
-pub struct Row<'w> {
+pub struct NumberRow<'w> {
     component: ComponentId,
     bytes: &'w mut [u8],
 }
 
-impl Row<'_> {
+impl NumberRow<'_> {
     /// The value of a field.
     #[inline]
     pub fn get<T: Number>(&self, field: NumberField<T>) -> T {
@@ -109,10 +109,10 @@ fn visit_run(
     entities: &[Entity],
     bytes: &mut [u8],
     size: usize,
-    visit: &mut impl FnMut(Entity, Row<'_>),
+    visit: &mut impl FnMut(Entity, NumberRow<'_>),
 ) {
     for (&entity, bytes) in entities.iter().zip(bytes.chunks_exact_mut(size)) {
-        visit(entity, Row { component, bytes });
+        visit(entity, NumberRow { component, bytes });
     }
 }
 
@@ -134,7 +134,7 @@ impl ComponentType {
             }
             None => ValueError::unknown("field", name, schema.names.iter().copied()),
         };
-        Err(self.error(ErrorKind::BadPath, error))
+        Err(self.error(ReflectErrorKind::BadPath, error))
     }
 
     /// Calls `visit` for each entity that has the component and is not disabled, in storage order.
@@ -155,15 +155,15 @@ impl ComponentType {
     pub fn for_each_mut(
         &self,
         world: &mut World,
-        mut visit: impl FnMut(Entity, Row<'_>),
+        mut visit: impl FnMut(Entity, NumberRow<'_>),
     ) -> Result<(), ReflectError> {
         let (component, (_, size)) = (self.id(), self.plain()?);
         self.check_world((&*world).into())?;
         let mut query = DynamicQuery::new(world, &[component], &[]).expect("the world was checked");
         query.for_each_run_mut(world, component, |entities, bytes| match size {
-            0 => {
-                entities.iter().for_each(|&entity| visit(entity, Row { component, bytes: &mut [] }))
-            }
+            0 => entities
+                .iter()
+                .for_each(|&entity| visit(entity, NumberRow { component, bytes: &mut [] })),
             _ => visit_run(component, entities, bytes, size, &mut visit),
         });
         Ok(())
@@ -174,7 +174,7 @@ impl ComponentType {
         match &self.form {
             Form::RunTime(schema) if let Some(size) = schema.size => Ok((schema, size)),
             _ => Err(ReflectError::new(
-                ErrorKind::Refused,
+                ReflectErrorKind::Refused,
                 format_args!(
                     "`{}` is not a run-time component of numbers alone; use `field`",
                     self.name()

@@ -7,7 +7,7 @@ use glam::{Mat3, Quat, Vec3, vec3};
 use serde::{Deserialize, Serialize};
 use shoal_ids::Entity;
 use shoal_macros::{Component, Fields};
-use shoal_reflect::{ErrorKind, Types, Value};
+use shoal_reflect::{ReflectErrorKind, Types, Value};
 use shoal_reg::{Register, World};
 
 use crate::json;
@@ -104,7 +104,7 @@ fn each_kind_of_field_is_written_and_read_back() {
 
 #[test]
 fn a_bad_name_path_or_value_changes_nothing() {
-    use ErrorKind::*;
+    use ReflectErrorKind::*;
     let (mut world, types, hero) = setup();
     let before = world.checksum().unwrap();
     for (path, value, kind, nearest) in [
@@ -227,5 +227,5 @@ fn a_handle_of_another_world_is_refused() {
     let mut other = World::new();
     let stranger = other.spawn(Transform::default());
     let error = types.component("Hero").unwrap().remove(&mut other, stranger).unwrap_err();
-    assert!(error.kind() == ErrorKind::Refused && other.has::<Transform>(stranger));
+    assert!(error.kind() == ReflectErrorKind::Refused && other.has::<Transform>(stranger));
 }

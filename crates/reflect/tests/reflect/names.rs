@@ -1,7 +1,7 @@
 //! The names that types go by.
 
 use shoal_macros::Component;
-use shoal_reflect::{ErrorKind, Types};
+use shoal_reflect::{ReflectErrorKind, Types};
 use shoal_reg::{Register, World};
 
 mod land {
@@ -40,8 +40,11 @@ fn a_type_that_does_not_opt_in_is_listed_and_can_be_removed() {
     assert!(types.resources().is_empty());
     let [secret] = types.components_of(&world, safe).unwrap()[..] else { panic!("one is listed") };
     assert_eq!((secret.is_reflected(), secret.shape().to_string()), (false, "_".into()));
-    assert_eq!(secret.get(&world, safe, "").unwrap_err().kind(), ErrorKind::NotReflected);
-    assert_eq!(secret.insert(&mut world, safe, ()).unwrap_err().kind(), ErrorKind::NotReflected);
+    assert_eq!(secret.get(&world, safe, "").unwrap_err().kind(), ReflectErrorKind::NotReflected);
+    assert_eq!(
+        secret.insert(&mut world, safe, ()).unwrap_err().kind(),
+        ReflectErrorKind::NotReflected
+    );
     secret.remove(&mut world, safe).unwrap();
     assert!(!world.has::<Secret>(safe));
 }

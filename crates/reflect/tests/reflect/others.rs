@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shoal_macros::{Event, Relation, Resource};
-use shoal_reflect::{ErrorKind, Types};
+use shoal_reflect::{ReflectErrorKind, Types};
 use shoal_reg::{ChildOf, EventReader, Link, On, Register, ResMut, Unlink, World};
 
 use crate::json;
@@ -36,13 +36,16 @@ fn setup() -> (World, Types) {
 fn a_resource_is_written_in_the_root_or_in_a_scene() {
     let (mut world, types) = setup();
     let weather = types.resource("Weather").unwrap();
-    assert_eq!(weather.set(&mut world, "wind[0]", 1).unwrap_err().kind(), ErrorKind::Absent);
+    assert_eq!(weather.set(&mut world, "wind[0]", 1).unwrap_err().kind(), ReflectErrorKind::Absent);
     weather.insert(&mut world, json(r#"{"wind": [1, 2]}"#)).unwrap();
     weather.set(&mut world, "wind[1]", 5).unwrap();
     assert!(weather.set(&mut world, "wind", json("[1]")).is_err());
 
     let (indoors, calm) = (weather.in_scene("cave"), json(r#"{"wind": [0, 0]}"#));
-    assert_eq!(indoors.insert(&mut world, calm.clone()).unwrap_err().kind(), ErrorKind::Refused);
+    assert_eq!(
+        indoors.insert(&mut world, calm.clone()).unwrap_err().kind(),
+        ReflectErrorKind::Refused
+    );
     world.load_scene("cave", "room").unwrap();
     assert!(!indoors.exists(&world));
     indoors.insert(&mut world, calm).unwrap();
@@ -83,13 +86,19 @@ fn links_by_name_keep_their_rules_and_are_observed() {
     assert_eq!(world.links::<Owes>().get(ann, bank), Some(&Owes { gold: 3 }));
     assert!(owes.targets(&world, ann).eq([bank]) && !owes.contains(&world, ann, bob));
     assert_eq!(owes.field("gold").unwrap().read(&world, ann, bank), Some(3.into()));
-    assert_eq!(owes.set(&mut world, ann, bob, "gold", 3).unwrap_err().kind(), ErrorKind::Absent);
+    assert_eq!(
+        owes.set(&mut world, ann, bob, "gold", 3).unwrap_err().kind(),
+        ReflectErrorKind::Absent
+    );
     assert!(owes.unlink(&mut world, ann, bank) && !owes.unlink(&mut world, ann, bank));
     assert_eq!(world.resource::<Heard>().0, "+-+-");
 
     let child_of = types.link("ChildOf").unwrap();
     child_of.link(&mut world, ann, bob, ()).unwrap();
-    assert_eq!(child_of.link(&mut world, bob, ann, ()).unwrap_err().kind(), ErrorKind::Refused);
+    assert_eq!(
+        child_of.link(&mut world, bob, ann, ()).unwrap_err().kind(),
+        ReflectErrorKind::Refused
+    );
     assert_eq!((world.parent(ann), world.parent(bob)), (Some(bob), None));
     assert!(types.components_of(&world, ann).unwrap().is_empty());
 }

@@ -2,7 +2,7 @@
 
 use shoal_ids::Entity;
 use shoal_persist::LoadOptions;
-use shoal_reflect::{ComponentType, Definition, ErrorKind, FieldType, Types, Value};
+use shoal_reflect::{ComponentType, Definition, FieldType, ReflectErrorKind, Types, Value};
 use shoal_reg::{Disabled, Name, World};
 
 use crate::json;
@@ -53,7 +53,10 @@ fn fields_have_types_defaults_and_a_shape() {
         types[1].shape().to_string(),
         "my.quest { title: String, guards: [Option<Entity>] }"
     );
-    assert_eq!(types[0].set(&mut world, wizard, "lit", 3).unwrap_err().kind(), ErrorKind::BadValue);
+    assert_eq!(
+        types[0].set(&mut world, wizard, "lit", 3).unwrap_err().kind(),
+        ReflectErrorKind::BadValue
+    );
     assert_eq!(
         types[0].insert(&mut world, wizard, json(r#"{"nwo": 1}"#)).unwrap_err().nearest(),
         Some("now")

@@ -64,7 +64,7 @@ impl<const DECLARES: bool> ReadSet for TeamField<DECLARES> {
 }
 
 fn total<const DECLARES: bool>(reads: Reads<TeamField<DECLARES>>) -> f64 {
-    let (reader, field, mut sum) = (reads.reader(), &reads.set().0, 0.0);
+    let (reader, field, mut sum) = (reads.reader(), &reads.read_set().0, 0.0);
     let mut query = reader.query(field.columns(), &[]).unwrap();
     reader.for_each(&mut query, |it| sum += field.read(reader, it).unwrap().as_f64().unwrap());
     sum

@@ -111,13 +111,13 @@ impl World {
     ///
     /// # Panics
     /// If a component is named twice.
-    pub fn remove_many_by_id(
+    pub fn remove_by_ids(
         &mut self,
         entity: Entity,
         components: &[ComponentId],
     ) -> Result<(), ComponentError> {
         components.iter().try_for_each(|&component| self.check_unmanaged(component))?;
-        let result = self.store.remove_many_by_id(entity, components);
+        let result = self.store.remove_by_ids(entity, components);
         self.finish_edit(result)
     }
 

@@ -73,6 +73,7 @@ impl World {
 
     /// As [`send`](Self::send), for an event whose type is known only at run time. It gives the
     /// event back unless that type is among the [`event_types`](Self::event_types).
+    #[doc(hidden)]
     pub fn send_any(
         &mut self,
         event: Box<dyn Any + Send + Sync>,

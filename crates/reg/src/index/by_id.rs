@@ -9,6 +9,7 @@ use crate::WorldReader;
 
 impl<'w> WorldReader<'w> {
     /// The [`FIELD`](crate::Index::FIELD) of each index of `component` that the world keeps.
+    #[doc(hidden)]
     pub fn indexed_fields(self, component: ComponentId) -> impl Iterator<Item = &'static str> {
         self.indexes(component).filter_map(AnyIndex::field)
     }
@@ -27,6 +28,7 @@ impl<'w> WorldReader<'w> {
     ///
     /// # Panics
     /// If the reader is a system's, and that has not declared `component`.
+    #[doc(hidden)]
     #[track_caller]
     pub fn find_by_index(
         self,
@@ -36,7 +38,8 @@ impl<'w> WorldReader<'w> {
     ) -> Option<Vec<Entity>> {
         self.assert_declared(component);
         // The index reads values of the sample's type, so that must be the type which was declared.
-        if self.descriptor(component)?.type_id() != Some(<dyn Any>::type_id(sample)) {
+        // A run-time component that holds such values declares nothing, and has no Rust type.
+        if self.descriptor(component)?.rust_type()?.0 != <dyn Any>::type_id(sample) {
             return None;
         }
         let index = self.indexes(component).find(|index| index.field() == Some(field))?;

@@ -12,6 +12,7 @@ impl World {
     ///
     /// # Panics
     /// If `data` is not of the kind's type.
+    #[doc(hidden)]
     pub fn link_any(
         &mut self,
         kind: &LinkKind,
@@ -25,6 +26,7 @@ impl World {
     }
 
     /// As [`unlink`](Self::unlink). It tells whether there was a link.
+    #[doc(hidden)]
     pub fn unlink_any(&mut self, kind: &LinkKind, ends: [Entity; 2]) -> bool {
         self.edit_links(kind, ends, |world| {
             world.relations.unlink_any(&mut world.store, kind, ends)

@@ -118,6 +118,7 @@ impl World {
 
     /// The sparse component in which sources keep their links of kind `R`. Its values are private,
     /// but its pages tell a [`PageCursor`](shoal_ent::PageCursor) whose links may have changed.
+    #[doc(hidden)]
     pub fn link_component_id<R: Relation>(&mut self) -> ComponentId {
         Relations::register::<R>(&mut self.store)
     }

@@ -18,6 +18,7 @@ impl World {
     }
 
     /// The resource of this type.
+    #[doc(hidden)]
     pub fn get_resource_any(&self, resource: TypeId, scene: Option<&str>) -> Option<&dyn Any> {
         let slot = &self.resources.slots[self.resource_slot(resource, scene)?];
         // SAFETY: whoever holds `&World` runs beside no writer.
@@ -26,6 +27,7 @@ impl World {
 
     /// Stores `value`. It gives the value back if its type is not among the
     /// [`resource_types`](Self::resource_types), or the scene is not loaded.
+    #[doc(hidden)]
     pub fn insert_resource_any(
         &mut self,
         value: Box<dyn Any + Send + Sync>,
@@ -50,6 +52,7 @@ impl World {
     }
 
     /// Drops the resource of this type, and tells whether there was one.
+    #[doc(hidden)]
     pub fn remove_resource_any(&mut self, resource: TypeId, scene: Option<&str>) -> bool {
         let slot = self.resource_slot(resource, scene);
         slot.is_some_and(|slot| self.resources.slots[slot].value.get_mut().take().is_some())

@@ -165,7 +165,7 @@ pub trait ReadSet: Send + Sync + Sized + 'static {
 ///
 /// let mut world = World::new();
 /// let knight = world.spawn(Hp(3));
-/// let look = move |reads: Reads<Watched>| reads.reader().get_any(knight, reads.set().0).is_some();
+/// let look = move |reads: Reads<Watched>| reads.reader().get_any(knight, reads.read_set().0).is_some();
 /// assert!(world.run_system(look).unwrap());
 /// ```
 #[derive(Debug)]
@@ -181,7 +181,7 @@ impl<'w, S> Reads<'w, S> {
     }
 
     /// What [`ReadSet::new`] made.
-    pub fn set(&self) -> &'w S {
+    pub fn read_set(&self) -> &'w S {
         self.set
     }
 }

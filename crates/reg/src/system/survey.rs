@@ -9,11 +9,13 @@ use super::WorldReader;
 /// None of these reads a value, so none needs declared access.
 impl<'w> WorldReader<'w> {
     /// A number that no other world has, a fork included. Component ids hold for as long as it does.
+    #[doc(hidden)]
     pub fn world_id(self) -> u64 {
         self.world.store.id()
     }
 
     /// The id of [`Disabled`](crate::Disabled), if the world has met it.
+    #[doc(hidden)]
     pub fn disabled_tag(self) -> Option<ComponentId> {
         self.world.store.registry().disabled_tag()
     }
@@ -36,6 +38,7 @@ impl<'w> WorldReader<'w> {
     /// assert!(reader.runs(Some(id)).eq([[ship]]));
     /// assert_eq!((reader.count(id), reader.runs(None).count()), (1, 2));
     /// ```
+    #[doc(hidden)]
     pub fn runs(self, component: Option<ComponentId>) -> impl Iterator<Item = &'w [Entity]> {
         let (chunks, arena) =
             (self.tables(component).flat_map(Table::chunks), self.world.store.rows().arena());
@@ -43,6 +46,7 @@ impl<'w> WorldReader<'w> {
     }
 
     /// The components that [store a kind of link](LinkKind::stored_in), in no promised order.
+    #[doc(hidden)]
     pub fn link_components(self) -> impl Iterator<Item = ComponentId> {
         let components = self.world.store.registry().iter();
         components.filter(|(_, descriptor)| Relations::owns(descriptor)).map(|(id, _)| id)
@@ -52,6 +56,7 @@ impl<'w> WorldReader<'w> {
     ///
     /// # Panics
     /// Unless it is one of the [`link_components`](Self::link_components).
+    #[doc(hidden)]
     #[track_caller]
     pub fn link_index(self, component: ComponentId) -> LinkIndex<'w> {
         let kind = self.descriptor(component).and_then(LinkKind::stored_in);

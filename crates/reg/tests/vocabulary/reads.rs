@@ -57,3 +57,16 @@ fn a_run_time_copy_of_a_links_descriptor_does_not_declare_the_links() {
         reads.reader().link_data(&LinkKind::of::<ChildOf>(), [Entity::PLACEHOLDER; 2]);
     });
 }
+
+#[test]
+fn a_run_time_component_does_not_reach_the_index_of_the_type_that_it_holds() {
+    let (mut world, mut other) = (World::new(), World::new());
+    world.add_index::<Name>();
+    let alias = Describe::<Name>::new().at_run_time("alias", StorageKind::Table);
+    let alias = other.define_component(alias).unwrap();
+    assert_eq!(alias, world.component_id::<Name>());
+    other.spawn(Name::new("Ann"));
+    std::mem::swap(world.host_store_mut(), other.host_store_mut());
+    let reader = shoal_reg::WorldReader::from(&world);
+    assert_eq!(reader.find_by_index(alias, "", &Name::new("Ann")), None);
+}

@@ -100,7 +100,7 @@ impl Recording {
     }
 
     /// The starting save, as `World::load` reads it.
-    pub fn save(&self) -> &[u8] {
+    pub fn starting_save(&self) -> &[u8] {
         &self.0.bytes[self.0.save.clone()]
     }
 

@@ -64,7 +64,7 @@ impl<T: DeserializeOwned + Send + Sync + 'static> Playback<T> {
             decode_inputs::<T>(number, &step)?;
         }
         let was_paused = app.world().resource::<Time>().is_paused();
-        app.world_mut().load(recording.save())?;
+        app.world_mut().load(recording.starting_save())?;
         app.world_mut().init_resource::<Inputs<T>>();
         if was_paused {
             app.pause()

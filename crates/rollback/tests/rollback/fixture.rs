@@ -85,7 +85,7 @@ fn format_1_reads_as_its_specification_says() {
     assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.0)), [1, 2, 2, 2, 2, 2, 2, 3]);
     let fingerprint = |step| recording.fingerprint(step).unwrap().to_le_bytes();
     let start = postcard::take_from_bytes::<(u64, [u8; 8])>(&frames[0].1).unwrap();
-    assert_eq!(start, ((2, fingerprint(2)), recording.save()));
+    assert_eq!(start, ((2, fingerprint(2)), recording.starting_save()));
 
     let step = |number: usize| postcard::from_bytes::<Step>(&frames[number - 2].1).unwrap();
     assert_eq!((step(5).0, step(5).2), (vec![("gust".into(), "8.0".into())], fingerprint(5)));

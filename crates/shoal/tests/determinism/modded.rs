@@ -30,7 +30,7 @@ pub(crate) fn play_mod(app: &mut App, rng: &mut Rng) {
         }
         some.first().into_iter().for_each(|&id| grudge.remove(world, id).unwrap());
         let mut tally = 0u64;
-        let warm = |id: Entity, mut row: shoal_ecs::reflect::Row<'_>| {
+        let warm = |id: Entity, mut row: shoal_ecs::reflect::NumberRow<'_>| {
             row.set(now, row.get(now) + input.0 % 7);
             tally = tally.wrapping_mul(31).wrapping_add(id.to_bits() ^ row.get(now));
         };

@@ -17,7 +17,7 @@ use crate::{Level, LevelInstance, TextError, TextErrorKind};
 /// What an [update](LevelInstance::update) did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Update {
+pub struct LevelChanges {
     /// The entities that are new in the level.
     pub spawned: usize,
     /// The entities that are gone from it.
@@ -28,7 +28,7 @@ pub struct Update {
     pub refused_links: usize,
 }
 
-impl fmt::Display for Update {
+impl fmt::Display for LevelChanges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
@@ -44,7 +44,7 @@ impl fmt::Display for Update {
 
 impl LevelInstance {
     /// Reads the level's files again, and [updates](Self::update) the world from them.
-    pub fn reload(&mut self, world: &mut World) -> Result<Update, TextError> {
+    pub fn reload(&mut self, world: &mut World) -> Result<LevelChanges, TextError> {
         self.reload_noting(world, &mut Vec::new())
     }
 
@@ -53,7 +53,7 @@ impl LevelInstance {
         &mut self,
         world: &mut World,
         wanted: &mut Vec<std::path::PathBuf>,
-    ) -> Result<Update, TextError> {
+    ) -> Result<LevelChanges, TextError> {
         let Shared { loader, path, role, .. } = &*self.level.shared;
         let level = loader.read_as(world, path, *role, wanted)?;
         self.update(world, &level)
@@ -86,7 +86,7 @@ impl LevelInstance {
     ///
     /// # Errors
     /// If a level was read for another world, or the instance's scene has been unloaded.
-    pub fn update(&mut self, world: &mut World, level: &Level) -> Result<Update, TextError> {
+    pub fn update(&mut self, world: &mut World, level: &Level) -> Result<LevelChanges, TextError> {
         self.level.check_world(world).and(level.check_world(world))?;
         let Some((path, scope)) = self.scene.clone() else { return Ok(self.apply(world, level)) };
         let is_loaded = world.scenes().get(&path).is_some_and(|scene| scene.scope() == scope);
@@ -101,8 +101,8 @@ impl LevelInstance {
         update.flatten().ok_or_else(gone)
     }
 
-    fn apply(&mut self, world: &mut World, level: &Level) -> Update {
-        let (old_of, mut update) = (pairing::pair(&self.level, level), Update::default());
+    fn apply(&mut self, world: &mut World, level: &Level) -> LevelChanges {
+        let (old_of, mut update) = (pairing::pair(&self.level, level), LevelChanges::default());
         let mut handles: Vec<Entity> = Vec::with_capacity(old_of.len());
         for (node, old) in level.shared.content.nodes.iter().zip(&old_of) {
             let has_dead_parent =
@@ -140,7 +140,7 @@ struct Edit<'a> {
     new: &'a LevelInstance,
     /// For each new node, its position in the old level.
     old_of: &'a [Option<usize>],
-    update: Update,
+    update: LevelChanges,
 }
 
 impl LevelInstance {

@@ -2,7 +2,7 @@
 
 use shoal_ids::Entity;
 use shoal_reg::World;
-use shoal_text::{Format, LevelInstance, Loader, Update, Writer};
+use shoal_text::{Format, LevelChanges, LevelInstance, Loader, Writer};
 
 use crate::game::{Bag, Boss, Hp, Married, Owes, Plan, Pos, Rules, load, shown};
 
@@ -10,7 +10,7 @@ fn start(text: &str) -> (World, LevelInstance) {
     load(&[("a.ron", text)]).unwrap()
 }
 
-fn update(world: &mut World, live: &mut LevelInstance, text: &str) -> Update {
+fn update(world: &mut World, live: &mut LevelInstance, text: &str) -> LevelChanges {
     let level = Loader::from_memory([("a.ron", text)]).read(world, "a.ron").unwrap();
     live.update(world, &level).unwrap()
 }
@@ -42,7 +42,7 @@ fn only_what_the_edit_touched_changes() {
 
     let before = world.fingerprint().unwrap();
     let respelt = edited.replace("(now: 9)", "(max: 10, now: 9.0)");
-    assert_eq!(update(&mut world, &mut live, &respelt), Update::default());
+    assert_eq!(update(&mut world, &mut live, &respelt), LevelChanges::default());
     assert_eq!(world.fingerprint().unwrap(), before);
 }
 
@@ -104,7 +104,7 @@ fn what_the_game_removed_stays_removed() {
     world.despawn(a).unwrap();
     world.remove::<Hp>(b).unwrap();
     world.insert(b, Boss).unwrap();
-    assert_eq!(update(&mut world, &mut live, &level(2, "(), ()")), Update::default());
+    assert_eq!(update(&mut world, &mut live, &level(2, "(), ()")), LevelChanges::default());
     assert_ne!(live.entities()[1], live.entities()[2], "they could be the keys of one map");
     assert_eq!((world.len(), shown(&world, b)), (1, "Boss ()".into()));
 }

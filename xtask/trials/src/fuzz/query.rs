@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shoal_ecs::game::{Disabled, Name};
 use shoal_ecs::prelude::*;
-use shoal_querylang::{ErrorKind, Rows, RunOptions, TextQuery, TextQueryError, complete};
+use shoal_querylang::{Rows, RunOptions, TextQuery, TextQueryError, TextQueryErrorKind, complete};
 
 #[derive(Component)]
 struct Ship;
@@ -91,7 +91,7 @@ pub(super) fn query(input: &[u8]) -> bool {
                     );
                 }
                 let is_stopped =
-                    errors.iter().flatten().all(|it| it.kind() == ErrorKind::TooMuchWork);
+                    errors.iter().flatten().all(|it| it.kind() == TextQueryErrorKind::TooMuchWork);
                 assert!(is_stopped || errors[0] == errors[1]);
                 false
             }
