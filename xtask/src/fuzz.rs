@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use crate::tools::{cargo, finish, host, instrument, require};
 
-const TARGETS: [&str; 8] = ["load", "patch", "show", "edits", "level", "query", "server", "client"];
+const TARGETS: [&str; 9] =
+    ["load", "patch", "show", "edits", "level", "query", "server", "client", "recording"];
 const FLAGS: &str = "-Zsanitizer=address -Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
     -Cllvm-args=-sanitizer-coverage-pc-table";
@@ -15,8 +16,8 @@ const FLAGS: &str = "-Zsanitizer=address -Cpasses=sancov-module \
 const SANITIZER: &str =
     "malloc_context_size=0:quarantine_size_mb=16:detect_stack_use_after_return=0";
 
-/// Fuzzes loading, patches, `shoal show`, levels, queries, edits and packets, under the address
-/// sanitizer.
+/// Fuzzes loading, patches, `shoal show`, levels, queries, edits, packets and recordings, under the
+/// address sanitizer.
 ///
 /// The inputs that it keeps, and any that fail, are in `target/fuzz`.
 #[derive(clap::Args)]

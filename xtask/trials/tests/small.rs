@@ -9,7 +9,9 @@ use trials::scale::Size;
 #[test]
 fn every_seed_is_accepted_and_changed_seeds_get_past_the_checksum() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for name in ["load", "patch", "show", "edits", "level", "query", "server", "client"] {
+    for name in
+        ["load", "patch", "show", "edits", "level", "query", "server", "client", "recording"]
+    {
         let Target { run, seeds } = Target::named(name).unwrap();
         let (mut refused, mut accepted) = (0, 0);
         for seed in seeds() {

@@ -9,6 +9,7 @@ mod model;
 mod names;
 mod replay;
 mod scenes;
+mod systems;
 mod witness;
 
 use proptest::test_runner::{Config, RngSeed};

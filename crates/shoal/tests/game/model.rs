@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use shoal_ecs::game::{Disabled, IncludeDisabled, Name, Parent, Tree};
 use shoal_ecs::prelude::*;
 
+use crate::systems::{Taken, raise_pairs, take_keys};
 use crate::witness::{Fact, Told, observe, take_told};
 use crate::{Cell, Leaf, Likes, Needs, Paired, reloaded, seeded, world};
 
@@ -27,6 +28,8 @@ enum Step {
     Insert(usize, u8),
     Remove(usize),
     Shift,
+    RaisePairs(u8),
+    TakeKeys(u8),
     SpawnTree(usize, u8),
     CloneTree(usize),
     SetDisabled(usize, bool),
@@ -52,6 +55,8 @@ fn step() -> impl Strategy<Value = Step> {
         2 => (pick(), key()).prop_map(|(entity, key)| Step::Insert(entity, key)),
         1 => pick().prop_map(Step::Remove),
         1 => Just(Step::Shift),
+        2 => key().prop_map(Step::RaisePairs),
+        2 => key().prop_map(Step::TakeKeys),
         3 => (pick(), key()).prop_map(|(parent, key)| Step::SpawnTree(parent, key)),
         3 => pick().prop_map(Step::CloneTree),
         3 => (pick(), any::<bool>()).prop_map(|(root, to)| Step::SetDisabled(root, to)),
@@ -136,6 +141,12 @@ impl Model {
     fn born(&mut self, entity: Entity, scene: Option<&'static str>, key: Option<u8>) {
         self.spawned.push(entity);
         assert!(self.alive.insert(entity, (scene, key)).is_none());
+    }
+
+    /// The enabled entities that have a key, with their keys.
+    fn keyed(&mut self) -> Vec<(Entity, &mut Option<u8>)> {
+        let enabled = self.alive.iter_mut().filter(|(id, _)| !self.disabled.contains(id));
+        enabled.map(|(&id, own)| (id, &mut own.1)).filter(|(_, key)| key.is_some()).collect()
     }
 
     fn parent(&self, child: Entity) -> Option<Entity> {
@@ -335,6 +346,22 @@ fn edit(world: &mut World, model: &mut Model, step: &Step, deferred: bool) {
             cells.for_each_chunk(|cells| cells.iter_mut().for_each(|cell| shift(&mut cell.0)));
             let enabled = model.alive.iter_mut().filter(|(id, _)| !model.disabled.contains(id));
             enabled.flat_map(|(_, own)| &mut own.1).for_each(shift);
+        }
+        Step::RaisePairs(amount) => {
+            raise_pairs(world, amount, deferred);
+            let keyed = model.keyed();
+            let partners = (keyed.len().saturating_sub(1) % 4) as u8;
+            keyed
+                .into_iter()
+                .for_each(|(_, key)| *key = key.map(|it| (it + amount * partners) % 4));
+        }
+        Step::TakeKeys(key) => {
+            let mut keyed = model.keyed();
+            let only = keyed.first().filter(|_| keyed.len() == 1).map(|&(id, _)| id);
+            let count =
+                keyed.iter_mut().filter_map(|(_, own)| own.take_if(|it| *it == key)).count();
+            let count = (!keyed.is_empty()).then_some(count);
+            assert_eq!(take_keys(world, key), Taken { only, count });
         }
         Step::SpawnTree(parent, key) => {
             let parent = model.pick(parent);

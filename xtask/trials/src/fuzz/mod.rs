@@ -1,9 +1,11 @@
-//! What the fuzzer runs: saves, patches, the `shoal` command, levels, queries, edits and packets.
+//! What the fuzzer runs: saves, patches, the `shoal` command, levels, queries, edits, packets
+//! and recordings.
 
 mod file;
 mod levels;
 mod packets;
 mod query;
+mod recordings;
 mod saves;
 mod show;
 mod town;
@@ -24,7 +26,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// `load`, `patch`, `show`, `edits`, `level`, `query`, `server` or `client`.
+    /// `load`, `patch`, `show`, `edits`, `level`, `query`, `server`, `client` or `recording`.
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "load" => Some(Self { run: saves::load, seeds: saves::saves }),
@@ -35,6 +37,7 @@ impl Target {
             "query" => Some(Self { run: query::query, seeds: query::seeds }),
             "server" => Some(Self { run: packets::server, seeds: packets::from_clients }),
             "client" => Some(Self { run: packets::client, seeds: packets::from_servers }),
+            "recording" => Some(Self { run: recordings::recording, seeds: recordings::seeds }),
             _ => None,
         }
     }

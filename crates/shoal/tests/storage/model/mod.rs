@@ -2,6 +2,7 @@
 
 mod deferred;
 mod edits;
+mod readers;
 mod samples;
 mod token;
 mod travel;
@@ -11,9 +12,10 @@ use std::alloc::Layout;
 use std::collections::BTreeMap;
 
 use shoal_ecs::prelude::*;
-use shoal_ecs::{ComponentId, Descriptor, QueryFilter, Snapshot, StorageKind};
+use shoal_ecs::{ComponentId, Descriptor, Snapshot, StorageKind};
 
 pub(crate) use self::edits::Step;
+use self::readers::Readers;
 use self::samples::{BYTES, LOOSE, LOOSE_WATCHED, OWNED, Row, Values, WATCHED};
 pub(crate) use self::samples::{Loose, LooseWatched, Owned, Plain, Tag, Watched};
 pub(crate) use self::token::{Token, burn_fuse, light_fuse, panics};
@@ -48,8 +50,6 @@ pub(crate) struct Model {
     pub(crate) unqueued: bool,
 }
 
-type Readers<T> = (QueryState<Entity, Added<T>>, QueryState<Entity, Changed<T>>);
-
 impl Model {
     pub(crate) fn new(scale: u32) -> Self {
         let mut world = World::new();
@@ -57,10 +57,7 @@ impl Model {
         let bytes = Descriptor::dynamic("bytes", Layout::new::<u32>(), StorageKind::Table);
         Self {
             bytes: world.define_component(bytes).unwrap(),
-            readers: (
-                (QueryState::new(&mut world), QueryState::new(&mut world)),
-                (QueryState::new(&mut world), QueryState::new(&mut world)),
-            ),
+            readers: (Readers::new(&mut world), Readers::new(&mut world)),
             world,
             rows: BTreeMap::new(),
             handles: vec![Entity::PLACEHOLDER],
@@ -80,15 +77,9 @@ impl Model {
         assert_eq!(Token::live(), self.outside + self.tokens());
 
         let (in_tables, in_sets) = &mut self.readers;
-        let seen = [
-            (WATCHED, sorted(&mut in_tables.0, &self.world), sorted(&mut in_tables.1, &self.world)),
-            (
-                LOOSE_WATCHED,
-                sorted(&mut in_sets.0, &self.world),
-                sorted(&mut in_sets.1, &self.world),
-            ),
-        ];
-        for (slot, added, changed) in seen {
+        let seen =
+            [(WATCHED, in_tables.read(&self.world)), (LOOSE_WATCHED, in_sets.read(&self.world))];
+        for (slot, [added, changed]) in seen {
             assert_eq!(added, self.those(|_, row| row.added[slot]), "added, in slot {slot}");
             assert_eq!(changed, self.those(|_, row| row.changed[slot]), "changed, in slot {slot}");
         }
@@ -153,9 +144,7 @@ impl Model {
     }
 
     fn forget_changes(&mut self) {
-        let (world, (in_tables, in_sets)) = (&self.world, &mut self.readers);
-        _ = (in_tables.0.query(world), in_tables.1.query(world));
-        _ = (in_sets.0.query(world), in_sets.1.query(world));
+        _ = (self.readers.0.read(&self.world), self.readers.1.read(&self.world));
     }
 
     fn expected(&self) -> Vec<(Entity, Values)> {
@@ -211,10 +200,4 @@ fn values((plain, owned, tag, loose, watched, loose_watched): Everything<'_, boo
         loose_watched.map(|loose_watched| loose_watched.0),
         None,
     ]
-}
-
-fn sorted<F: QueryFilter>(reader: &mut QueryState<Entity, F>, world: &World) -> Vec<Entity> {
-    let mut entities: Vec<_> = reader.query(world).iter().collect();
-    entities.sort_unstable();
-    entities
 }
