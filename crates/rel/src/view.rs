@@ -139,6 +139,13 @@ impl<'a> LinkShape<'a> {
         self.0.map_or((&[], 0), Graph::targeted)
     }
 
+    /// Where in memory [`target`](Self::target) looks first, to prefetch it.
+    #[inline]
+    pub fn entry(self, source: Entity) -> *const [u8; 12] {
+        let by_slot = self.0.map_or(&[][..], Graph::only_targets);
+        by_slot.as_ptr().wrapping_add(source.index() as usize).cast()
+    }
+
     /// The first that `source` links to.
     #[inline]
     pub fn target(self, source: Entity) -> Option<Entity> {

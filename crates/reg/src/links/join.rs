@@ -1,14 +1,15 @@
 //! Visiting entities together with what they link to.
 
+use shoal_chunk::prefetch_values;
 use shoal_ids::Entity;
 use shoal_query::{Query, QueryData, QueryFilter};
 use shoal_rel::Relation;
 
 use crate::Links;
 
-/// Each step of a lookup is made for this many entities before the next, so that their cache misses
-/// overlap.
-const BATCH: usize = 64;
+/// Each step of a lookup is made this many entities after the last, whose miss is over by then.
+const LAG: usize = 16;
+const RING: usize = 4 * LAG;
 
 impl<R: Relation> Links<'_, R> {
     /// Visits each entity of `sources` whose target is in `targets`, with the items of both, in the
@@ -45,30 +46,26 @@ impl<R: Relation> Links<'_, R> {
     ) {
         const { assert!(R::EXCLUSIVE, "only an exclusive kind has one target for each source") };
         let mut sources = sources.reborrow().with_entity().into_iter();
-        let (mut items, mut ends) = ([const { None }; BATCH], [Entity::PLACEHOLDER; BATCH]);
-        let mut found = [const { None }; BATCH];
-        loop {
-            let mut len = 0;
-            while len < BATCH
-                && let Some((source, item)) = sources.next()
+        // An entry of `ends` is a source at first, and its target from the second stage on.
+        let (mut items, mut ends) = ([const { None }; RING], [Entity::PLACEHOLDER; RING]);
+        let (mut step, mut last) = (RING, usize::MAX);
+        while step <= last {
+            let [new, linked, found, due] = [0, 1, 2, 3].map(|stage| (step - stage * LAG) % RING);
+            if let Some((source, item)) = sources.next() {
+                prefetch_values(self.1.entry(source), 1);
+                (items[new], ends[new]) = (Some(item), source);
+            } else {
+                last = last.min(step + 3 * LAG);
+            }
+            ends[linked] = self.target(ends[linked]).unwrap_or(Entity::PLACEHOLDER);
+            targets.prefetch_address(ends[linked]);
+            targets.prefetch_item(ends[found]);
+            if let Some(item) = items[due].take()
+                && let Ok(target) = targets.get(ends[due])
             {
-                let target = self.target(source).unwrap_or(Entity::PLACEHOLDER);
-                targets.prefetch_address(target);
-                (items[len], ends[len]) = (Some(item), target);
-                len += 1;
+                visit(item, target);
             }
-            for (found, &target) in found.iter_mut().zip(&ends[..len]) {
-                *found = targets.get(target).ok();
-                targets.prefetch_item(target);
-            }
-            for (item, found) in items[..len].iter_mut().zip(&mut found) {
-                if let (Some(item), Some(target)) = (item.take(), found.take()) {
-                    visit(item, target);
-                }
-            }
-            if len < BATCH {
-                return;
-            }
+            step += 1;
         }
     }
 }
