@@ -71,7 +71,7 @@ impl<const N: usize> Aabb<N> {
 
 /// The square of the distance from `x` to the range from `min` to `max`.
 #[inline(always)]
-pub(crate) fn gap_squared(x: f32, min: f32, max: f32) -> f32 {
+fn gap_squared(x: f32, min: f32, max: f32) -> f32 {
     let gap = x - lesser(greater(x, min), max);
     gap * gap
 }

@@ -2,9 +2,11 @@
 
 use shoal_query::{Query, QueryFilter, ReadOnlyQueryData, ReadQuery, Split};
 
-use crate::node::{LANES, Node};
+use crate::lanes::LANES;
+use crate::node::Node;
 use crate::sort::{Entry, Spread, sort};
 use crate::tasks::run_tasks;
+use crate::tree::enclose;
 use crate::{Aabb, SpatialIndex};
 
 /// The most items in a part, which is the most rows in a chunk.
@@ -120,8 +122,7 @@ impl<const N: usize, T: Copy + Send + Sync> SpatialIndex<N, T> {
             Some(first) => self.items.resize(count, numbered(first.number()).0),
             None => self.items.clear(),
         }
-        size_levels(&mut self.levels, count);
-        let [leaves, parents, ..] = &mut self.levels[..] else { unreachable!("there are two") };
+        let [leaves, parents] = self.tree.resize(count);
         let items = entries.chunks(PART_LEN).zip(self.items.chunks_mut(PART_LEN));
         let nodes =
             leaves.chunks_mut(PART_LEN / LANES).zip(parents.chunks_mut(PART_LEN / LANES / LANES));
@@ -139,35 +140,7 @@ impl<const N: usize, T: Copy + Send + Sync> SpatialIndex<N, T> {
             }
             enclose(leaves, parents);
         });
-        for level in 2..self.levels.len() {
-            let (below, above) = self.levels.split_at_mut(level);
-            enclose(&below[level - 1], &mut above[0]);
-        }
-    }
-}
-
-/// Gives each level its number of nodes. There are at least two levels, and the last has one node
-/// unless there are no items.
-fn size_levels<const N: usize>(levels: &mut Vec<Vec<Node<N>>>, items: usize) {
-    let (mut height, mut nodes) = (0, items);
-    while height < 2 || nodes > 1 {
-        nodes = nodes.div_ceil(LANES);
-        if height == levels.len() {
-            levels.push(Vec::new());
-        }
-        levels[height].resize(nodes, Node::EMPTY);
-        height += 1;
-    }
-    levels.truncate(height);
-}
-
-/// Makes each lane of `parents` the box around one of `children`.
-fn enclose<const N: usize>(children: &[Node<N>], parents: &mut [Node<N>]) {
-    for (parent, children) in parents.iter_mut().zip(children.chunks(LANES)) {
-        *parent = Node::EMPTY;
-        for (lane, child) in (0..LANES).zip(children) {
-            parent.set(lane, &child.union());
-        }
+        self.tree.enclose_parents();
     }
 }
 

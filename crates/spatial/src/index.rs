@@ -6,7 +6,8 @@ use shoal_ids::Entity;
 
 use crate::Aabb;
 use crate::build::Workspace;
-use crate::node::{LANES, Node};
+use crate::lanes::LANES;
+use crate::tree::Tree;
 
 /// Items with boxes in `N` dimensions, arranged for searches. `N` is 2 or 3.
 ///
@@ -38,9 +39,7 @@ use crate::node::{LANES, Node};
 pub struct SpatialIndex<const N: usize, T = Entity> {
     /// The items, sorted so that neighbours are close.
     pub(crate) items: Vec<T>,
-    /// A tree with no pointers, leaves first. Lane `l` of node `n` is the box of number `8n + l`
-    /// among the nodes of the level below, or among the items.
-    pub(crate) levels: Vec<Vec<Node<N>>>,
+    pub(crate) tree: Tree<N>,
     pub(crate) skipped: Vec<T>,
     pub(crate) workspace: Workspace<N, T>,
 }
@@ -49,7 +48,7 @@ impl<const N: usize, T> SpatialIndex<N, T> {
     /// An index with no items.
     pub fn new() -> Self {
         let workspace = Workspace::default();
-        Self { items: Vec::new(), levels: Vec::new(), skipped: Vec::new(), workspace }
+        Self { items: Vec::new(), tree: Tree::default(), skipped: Vec::new(), workspace }
     }
 
     /// How many items searches can find.
@@ -79,14 +78,8 @@ impl<const N: usize, T> SpatialIndex<N, T> {
     where
         T: Copy,
     {
-        let with_box = |(n, &item): (usize, _)| (item, self.levels[0][n / LANES].get(n));
+        let with_box = |(n, &item): (usize, _)| (item, self.tree.leaves[n / LANES].get(n));
         self.items.iter().enumerate().map(with_box)
-    }
-
-    /// The level of the one node above all others, unless there are no items.
-    #[inline]
-    pub(crate) fn root_level(&self) -> Option<usize> {
-        (!self.is_empty()).then(|| self.levels.len() - 1)
     }
 }
 
@@ -98,9 +91,9 @@ impl<const N: usize, T> Default for SpatialIndex<N, T> {
 
 impl<const N: usize, T: Clone> Clone for SpatialIndex<N, T> {
     fn clone(&self) -> Self {
-        let Self { items, levels, skipped, workspace: _ } = self;
-        let (items, levels, skipped) = (items.clone(), levels.clone(), skipped.clone());
-        Self { items, levels, skipped, workspace: Workspace::default() }
+        let Self { items, tree, skipped, workspace: _ } = self;
+        let (items, tree, skipped) = (items.clone(), tree.clone(), skipped.clone());
+        Self { items, tree, skipped, workspace: Workspace::default() }
     }
 }
 

@@ -5,13 +5,18 @@ mod aabb;
 mod build;
 mod curve;
 mod index;
+mod lanes;
 mod nearby;
 mod nearest;
+mod nearest_few;
+mod nearest_many;
 mod node;
 mod pairs;
 mod search;
 mod sort;
 mod tasks;
+mod tree;
+mod walk;
 
 pub use aabb::Aabb;
 pub use curve::sort_key;

@@ -1,8 +1,9 @@
 //! Finding every pair of boxes that overlap, by walking the tree against itself.
 
-use crate::node::{LANES, Lanes, Node};
+use crate::lanes::{LANES, Lanes};
+use crate::node::Node;
 use crate::tasks::run_tasks;
-use crate::{Aabb, SpatialIndex};
+use crate::SpatialIndex;
 
 /// A node of this level covers 4,096 items, and finding the pairs that start in it is one task.
 const TASK_LEVEL: usize = 3;
@@ -20,77 +21,102 @@ impl<const N: usize, T: Copy + Send + Sync> SpatialIndex<N, T> {
     /// assert_eq!(index.pairs(), [['a', 'b']]);
     /// ```
     pub fn pairs(&self) -> Vec<[T; 2]> {
-        let Some(root) = self.root_level() else { return Vec::new() };
-        let (levels, level) = (&self.levels[..], root.min(TASK_LEVEL));
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let root = self.tree.height;
+        let levels: Vec<_> = (0..=root).map(|level| self.tree.level(level)).collect();
+        let level = root.min(TASK_LEVEL);
         let mut partners = vec![Vec::new(); levels[level].len()];
         if level < root {
-            let found = |a: usize, b| partners[a].push(b);
+            let found = |a: u32, b| partners[a as usize].push(b);
             PairWalk { levels: &levels[level + 1..], found }.inside(root - level - 1, 0);
         }
 
         let mut lists = vec![Vec::new(); partners.len()];
-        run_tasks(lists.iter_mut().zip(&partners).enumerate(), |(node, (list, partners))| {
+        run_tasks((0..).zip(lists.iter_mut().zip(&partners)), |(node, (list, partners))| {
             let mut pairs = Vec::new();
-            let found = |a: usize, b: usize| pairs.push([self.items[a], self.items[b]]);
-            let mut walk = PairWalk { levels, found };
+            let found = |a, b| pairs.push([self.items[a as usize], self.items[b as usize]]);
+            let mut walk = PairWalk { levels: &levels, found };
             walk.inside(level, node);
-            for &partner in partners {
-                walk.between(level, [node, partner], &levels[level][partner].union());
-            }
+            walk.split(2 * level + 2, &vec![node; partners.len()], partners);
             *list = pairs;
         });
         lists.concat()
     }
 }
 
+/// How many pairs are listed before they are followed up.
+const BATCH: usize = 256;
+
+/// Pairs of boxes that overlap, by their numbers within their levels.
+struct Batch {
+    firsts: [u32; BATCH + LANES * LANES],
+    seconds: [u32; BATCH + LANES * LANES],
+}
+
+impl Batch {
+    const EMPTY: Self = Self { firsts: [0; _], seconds: [0; _] };
+
+    /// Pairs `other` with each of the `lanes` of `node`, from place `len` on. It tells the new length.
+    #[inline(always)]
+    fn write(&mut self, len: usize, other: u32, node: u32, lanes: Lanes) -> usize {
+        self.firsts[len..][..LANES].fill(other);
+        len + lanes.write(node * LANES as u32, &mut self.seconds[len..])
+    }
+}
+
 /// Reports the overlapping lanes of the lowest of `levels`, by their numbers, the lesser first.
+///
+/// It works through a batch of pairs at a time, so that no branch depends on what one test finds.
 struct PairWalk<'a, const N: usize, F> {
-    levels: &'a [Vec<Node<N>>],
+    levels: &'a [&'a [Node<N>]],
     found: F,
 }
 
-impl<const N: usize, F: FnMut(usize, usize)> PairWalk<'_, N, F> {
-    /// Finds the pairs that lie wholly under one node.
-    fn inside(&mut self, level: usize, number: usize) {
-        let (node, first) = (&self.levels[level][number], number * LANES);
-        if level > 0 {
-            for child in first..self.levels[level - 1].len().min(first + LANES) {
-                self.inside(level - 1, child);
+impl<const N: usize, F: FnMut(u32, u32)> PairWalk<'_, N, F> {
+    /// Finds the pairs that lie wholly under node `top` of `top_level`.
+    fn inside(&mut self, top_level: usize, top: u32) {
+        let mut batch = Batch::EMPTY;
+        for level in 0..=top_level {
+            let (width, mut len) = (LANES.pow((top_level - level) as u32), 0);
+            let nodes = self.levels[level].iter().enumerate().skip(top as usize * width);
+            for (number, node) in nodes.take(width) {
+                for lane in 0..LANES - 1 {
+                    let later = Lanes(node.overlapping(&node.get(lane)).0 & (!1 << lane));
+                    len = batch.write(len, (number * LANES + lane) as u32, number as u32, later);
+                }
+                if len > BATCH {
+                    self.split(2 * level, &batch.firsts[..len], &batch.seconds[..len]);
+                    len = 0;
+                }
             }
-        }
-        // All pairs go into one word first, so that a node with none costs a single branch.
-        let mut pairs = 0;
-        for a in 0..LANES - 1 {
-            let later = node.overlapping(&node.get(a)).0 & (!1 << a);
-            pairs |= u64::from(later) << (a * LANES);
-        }
-        self.descend(level, [number; 2], pairs);
-    }
-
-    /// Finds the pairs with one box under each of two nodes. `b_bounds` is the box around `b`.
-    #[inline]
-    fn between(&mut self, level: usize, [a, b]: [usize; 2], b_bounds: &Aabb<N>) {
-        let (a_node, b_node) = (&self.levels[level][a], &self.levels[level][b]);
-        let mut pairs = 0;
-        for lane in a_node.overlapping(b_bounds) {
-            let Lanes(met) = b_node.overlapping(&a_node.get(lane));
-            pairs |= u64::from(met) << (lane * LANES);
-        }
-        if pairs != 0 {
-            self.descend(level, [a, b], pairs);
+            self.split(2 * level, &batch.firsts[..len], &batch.seconds[..len]);
         }
     }
 
-    /// Follows up `pairs`, in which bit `8i + j` stands for lane `i` of `a` and lane `j` of `b`.
-    fn descend(&mut self, level: usize, [a, b]: [usize; 2], mut pairs: u64) {
-        while pairs != 0 {
-            let bit = pairs.trailing_zeros() as usize;
-            pairs &= pairs - 1;
-            let children = [a * LANES + bit / LANES, b * LANES + bit % LANES];
-            match level.checked_sub(1) {
-                Some(below) => self.between(below, children, &self.levels[level][b].get(bit)),
-                None => (self.found)(children[0], children[1]),
+    /// Finds the pairs with one box under each of two that overlap, for each such two.
+    ///
+    /// Each of `nodes` is split into the lanes that overlap its partner in `others`, and then the
+    /// two change roles. So a level takes two steps, and `steps` of them lead to the lowest lanes.
+    fn split(&mut self, steps: usize, nodes: &[u32], others: &[u32]) {
+        if nodes.is_empty() {
+            return;
+        }
+        let pairs = nodes.iter().zip(others);
+        let Some(steps) = steps.checked_sub(1) else {
+            return pairs.for_each(|(&a, &b)| (self.found)(a.min(b), a.max(b)));
+        };
+        let (level, holders) = (self.levels[steps / 2], self.levels[steps.div_ceil(2)]);
+        let (mut batch, mut len) = (Batch::EMPTY, 0);
+        for (&node, &other) in pairs {
+            let bounds = holders[other as usize / LANES].get(other as usize);
+            len = batch.write(len, other, node, level[node as usize].overlapping(&bounds));
+            if len > BATCH {
+                self.split(steps, &batch.firsts[..len], &batch.seconds[..len]);
+                len = 0;
             }
         }
+        self.split(steps, &batch.firsts[..len], &batch.seconds[..len]);
     }
 }

@@ -1,6 +1,8 @@
 //! Finding what lies within a box or a radius.
 
-use crate::node::{LANES, Lanes, Node};
+use crate::lanes::{LANES, Lanes};
+use crate::node::Node;
+use crate::walk::{Pick, Walk};
 use crate::{Aabb, SpatialIndex};
 
 /// An item that a search found, and how far away it is.
@@ -30,7 +32,7 @@ impl<const N: usize, T: Copy> SpatialIndex<N, T> {
         let finite =
             Aabb { min: area.min.map(|x| x.max(f32::MIN)), max: area.max.map(|x| x.min(f32::MAX)) };
         let area = if area.is_ordered() { finite } else { Aabb::EMPTY };
-        Walk::new(self, move |node| node.overlapping(&area)).map(|number| self.items[number])
+        Walk::new(&self.tree, area).map(|number| self.items[number])
     }
 
     /// The items whose boxes are at most `radius` from `center`, in the order of [`iter`](Self::iter).
@@ -55,61 +57,31 @@ impl<const N: usize, T: Copy> SpatialIndex<N, T> {
         let center = center.into();
         let is_valid = radius >= 0.0 && center.iter().all(|x| x.is_finite());
         let limit = if is_valid { radius * radius } else { -1.0 };
-        let near = move |node: &Node<N>| Lanes::at_most(node.distances_squared(&center), limit);
         // Unused lanes are within an infinite radius, and come after all others.
-        Walk::new(self, near).map_while(move |number| {
+        Walk::new(&self.tree, Ball { center, limit }).map_while(move |number| {
             let item = *self.items.get(number)?;
-            let bounds = self.levels[0][number / LANES].get(number);
+            let bounds = self.tree.leaves[number / LANES].get(number);
             Some(Neighbor { item, distance_squared: bounds.distance_squared(center) })
         })
     }
 }
 
-/// Goes down every lane that `pick` picks, and yields the numbers of the items that it reaches.
-struct Walk<'a, const N: usize, P> {
-    levels: &'a [Vec<Node<N>>],
-    pick: P,
-    level: usize,
-    node: usize,
-    /// The lanes left to visit in the current node.
-    lanes: Lanes,
-    /// The lanes left to visit in the nodes above: a byte for each, the nearest lowest.
-    above: u128,
-}
-
-impl<'a, const N: usize, P: Fn(&Node<N>) -> Lanes> Walk<'a, N, P> {
+impl<const N: usize> Pick<N> for Aabb<N> {
     #[inline(always)]
-    fn new<T>(index: &'a SpatialIndex<N, T>, pick: P) -> Self {
-        // The walk starts in a node that is imagined above the root, with the root in its first lane.
-        let (level, lanes) = (index.levels.len(), Lanes(u32::from(!index.is_empty())));
-        Self { levels: &index.levels, pick, level, node: 0, lanes, above: 0 }
+    fn pick(&self, node: &Node<N>) -> Lanes {
+        node.overlapping(self)
     }
 }
 
-impl<const N: usize, P: Fn(&Node<N>) -> Lanes> Iterator for Walk<'_, N, P> {
-    type Item = usize;
+/// Picks the boxes whose squared distance from `center` is at most `limit`.
+pub(crate) struct Ball<const N: usize> {
+    pub(crate) center: [f32; N],
+    pub(crate) limit: f32,
+}
 
+impl<const N: usize> Pick<N> for Ball<N> {
     #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        loop {
-            if self.lanes.0 == 0 {
-                if self.above == 0 {
-                    return None;
-                }
-                let climb = self.above.trailing_zeros() / 8;
-                self.above >>= climb * 8;
-                self.lanes = Lanes(u32::from(self.above as u8));
-                self.above >>= 8;
-                self.level += climb as usize + 1;
-                self.node = (self.node as u64 >> ((climb + 1) * LANES.ilog2())) as usize;
-            }
-            let child = self.node * LANES + self.lanes.next()?;
-            if self.level == 0 {
-                return Some(child);
-            }
-            self.above = (self.above << 8) | u128::from(self.lanes.0);
-            (self.level, self.node) = (self.level - 1, child);
-            self.lanes = self.levels[self.level].get(child).map_or(Lanes(0), &self.pick);
-        }
+    fn pick(&self, node: &Node<N>) -> Lanes {
+        Lanes::at_most(node.distances_squared(&self.center), self.limit)
     }
 }

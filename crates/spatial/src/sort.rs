@@ -12,7 +12,7 @@ use std::array::from_fn;
 use crate::Aabb;
 use crate::aabb::{greater, lesser};
 use crate::curve::Curve;
-use crate::node::LANES;
+use crate::lanes::LANES;
 use crate::tasks::run_tasks;
 
 const KEY_BITS: u32 = 24;
