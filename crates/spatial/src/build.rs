@@ -1,12 +1,14 @@
 //! Filling an index: gathering the items, sorting them, and stacking nodes on top.
 
+use shoal_chunk::prefetch_values;
 use shoal_query::{Query, QueryFilter, ReadOnlyQueryData, ReadQuery, Split};
 
+use crate::grid::{Grid, Spread};
 use crate::lanes::LANES;
 use crate::node::Node;
-use crate::sort::{Entry, Spread, sort};
+use crate::sort::{Entry, sort};
 use crate::tasks::run_tasks;
-use crate::tree::enclose;
+use crate::tree::Level;
 use crate::{Aabb, SpatialIndex};
 
 /// The most items in a part, which is the most rows in a chunk.
@@ -109,39 +111,67 @@ impl<const N: usize, T: Copy + Send + Sync> SpatialIndex<N, T> {
         let numbers_fit = u32::try_from(parts.len() * PART_LEN).is_ok();
         assert!(numbers_fit, "a spatial index holds fewer than 2^32 items");
 
-        entries.clear();
-        for (first, part) in (0..).step_by(PART_LEN).zip(&*parts) {
-            entries.extend((first..first + part.items.len() as u32).map(Entry::new));
-        }
+        entries.resize(count, Entry::default());
+        let mut rest = &mut entries[..];
+        let runs = parts.iter().filter_map(|part| rest.split_off_mut(..part.items.len()));
+        run_tasks((0..).step_by(PART_LEN).zip(runs), |(first, run)| {
+            run.iter_mut().zip(first..).for_each(|(entry, number)| *entry = Entry::new(number));
+        });
         let parts: Vec<&[(T, Aabb<N>)]> = parts.iter().map(|part| &part.items[..]).collect();
         let parts = &parts[..];
         let numbered = move |n: u32| &parts[n as usize / PART_LEN][n as usize % PART_LEN];
-        sort(entries, scratch, &spread, &move |number| numbered(number).1);
+        let bounds_of = move |number| numbered(number).1;
+        if count > LANES {
+            let bulk = spread.of_bulk(count, |place| bounds_of(entries[place].number()));
+            sort(entries, scratch, &Grid::fitted_to(&bulk, count), &bounds_of);
+        }
 
         match entries.first() {
             Some(first) => self.items.resize(count, numbered(first.number()).0),
             None => self.items.clear(),
         }
-        let [leaves, parents] = self.tree.resize(count);
+        let packed = if spread.is_all_points() { count - count % PART_LEN } else { 0 };
+        let [leaves, parents] = self.tree.resize(count, packed);
+        let (points, boxes) = leaves.split_at_mut(packed / LANES / 2);
+        let leaves = points.chunks_mut(PART_LEN / LANES / 2).chain(boxes.chunks_mut(PART_LEN / LANES));
         let items = entries.chunks(PART_LEN).zip(self.items.chunks_mut(PART_LEN));
-        let nodes =
-            leaves.chunks_mut(PART_LEN / LANES).zip(parents.chunks_mut(PART_LEN / LANES / LANES));
+        let nodes = leaves.zip(parents.chunks_mut(PART_LEN / LANES / LANES));
         run_tasks(items.zip(nodes), |((entries, items), (leaves, parents))| {
-            let groups = entries.chunks(LANES).zip(items.chunks_mut(LANES));
-            for (leaf, (entries, items)) in leaves.iter_mut().zip(groups) {
-                if entries.len() < LANES {
-                    *leaf = Node::EMPTY;
-                }
-                for (lane, (entry, item)) in (0..LANES).zip(entries.iter().zip(items)) {
-                    let (value, bounds) = numbered(entry.number());
-                    *item = *value;
-                    leaf.set(lane, bounds);
-                }
-            }
-            enclose(leaves, parents);
+            fill_leaves(entries, numbered, items, leaves, parents);
         });
         self.tree.enclose_parents();
     }
+}
+
+/// Copies out `entries`, packing the boxes if `leaves` are too few, and encloses each leaf.
+fn fill_leaves<'a, const N: usize, T: Copy + 'a>(
+    entries: &[Entry],
+    numbered: impl Fn(u32) -> &'a (T, Aabb<N>),
+    items: &mut [T],
+    leaves: &mut [Node<N>],
+    parents: &mut [Node<N>],
+) {
+    /// How many entries ahead the loads start, since sorted neighbours can lie anywhere in memory.
+    const AHEAD: usize = 64;
+    let count = entries.len().div_ceil(LANES);
+    let packed = 2 * (count - leaves.len());
+    if !entries.len().is_multiple_of(LANES) {
+        leaves[count - 1] = Node::EMPTY;
+    }
+    for (place, (entry, item)) in entries.iter().zip(items).enumerate() {
+        if let Some(later) = entries.get(place + AHEAD) {
+            prefetch_values(numbered(later.number()), 1);
+        }
+        let (value, bounds) = numbered(entry.number());
+        *item = *value;
+        let (leaf, lane) = (place / LANES, place % LANES);
+        if packed > 0 {
+            leaves[leaf / 2].set_corner(leaf % 2, lane, &bounds.min);
+        } else {
+            leaves[leaf].set(lane, bounds);
+        }
+    }
+    Level { nodes: leaves, packed }.enclose(parents);
 }
 
 /// An index of any items, with no world.

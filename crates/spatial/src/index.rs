@@ -6,7 +6,6 @@ use shoal_ids::Entity;
 
 use crate::Aabb;
 use crate::build::Workspace;
-use crate::lanes::LANES;
 use crate::tree::Tree;
 
 /// Items with boxes in `N` dimensions, arranged for searches. `N` is 2 or 3.
@@ -78,7 +77,7 @@ impl<const N: usize, T> SpatialIndex<N, T> {
     where
         T: Copy,
     {
-        let with_box = |(n, &item): (usize, _)| (item, self.tree.leaves[n / LANES].get(n));
+        let with_box = |(n, &item): (usize, _)| (item, self.tree.leaves().bounds(n));
         self.items.iter().enumerate().map(with_box)
     }
 }

@@ -4,6 +4,7 @@
 mod aabb;
 mod build;
 mod curve;
+mod grid;
 mod index;
 mod lanes;
 mod nearby;

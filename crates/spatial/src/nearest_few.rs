@@ -44,9 +44,9 @@ fn find_with<const N: usize, const PAIRS: usize>(
     let (mut queue, mut best) = ([0; _], Best::<PAIRS>::new());
     let home = leaf_near(tree, point, &mut queue)?;
     let start = home.saturating_sub(1);
-    let around = start..tree.leaves.len().min(start + 3);
+    let around = start..tree.leaves().len().min(start + 3);
     for leaf in around.clone() {
-        let distances = tree.leaves[leaf].distances_squared(&point).to_array();
+        let distances = tree.leaves().node(leaf).distances_squared(&point).to_array();
         for (lane, distance) in distances.into_iter().enumerate() {
             best.insert(distance, (leaf * LANES + lane) as u32);
         }
@@ -84,7 +84,7 @@ fn leaf_near<const N: usize>(tree: &Tree<N>, point: [f32; N], queue: &mut Queue)
     let holders = list_nodes(tree, &Aabb::point(point), queue)?;
     if holders.is_empty() {
         let mut number = queue[holders.end - 1];
-        while let Some(branch) = tree.branches.get(number as usize) {
+        while let Some(branch) = tree.branch(number) {
             let distances = branch.distances_squared(&point).to_array();
             let keys = from_fn(|lane| (distances[lane].to_bits() & !7) | lane as u32);
             number = first_child(number) + reduce(keys, u32::min) % LANES as u32;

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use wide::i32x8;
 
 use crate::lanes::{LANES, Lanes};
-use crate::node::{Node, reduce};
+use crate::node::{Boxes, reduce};
 use crate::tree::{Tree, first_child};
 
 /// The nearest `k` of the tree's `items`, in order: the bits of each squared distance above the
@@ -37,7 +37,7 @@ struct Search<'a, const N: usize> {
 impl<const N: usize> Search<'_, N> {
     /// Visits the lanes nearest first, so that the limit falls early and rules out the rest.
     fn visit(&mut self, number: u32) {
-        let Some(branch) = self.tree.branches.get(number as usize) else { return };
+        let Some(branch) = self.tree.branch(number) else { return };
         let distances = self.distances(branch);
         // The lane's number stands in for the last bits, so that one minimum gives both.
         let mut keys: [i32; LANES] = from_fn(|lane| (distances[lane] & !7) | lane as i32);
@@ -60,7 +60,7 @@ impl<const N: usize> Search<'_, N> {
     }
 
     #[inline(always)]
-    fn visit_leaf(&mut self, leaf: &Node<N>, first: usize) {
+    fn visit_leaf(&mut self, leaf: Boxes<'_, N>, first: usize) {
         let distances = self.distances(leaf);
         for lane in Lanes(i32x8::from_array(distances).simd_lt(i32x8::splat(self.limit)).to_bitmask() as u8) {
             let number = first + lane;
@@ -81,7 +81,7 @@ impl<const N: usize> Search<'_, N> {
 
     /// The bits of the squared distance to each lane.
     #[inline(always)]
-    fn distances(&self, node: &Node<N>) -> [i32; LANES] {
+    fn distances(&self, node: Boxes<'_, N>) -> [i32; LANES] {
         node.distances_squared(&self.point).to_array().map(|distance| distance.to_bits() as i32)
     }
 }

@@ -12,28 +12,46 @@ use crate::lanes::{LANES, Lanes};
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(crate) struct Node<const N: usize> {
-    min: [f32x8; N],
-    max: [f32x8; N],
+    /// The lowest corners, and then the highest.
+    pub(crate) corners: [[f32x8; N]; 2],
+}
+
+/// The boxes of a node, wherever their corners are kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Boxes<'a, const N: usize> {
+    pub(crate) min: &'a [f32x8; N],
+    pub(crate) max: &'a [f32x8; N],
 }
 
 impl<const N: usize> Node<N> {
     pub(crate) const EMPTY: Self = Self {
-        min: [f32x8::from_array([f32::INFINITY; LANES]); N],
-        max: [f32x8::from_array([f32::NEG_INFINITY; LANES]); N],
+        corners: [[f32x8::from_array([f32::INFINITY; LANES]); N], [f32x8::from_array([f32::NEG_INFINITY; LANES]); N]],
     };
 
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, bounds: &Aabb<N>) {
+        self.set_corner(0, lane, &bounds.min);
+        self.set_corner(1, lane, &bounds.max);
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_corner(&mut self, corner: usize, lane: usize, at: &[f32; N]) {
+        for (axis, &x) in self.corners[corner].iter_mut().zip(at) {
+            axis.as_mut_array()[lane] = x;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn boxes(&self) -> Boxes<'_, N> {
+        Boxes { min: &self.corners[0], max: &self.corners[1] }
+    }
+}
+
+impl<const N: usize> Boxes<'_, N> {
     #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Aabb<N> {
         let of = |x: &f32x8| x.as_array()[lane % LANES];
         Aabb { min: from_fn(|i| of(&self.min[i])), max: from_fn(|i| of(&self.max[i])) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn set(&mut self, lane: usize, bounds: &Aabb<N>) {
-        for i in 0..N {
-            self.min[i].as_mut_array()[lane] = bounds.min[i];
-            self.max[i].as_mut_array()[lane] = bounds.max[i];
-        }
     }
 
     /// The box around all lanes.

@@ -1,8 +1,8 @@
 //! Finding every pair of boxes that overlap, by walking the tree against itself.
 
 use crate::lanes::{LANES, Lanes};
-use crate::node::Node;
 use crate::tasks::run_tasks;
+use crate::tree::Level;
 use crate::SpatialIndex;
 
 /// A node of this level covers 4,096 items, and finding the pairs that start in it is one task.
@@ -70,7 +70,7 @@ impl Batch {
 ///
 /// It works through a batch of pairs at a time, so that no branch depends on what one test finds.
 struct PairWalk<'a, const N: usize, F> {
-    levels: &'a [&'a [Node<N>]],
+    levels: &'a [Level<'a, N>],
     found: F,
 }
 
@@ -80,8 +80,9 @@ impl<const N: usize, F: FnMut(u32, u32)> PairWalk<'_, N, F> {
         let mut batch = Batch::EMPTY;
         for level in 0..=top_level {
             let (width, mut len) = (LANES.pow((top_level - level) as u32), 0);
-            let nodes = self.levels[level].iter().enumerate().skip(top as usize * width);
-            for (number, node) in nodes.take(width) {
+            let (nodes, first) = (self.levels[level], top as usize * width);
+            for number in first..nodes.len().min(first + width) {
+                let node = nodes.node(number);
                 for lane in 0..LANES - 1 {
                     let later = Lanes(node.overlapping(&node.get(lane)).0 & (!1 << lane));
                     len = batch.write(len, (number * LANES + lane) as u32, number as u32, later);
@@ -110,8 +111,8 @@ impl<const N: usize, F: FnMut(u32, u32)> PairWalk<'_, N, F> {
         let (level, holders) = (self.levels[steps / 2], self.levels[steps.div_ceil(2)]);
         let (mut batch, mut len) = (Batch::EMPTY, 0);
         for (&node, &other) in pairs {
-            let bounds = holders[other as usize / LANES].get(other as usize);
-            len = batch.write(len, other, node, level[node as usize].overlapping(&bounds));
+            let bounds = holders.bounds(other as usize);
+            len = batch.write(len, other, node, level.node(node as usize).overlapping(&bounds));
             if len > BATCH {
                 self.split(steps, &batch.firsts[..len], &batch.seconds[..len]);
                 len = 0;

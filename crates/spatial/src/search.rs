@@ -1,7 +1,7 @@
 //! Finding what lies within a box or a radius.
 
-use crate::lanes::{LANES, Lanes};
-use crate::node::Node;
+use crate::lanes::Lanes;
+use crate::node::Boxes;
 use crate::walk::{Pick, Walk};
 use crate::{Aabb, SpatialIndex};
 
@@ -60,7 +60,7 @@ impl<const N: usize, T: Copy> SpatialIndex<N, T> {
         // Unused lanes are within an infinite radius, and come after all others.
         Walk::new(&self.tree, Ball { center, limit }).map_while(move |number| {
             let item = *self.items.get(number)?;
-            let bounds = self.tree.leaves[number / LANES].get(number);
+            let bounds = self.tree.leaves().bounds(number);
             Some(Neighbor { item, distance_squared: bounds.distance_squared(center) })
         })
     }
@@ -68,12 +68,13 @@ impl<const N: usize, T: Copy> SpatialIndex<N, T> {
 
 impl<const N: usize> Pick<N> for Aabb<N> {
     #[inline(always)]
-    fn pick(&self, node: &Node<N>) -> Lanes {
+    fn pick(&self, node: Boxes<'_, N>) -> Lanes {
         node.overlapping(self)
     }
 }
 
 /// Picks the boxes whose squared distance from `center` is at most `limit`.
+#[derive(Clone, Copy)]
 pub(crate) struct Ball<const N: usize> {
     pub(crate) center: [f32; N],
     pub(crate) limit: f32,
@@ -81,7 +82,7 @@ pub(crate) struct Ball<const N: usize> {
 
 impl<const N: usize> Pick<N> for Ball<N> {
     #[inline(always)]
-    fn pick(&self, node: &Node<N>) -> Lanes {
+    fn pick(&self, node: Boxes<'_, N>) -> Lanes {
         Lanes::at_most(node.distances_squared(&self.center), self.limit)
     }
 }

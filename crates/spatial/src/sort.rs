@@ -3,23 +3,17 @@
 //! A radix sort orders the boxes' centres along the curve, on a grid that is fitted to them. Where
 //! many share a cell, they are sorted again on a grid fitted to just those. So neither a dense
 //! cluster nor a far-off point leaves the rest unsorted. Boxes far larger than their neighbours go
-//! last, and are sorted among themselves, since each would swell the node that held it.
+//! last, and are sorted among themselves, since each would swell the node that held it. So do a
+//! few that lie far from all the rest.
 //!
 //! Every step is stable, and every total is exact in any order, so threads cannot affect the result.
 
-use std::array::from_fn;
-
 use crate::Aabb;
-use crate::aabb::{greater, lesser};
-use crate::curve::Curve;
-use crate::lanes::LANES;
+use crate::grid::{Grid, KEY_BITS, LOW_BITS, OVERSIZED, Spread};
 use crate::tasks::run_tasks;
 
-const KEY_BITS: u32 = 24;
-/// The key of an oversized box, which is above every place on the curve.
-const OVERSIZED: u32 = 1 << KEY_BITS;
-/// A long list is first split into buckets by this many of the key's bits.
-const BUCKET_BITS: u32 = 8;
+/// A long list is first split into buckets by the high bits of the key.
+const BUCKETS: usize = (OVERSIZED >> LOW_BITS) as usize + 1;
 /// The entries that one task splits into buckets. A list no longer than this is one bucket.
 const BLOCK: usize = 8192;
 /// Up to this many boxes in one cell are left in any order.
@@ -51,89 +45,17 @@ impl Entry {
     }
 }
 
-/// Where some boxes lie, and how large they are. Lengths are halved, so that none can overflow.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Spread<const N: usize> {
-    centers: Aabb<N>,
-    /// The sum of the sizes' bits, whose mean is close to the bits of the geometric mean.
-    size_bits: u64,
-}
-
-impl<const N: usize> Default for Spread<N> {
-    fn default() -> Self {
-        Self { centers: Aabb::EMPTY, size_bits: 0 }
-    }
-}
-
-impl<const N: usize> Spread<N> {
-    #[inline(always)]
-    pub(crate) fn add(&mut self, bounds: &Aabb<N>) {
-        let (center, size) = center_and_size(bounds);
-        self.merge(&Self { centers: Aabb::point(center), size_bits: size.to_bits().into() });
-    }
-
-    #[inline(always)]
-    pub(crate) fn merge(&mut self, other: &Self) {
-        for i in 0..N {
-            self.centers.min[i] = lesser(self.centers.min[i], other.centers.min[i]);
-            self.centers.max[i] = greater(self.centers.max[i], other.centers.max[i]);
-        }
-        self.size_bits += other.size_bits;
-    }
-}
-
-/// A box's centre and longest side, both halved.
-#[inline(always)]
-fn center_and_size<const N: usize>(Aabb { min, max }: &Aabb<N>) -> ([f32; N], f32) {
-    let size = (0..N).fold(0.0, |size, i| greater(max[i] * 0.5 - min[i] * 0.5, size));
-    (from_fn(|i| min[i] * 0.25 + max[i] * 0.25), size)
-}
-
-/// Square cells over the centres of some boxes.
-struct Grid<const N: usize> {
-    origin: [f32; N],
-    cells_per_unit: f32,
-    max_size: f32,
-}
-
-impl<const N: usize> Grid<N> {
-    fn fitted_to(spread: &Spread<N>, count: usize) -> Self {
-        let Aabb { min, max } = spread.centers;
-        let side = (0..N).fold(0.0, |side, i| greater(max[i] - min[i], side));
-        let cells_per_unit = ((1 << (KEY_BITS / N as u32)) - 1) as f32 / side;
-        let leaf_side = side / (1 << ((count / LANES).ilog2() / N as u32)) as f32;
-        let usual_size = f32::from_bits((spread.size_bits / count as u64) as u32);
-        Self {
-            origin: min,
-            cells_per_unit: if cells_per_unit.is_finite() { cells_per_unit } else { 0.0 },
-            max_size: greater(leaf_side, 4.0 * usual_size),
-        }
-    }
-
-    #[inline(always)]
-    fn key(&self, bounds: &Aabb<N>) -> u32 {
-        // Adding this leaves a small number, rounded, in the low bits. A cast would check its range.
-        const TWO_TO_THE_23: f32 = 8_388_608.0;
-        let (center, size) = center_and_size(bounds);
-        let cell = |i: usize| (center[i] - self.origin[i]) * self.cells_per_unit + TWO_TO_THE_23;
-        let steps = KEY_BITS / N as u32 / Curve::<N>::STEP_BITS;
-        let place = Curve::<N>::place(from_fn(|i| cell(i).to_bits()), steps);
-        if size > self.max_size { OVERSIZED } else { place }
-    }
-}
-
-/// Sorts `entries`, whose boxes `bounds_of` gives and `spread` sums up. `scratch` is spare memory.
+/// Sorts `entries`, whose boxes `bounds_of` gives and `grid` is fitted to. `scratch` is spare memory.
 pub(crate) fn sort<const N: usize>(
     entries: &mut [Entry],
     scratch: &mut Vec<Entry>,
-    spread: &Spread<N>,
+    grid: &Grid<N>,
     bounds_of: &(impl Fn(u32) -> Aabb<N> + Sync),
 ) {
     let count = entries.len();
     if count <= MAX_IN_CELL {
         return;
     }
-    let grid = Grid::fitted_to(spread, count);
     let keyed = |entry: Entry| entry.with_key(grid.key(&bounds_of(entry.number())));
     scratch.resize(count, Entry::default());
     if count <= BLOCK {
@@ -144,8 +66,6 @@ pub(crate) fn sort<const N: usize>(
         return refine(entries, &ends, count, bounds_of);
     }
 
-    const LOW_BITS: u32 = KEY_BITS - BUCKET_BITS;
-    const BUCKETS: usize = (1 << BUCKET_BITS) + 1;
     let mut bucket_ends = vec![Vec::new(); count.div_ceil(BLOCK)];
     let blocks = entries.chunks_mut(BLOCK).zip(scratch.chunks_mut(BLOCK)).zip(&mut bucket_ends);
     run_tasks(blocks, |((from, to), ends)| {
@@ -211,7 +131,7 @@ fn refine<const N: usize>(
         if cell.len() > MAX_IN_CELL && cell.len() < count {
             let (cell, mut spread) = (&mut entries[cell], Spread::default());
             cell.iter().for_each(|entry| spread.add(&bounds_of(entry.number())));
-            sort(cell, &mut scratch, &spread, bounds_of);
+            sort(cell, &mut scratch, &Grid::fitted_to(&spread, cell.len()), bounds_of);
         }
     }
 }

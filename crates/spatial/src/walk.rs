@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use crate::lanes::{LANES, Lanes};
-use crate::node::Node;
+use crate::node::Boxes;
 use crate::tree::{Tree, first_child};
 
 /// A test of a node's lanes. Unlike a closure, its method can be marked for inlining.
-pub(crate) trait Pick<const N: usize> {
-    fn pick(&self, node: &Node<N>) -> Lanes;
+pub(crate) trait Pick<const N: usize>: Copy {
+    fn pick(&self, node: Boxes<'_, N>) -> Lanes;
 }
 
 /// How many nodes a walk can list.
@@ -34,7 +34,7 @@ pub(crate) fn list_nodes<const N: usize>(
     let (mut next, mut len) = (0, 1);
     queue[0] = 0;
     while next < len
-        && let Some(branch) = tree.branches.get(queue[next] as usize)
+        && let Some(branch) = tree.branch(queue[next])
     {
         len += test.pick(branch).write(first_child(queue[next]), &mut queue[len..]);
         next += 1;
@@ -71,10 +71,12 @@ impl<'a, const N: usize, P: Pick<N>> Walk<'a, N, P> {
 
     /// Lists the next few items, and tells how many. There are none only at the end.
     fn list_items(&mut self) -> usize {
-        let Self { tree, test, leaves, nodes, items, .. } = self;
+        let Self { tree, test, ref mut leaves, ref mut nodes, ref mut items, .. } = *self;
+        // A copy stays in registers while the lists are written.
+        let test = &test;
         let leaves = leaves.get_or_insert_with(|| match list_nodes(tree, test, nodes) {
             Some(listed) => Leaves::Listed(listed),
-            None => Leaves::TooMany(DepthFirst::new(test.pick(&tree.branches[0]))),
+            None => Leaves::TooMany(DepthFirst::new(tree, test)),
         });
         let mut len = 0;
         let mut has_room_after = |number| {
@@ -97,6 +99,9 @@ impl<const N: usize, P: Pick<N>> Iterator for Walk<'_, N, P> {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         if self.ready.is_empty() {
+            if matches!(&self.leaves, Some(Leaves::Listed(left)) if left.is_empty()) {
+                return None;
+            }
             self.ready = 0..self.list_items();
         }
         Some(self.items[self.ready.next()?] as usize)
@@ -113,8 +118,8 @@ struct DepthFirst {
 }
 
 impl DepthFirst {
-    fn new(root_lanes: Lanes) -> Self {
-        Self { branch: 0, lanes: root_lanes, above: 0 }
+    fn new<const N: usize>(tree: &Tree<N>, test: &impl Pick<N>) -> Self {
+        Self { branch: 0, lanes: tree.branch(0).map_or(Lanes(0), |root| test.pick(root)), above: 0 }
     }
 
     /// The number of the next node that is picked and is no branch.
@@ -123,7 +128,7 @@ impl DepthFirst {
         loop {
             if let Some(lane) = self.lanes.next() {
                 let child = first_child(self.branch) + lane as u32;
-                let Some(branch) = tree.branches.get(child as usize) else { return Some(child) };
+                let Some(branch) = tree.branch(child) else { return Some(child) };
                 self.above = (self.above << 8) | u128::from(self.lanes.0);
                 (self.branch, self.lanes) = (child, test.pick(branch));
             } else {
