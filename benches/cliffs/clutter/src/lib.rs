@@ -4,6 +4,7 @@
 
 use std::alloc::Layout;
 
+use shoal_ecs::game::States;
 use shoal_ecs::prelude::*;
 use shoal_ecs::{Descriptor, StorageKind};
 
@@ -37,12 +38,13 @@ pub const KINDS: &[(&str, fn(&mut App, usize))] = &[
     ("relations", numbered!(relation)),
     ("scenes", scene),
     ("event types", numbered!(event_type)),
+    ("states", numbered!(state)),
     ("archetypes", |app, n| spawn_with_new_type(app, n, StorageKind::Table)),
     ("systems", system),
 ];
 
-/// One of a thousand types, which serves as an event, an index and a relation.
-#[derive(Event, Relation, Clone, Default)]
+/// One of a thousand types, which serves as an event, an index, a relation and a state.
+#[derive(Event, Relation, States, Clone, Debug, Default, PartialEq)]
 #[event(clone)]
 struct Number<const A: u8, const B: u8, const C: u8>;
 
@@ -71,6 +73,10 @@ fn relation<R: Relation + Default>(app: &mut App) {
 
 fn event_type<E: Event + Default>(app: &mut App) {
     app.world_mut().send(E::default());
+}
+
+fn state<S: States + Default>(app: &mut App) {
+    app.init_state::<S>();
 }
 
 fn spawn_with_new_type(app: &mut App, n: usize, storage: StorageKind) {
