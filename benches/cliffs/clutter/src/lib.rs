@@ -31,7 +31,9 @@ macro_rules! numbered {
 }
 
 /// Each kind's name, and what adds its thing number `n`, for `n` below 1,000.
-pub const KINDS: &[(&str, fn(&mut App, usize))] = &[
+///
+/// A `const` would have its functions compiled, with optimisation, in the crate that uses it.
+pub static KINDS: &[(&str, fn(&mut App, usize))] = &[
     ("sparse types", |app, n| spawn_with_new_type(app, n, StorageKind::Sparse)),
     ("observers", observer),
     ("indexes", numbered!(index)),
