@@ -8,6 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 use shoal_ids::Entity;
 
 use crate::outgoing::StoredLink;
+use crate::ranks::Ranks;
 
 /// The side of a link's source, whose list holds the links that leave it.
 pub(crate) const OUT: usize = 0;
@@ -18,11 +19,14 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
-    /// By entity slot.
-    nodes: Vec<Node>,
+    /// By entity slot: the first edge of each list. That edge names the entity whose list it is.
+    heads: Vec<[u32; 2]>,
     edges: Vec<Edge>,
-    /// By edge: its ranks and position. Walks never read these, so they are kept out of `edges`.
-    orders: Vec<EdgeOrder>,
+    /// By side. Walks never read these, so they are kept out of `edges`. If a source has only one
+    /// link, there are none for that side.
+    ranks: [Ranks; 2],
+    /// By edge: its index in its source's component, unless a source has only one.
+    positions: Vec<u32>,
     free: Vec<u32>,
     /// Finds an edge by its ends, unless a source has only one.
     pairs: Option<HashTable<u32>>,
@@ -52,24 +56,11 @@ impl OnlyTarget {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
-    entity: Entity,
-    first: [u32; 2],
-    last: [u32; 2],
-}
-
-#[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub(crate) ends: [Entity; 2],
     pub(crate) next: [u32; 2],
+    /// For the first edge of a list, this is the last.
     previous: [u32; 2],
-}
-
-#[derive(Clone, Copy, Debug)]
-#[repr(C, packed(4))]
-struct EdgeOrder {
-    ranks: [u64; 2],
-    position: u32,
 }
 
 impl Graph {
@@ -82,14 +73,19 @@ impl Graph {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.nodes.clear();
-        self.edges.clear();
-        self.orders.clear();
-        self.free.clear();
+        self.heads.clear();
+        self.clear_edges();
         self.only_targets.clear();
         self.targeted.clear();
         self.target_count = 0;
         self.pairs.iter_mut().for_each(HashTable::clear);
+    }
+
+    fn clear_edges(&mut self) {
+        self.edges.clear();
+        self.ranks.iter_mut().for_each(Ranks::clear);
+        self.positions.clear();
+        self.free.clear();
     }
 
     #[inline]
@@ -100,12 +96,13 @@ impl Graph {
     /// The start of one of the entity's lists, which is out of range if the list is empty.
     #[inline]
     pub(crate) fn head(&self, entity: Entity, side: usize) -> u32 {
-        self.node(entity).map_or(NONE, |node| node.first[side])
+        self.first(entity, side).unwrap_or(NONE)
     }
 
     #[inline]
     pub(crate) fn first(&self, entity: Entity, side: usize) -> Option<u32> {
-        Some(self.head(entity, side)).filter(|&edge| edge != NONE)
+        let first = self.heads.get(entity.index() as usize)?[side];
+        (self.edges.get(first as usize)?.ends[side] == entity).then_some(first)
     }
 
     #[inline]
@@ -129,12 +126,15 @@ impl Graph {
 
     #[inline]
     pub(crate) fn is_linked(&self, entity: Entity) -> bool {
-        self.node(entity).is_some_and(|node| node.first != [NONE; 2])
+        self.first(entity, OUT).is_some() || self.first(entity, IN).is_some()
     }
 
     /// Every entity that is an end of a link.
     pub(crate) fn linked(&self) -> impl Iterator<Item = Entity> {
-        self.nodes.iter().filter(|node| node.first != [NONE; 2]).map(|node| node.entity)
+        self.heads.iter().filter_map(|heads| {
+            let side = heads.iter().position(|&first| first != NONE)?;
+            Some(self.ends(heads[side])[side])
+        })
     }
 
     #[inline]
@@ -144,7 +144,7 @@ impl Graph {
 
     #[inline]
     pub(crate) fn position(&self, edge: u32) -> u32 {
-        self.orders[edge as usize].position
+        self.positions.get(edge as usize).copied().unwrap_or(0)
     }
 
     #[inline]
@@ -159,19 +159,18 @@ impl Graph {
 
     /// Notes that the link with these ends has moved to `position` in its component.
     pub(crate) fn set_position(&mut self, ends: [Entity; 2], position: u32) {
-        if let Some(edge) = self.find(ends) {
-            self.orders[edge as usize].position = position;
+        if let Some(old) = self.find(ends).and_then(|edge| self.positions.get_mut(edge as usize)) {
+            *old = position;
         }
     }
 
     /// Adds an edge at the end of both its lists, and gives its ranks there.
     #[inline]
     pub(crate) fn push(&mut self, ends: [Entity; 2], position: u32) -> [u64; 2] {
-        let last = [OUT, IN].map(|side| self.node(ends[side]).map_or(NONE, |node| node.last[side]));
-        let ranks = [OUT, IN].map(|side| {
-            let last = self.orders.get(last[side] as usize);
-            last.map_or(0, |order| { order.ranks }[side].saturating_add(1))
-        });
+        let last = [self.last(ends[OUT], OUT), self.last(ends[IN], IN)];
+        let rank =
+            |side: usize| self.ranks[side].get(last[side]).map_or(0, |it| it.saturating_add(1));
+        let ranks = [rank(OUT), rank(IN)];
         let edge = self.allocate(StoredLink { ends, ranks, position });
         self.insert_after(last[OUT], edge, OUT);
         self.insert_after(last[IN], edge, IN);
@@ -186,14 +185,14 @@ impl Graph {
         for side in [OUT, IN] {
             edges.sort_unstable_by_key(|(link, _)| (link.ends[side], link.ranks[side], link.ends));
             for list in edges.chunk_by(|a, b| a.0.ends[side] == b.0.ends[side]) {
-                let mut previous =
-                    self.node(list[0].0.ends[side]).map_or(NONE, |node| node.last[side]);
+                let mut previous = self.last(list[0].0.ends[side], side);
                 for &(link, edge) in list.iter().rev() {
-                    while let Some(other) = self.edges.get(previous as usize)
-                        && ({ self.orders[previous as usize].ranks }[side], other.ends)
-                            > (link.ranks[side], link.ends)
+                    while let Some(rank) = self.ranks[side].get(previous)
+                        && let other = self.edges[previous as usize]
+                        && (rank, other.ends) > (link.ranks[side], link.ends)
                     {
-                        previous = other.previous[side];
+                        let is_first = previous == self.head(link.ends[side], side);
+                        previous = if is_first { NONE } else { other.previous[side] };
                     }
                     self.insert_after(previous, edge, side);
                 }
@@ -205,17 +204,18 @@ impl Graph {
     pub(crate) fn remove(&mut self, edge: u32) {
         let Edge { ends, next, previous } = self.edges[edge as usize];
         for side in [OUT, IN] {
-            let node = &mut self.nodes[ends[side].index() as usize];
-            match self.edges.get_mut(previous[side] as usize) {
-                Some(before) => before.next[side] = next[side],
-                None => node.first[side] = next[side],
+            let first = &mut self.heads[ends[side].index() as usize][side];
+            if *first == edge {
+                *first = next[side];
+            } else {
+                self.edges[previous[side] as usize].next[side] = next[side];
             }
-            match self.edges.get_mut(next[side] as usize) {
-                Some(after) => after.previous[side] = previous[side],
-                None => node.last[side] = previous[side],
+            let after = if next[side] == NONE { *first } else { next[side] };
+            if let Some(after) = self.edges.get_mut(after as usize) {
+                after.previous[side] = previous[side];
             }
         }
-        if [previous[IN], next[IN]] == [NONE; 2] {
+        if previous[IN] == edge {
             self.targeted[ends[IN].index() as usize] = false;
             self.target_count -= 1;
         }
@@ -230,9 +230,7 @@ impl Graph {
         self.free.push(edge);
         if self.free.len() == self.edges.len() {
             // The next links are then laid out in the order made, which walks tend to follow.
-            self.edges.clear();
-            self.orders.clear();
-            self.free.clear();
+            self.clear_edges();
         }
     }
 
@@ -260,26 +258,24 @@ impl Graph {
         true
     }
 
+    /// The end of one list of the entity's slot, which is out of range if the list is empty.
     #[inline]
-    fn node(&self, entity: Entity) -> Option<&Node> {
-        self.nodes.get(entity.index() as usize).filter(|node| node.entity == entity)
+    fn last(&self, entity: Entity, side: usize) -> u32 {
+        let first = self.heads.get(entity.index() as usize).map_or(NONE, |heads| heads[side]);
+        self.edges.get(first as usize).map_or(NONE, |first| first.previous[side])
     }
 
     #[inline]
     fn allocate(&mut self, StoredLink { ends, ranks, position }: StoredLink) -> u32 {
-        let (new, order) =
-            (Edge { ends, next: [NONE; 2], previous: [NONE; 2] }, EdgeOrder { ranks, position });
-        let edge = if let Some(edge) = self.free.pop() {
-            (self.edges[edge as usize], self.orders[edge as usize]) = (new, order);
-            edge
-        } else {
+        let edge = self.free.pop().unwrap_or_else(|| {
             assert!(self.edges.len() < NONE as usize, "a relation holds fewer than 2^32 links");
-            let count = self.edges.len() + 1;
-            grow(&mut self.edges, count, new);
-            grow(&mut self.orders, count, order);
-            self.edges.len() as u32 - 1
-        };
+            self.edges.len() as u32
+        });
+        set(&mut self.edges, edge, Edge { ends, next: [NONE; 2], previous: [edge; 2] });
+        self.ranks[IN].set(edge, ranks[IN]);
         if let Some(pairs) = &mut self.pairs {
+            self.ranks[OUT].set(edge, ranks[OUT]);
+            set(&mut self.positions, edge, position);
             let hash = |&edge: &u32| self.hasher.hash_one(self.edges[edge as usize].ends);
             pairs.insert_unique(hash(&edge), edge, hash);
         } else {
@@ -300,30 +296,37 @@ impl Graph {
     /// Puts `edge` in one of its lists: after `previous`, or first if that is `NONE`.
     #[inline]
     fn insert_after(&mut self, previous: u32, edge: u32, side: usize) {
-        let entity = self.ends(edge)[side];
-        let index = entity.index() as usize;
-        if index >= self.nodes.len() {
-            let unlinked = Node { entity, first: [NONE; 2], last: [NONE; 2] };
-            grow(&mut self.nodes, index + 1, unlinked);
+        let index = self.ends(edge)[side].index() as usize;
+        if index >= self.heads.len() {
+            grow(&mut self.heads, (index + 1).next_multiple_of(64), [NONE; 2]);
         }
         // A slot's lists are emptied when its entity dies, so the next one can take it over.
-        let node = &mut self.nodes[index];
-        node.entity = entity;
+        let first = &mut self.heads[index][side];
         let next = match self.edges.get_mut(previous as usize) {
             Some(before) => core::mem::replace(&mut before.next[side], edge),
-            None => core::mem::replace(&mut node.first[side], edge),
+            None => core::mem::replace(first, edge),
         };
-        match self.edges.get_mut(next as usize) {
-            Some(after) => after.previous[side] = edge,
-            None => node.last[side] = edge,
-        }
-        let new = &mut self.edges[edge as usize];
-        (new.previous[side], new.next[side]) = (previous, next);
-        if side == IN && [previous, next] == [NONE; 2] {
-            self.targeted.resize(self.targeted.len().max(index + 1), false);
+        if [previous, next] != [NONE; 2] {
+            let after = if next == NONE { *first } else { next };
+            let previous = core::mem::replace(&mut self.edges[after as usize].previous[side], edge);
+            let new = &mut self.edges[edge as usize];
+            (new.previous[side], new.next[side]) = (previous, next);
+        } else if side == IN {
+            if index >= self.targeted.len() {
+                grow(&mut self.targeted, index + 1, false);
+            }
             self.targeted[index] = true;
             self.target_count += 1;
         }
+    }
+}
+
+/// Writes the entry of `edge`, which is at most one past the end of `list`.
+#[inline]
+pub(crate) fn set<T>(list: &mut Vec<T>, edge: u32, value: T) {
+    match list.get_mut(edge as usize) {
+        Some(old) => *old = value,
+        None => shoal_colstore::push_with_slow_growth(list, value),
     }
 }
 
@@ -334,4 +337,27 @@ fn grow<T: Clone>(list: &mut Vec<T>, len: usize, filler: T) {
         list.reserve_exact(len - list.len() + len / 4);
     }
     list.resize(len, filler);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Neighbors;
+
+    #[test]
+    fn ranks_beyond_four_bytes_keep_their_order_and_go_on_rising() {
+        for exclusive in [false, true] {
+            let (mut graph, target) = (Graph::new(exclusive), Entity::first(9));
+            let ends = |source| [Entity::first(source), target];
+            let edge = u64::from(u32::MAX);
+            for (source, rank) in [(0, 1 << 40), (1, edge - 1), (2, edge + 1), (3, edge), (4, 0)] {
+                graph.extend(&[StoredLink { ends: ends(source), ranks: [0, rank], position: 0 }]);
+            }
+            let sources = Neighbors::new(Some(&graph), target, IN).map(Entity::index);
+            assert!(sources.eq([4, 1, 3, 2, 0]));
+            assert_eq!(graph.push(ends(5), 0), [0, (1 << 40) + 1]);
+            [5, 0, 2, 3].into_iter().for_each(|n| graph.remove(graph.find(ends(n)).unwrap()));
+            assert_eq!([6, 7].map(|n| graph.push(ends(n), 0)[IN]), [edge, edge + 1]);
+        }
+    }
 }

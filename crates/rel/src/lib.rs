@@ -11,6 +11,7 @@ mod error;
 mod graph;
 mod link_index;
 mod outgoing;
+mod ranks;
 mod rebuild;
 mod relation;
 mod relations;
