@@ -134,7 +134,7 @@ impl Rows {
     pub fn shrink(&mut self) {
         self.catalog.shrink(&mut self.arena);
         self.book.shrink();
-        self.arena.pool_mut().clear();
+        self.arena.shrink();
         self.moves = Moves::default();
     }
 }

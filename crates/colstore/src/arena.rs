@@ -43,6 +43,20 @@ impl Arena {
         self.free.push(id);
     }
 
+    /// Returns the pool's pages, and the released chunks that follow the last one in use.
+    #[doc(hidden)]
+    pub fn shrink(&mut self) {
+        // The lowest ids are then reused first, which leaves the most for a later call.
+        self.free.sort_unstable_by_key(|id| core::cmp::Reverse(id.index()));
+        let from_end = self.free.iter().zip((0..self.chunks.len()).rev());
+        let trailing = from_end.take_while(|(id, index)| id.index() == *index).count();
+        self.free.drain(..trailing);
+        self.free.shrink_to_fit();
+        self.chunks.truncate(self.chunks.len() - trailing);
+        self.chunks.shrink_to_fit();
+        self.pool.clear();
+    }
+
     /// Every chunk ever allocated, by id. Released ones are empty.
     #[inline(always)]
     pub fn chunks(&self) -> &[Chunk] {

@@ -119,7 +119,7 @@ impl<T: Send + Sync + 'static> Describe<T> {
     /// Anyone can call this for any `T`, so an entry that depends on `T` must check the type.
     #[doc(hidden)]
     pub fn with_slot(mut self, entry: impl Any + Send + Sync) -> Self {
-        self.descriptor.slot.push(Arc::new(entry));
+        self.descriptor.extras_mut().slot.push(Arc::new(entry));
         self
     }
 
@@ -139,8 +139,8 @@ impl<T: Send + Sync + 'static> Describe<T> {
     }
 
     pub(crate) fn field_of<S>(mut self, number: usize, count: usize, label: &'static str) -> Self {
-        (self.descriptor.field, self.descriptor.label) =
-            (Some((type_name::<S>(), number, count)), Some(label));
+        let extras = self.descriptor.extras_mut();
+        (extras.field, extras.label) = (Some((type_name::<S>(), number, count)), Some(label));
         self
     }
 

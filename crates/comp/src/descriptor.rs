@@ -1,6 +1,7 @@
 //! All that the layers know of a type once it is erased.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::alloc::Layout;
@@ -25,13 +26,6 @@ pub(crate) type MapFn = unsafe fn(*mut u8, &mut dyn FnMut(Entity) -> Entity);
 pub struct Descriptor {
     pub(crate) type_name: Cow<'static, str>,
     pub(crate) save_name: Option<Cow<'static, str>>,
-    /// Shown in place of a type name that would tell the user little.
-    pub(crate) label: Option<&'static str>,
-    /// For a column of a `Fields` struct: that struct's full name, the field's number, and how many
-    /// fields there are.
-    pub(crate) field: Option<(&'static str, usize, usize)>,
-    /// What a run-time component's values mean, where its layout does not tell.
-    pub(crate) definition: Option<Arc<str>>,
     pub(crate) type_id: Option<TypeId>,
     /// Whether the component is known by its name alone. Several such may hold one Rust type.
     pub(crate) run_time: bool,
@@ -49,6 +43,20 @@ pub struct Descriptor {
     pub(crate) clone: Option<CloneFn>,
     pub(crate) debug: Option<DebugFn>,
     pub(crate) map_entities: Option<MapFn>,
+    pub(crate) extras: Option<Box<Extras>>,
+}
+
+/// What many types lack. It is kept apart, since a registry holds a descriptor for every scene that
+/// was ever loaded.
+#[derive(Clone, Default)]
+pub(crate) struct Extras {
+    /// Shown in place of a type name that would tell the user little.
+    pub(crate) label: Option<&'static str>,
+    /// For a column of a `Fields` struct: that struct's full name, the field's number, and how many
+    /// fields there are.
+    pub(crate) field: Option<(&'static str, usize, usize)>,
+    /// What a run-time component's values mean, where its layout does not tell.
+    pub(crate) definition: Option<Arc<str>>,
     pub(crate) required: Vec<Required>,
     pub(crate) slot: Vec<Arc<dyn Any + Send + Sync>>,
 }
@@ -75,9 +83,6 @@ impl Descriptor {
         Self {
             type_name: name.into(),
             save_name: None,
-            label: None,
-            field: None,
-            definition: None,
             type_id: None,
             run_time: true,
             as_any: None,
@@ -92,16 +97,30 @@ impl Descriptor {
             clone: None,
             debug: None,
             map_entities: None,
+            extras: None,
+        }
+    }
+
+    pub(crate) fn extras(&self) -> &Extras {
+        static NONE: Extras = Extras {
+            label: None,
+            field: None,
+            definition: None,
             required: Vec::new(),
             slot: Vec::new(),
-        }
+        };
+        self.extras.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
     }
 
     /// Describes the tag that a scene's entities carry, which is saved under `name`.
     #[doc(hidden)]
     pub fn scene_tag(name: impl Into<Cow<'static, str>>) -> Self {
         let tag = Self::dynamic(name, Layout::new::<()>(), StorageKind::Table);
-        Self { save_name: Some(tag.type_name.clone()), scene_tag: true, ..tag }
+        Self { scene_tag: true, ..tag }
     }
 
     /// Saves a run-time component under its name, with `entry` in the slot. Two worlds take it for
@@ -109,14 +128,15 @@ impl Descriptor {
     #[doc(hidden)]
     pub fn saved_with(mut self, definition: &str, entry: impl Any + Send + Sync) -> Self {
         assert!(self.run_time, "`{}` is not defined at run time", self.type_name);
-        (self.save_name, self.definition) = (Some(self.type_name.clone()), Some(definition.into()));
+        self.save_name = Some(self.type_name.clone());
+        self.extras_mut().definition = Some(definition.into());
         self.with_slot(entry)
     }
 
     /// As `Describe::with_slot`.
     #[doc(hidden)]
     pub fn with_slot(mut self, entry: impl Any + Send + Sync) -> Self {
-        self.slot.push(Arc::new(entry));
+        self.extras_mut().slot.push(Arc::new(entry));
         self
     }
 
@@ -125,12 +145,13 @@ impl Descriptor {
         let form = |it: &Self| (it.type_id, it.run_time, it.layout, it.storage);
         form(self) == form(other)
             && (!self.run_time
-                || self.name() == other.name() && self.definition == other.definition)
+                || self.name() == other.name()
+                    && self.extras().definition == other.extras().definition)
     }
 
     /// Which field this is, if it is a column of a `Fields` struct.
     pub fn field(&self) -> Option<FieldColumn> {
-        let ((owner, position, count), label) = self.field.zip(self.label)?;
+        let ((owner, position, count), label) = self.extras().field.zip(self.extras().label)?;
         Some(FieldColumn { owner, name: label.split_once('.')?.1, position, count })
     }
 
@@ -158,7 +179,7 @@ impl Descriptor {
 
     /// The name under which the type is saved, if it opts in.
     pub fn save_name(&self) -> Option<&str> {
-        self.save_name.as_deref()
+        self.save_name.as_deref().or(self.scene_tag.then_some(&*self.type_name))
     }
 
     /// The Rust type of the values, unless they are plain bytes.
@@ -218,7 +239,7 @@ impl Descriptor {
     /// What a higher layer left in the descriptor's slot under the type `X`.
     #[doc(hidden)]
     pub fn slot<X: Any>(&self) -> Option<&X> {
-        self.slot.iter().find_map(|entry| entry.downcast_ref())
+        self.extras().slot.iter().find_map(|entry| entry.downcast_ref())
     }
 
     /// The destructor, if the type has one.

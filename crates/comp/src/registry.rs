@@ -5,8 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cmp::Ordering;
+use core::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
 use shoal_ids::ComponentId;
 
 use crate::flat_map::FlatMap;
@@ -33,11 +34,13 @@ use crate::{Bundle, Component, ComponentKey, Descriptor};
 pub struct Registry {
     descriptors: Vec<Descriptor>,
     by_type: FlatMap<TypeId>,
-    by_name: HashMap<String, ComponentId>,
+    /// This table and that of bundles hold ids alone, and find their keys through them.
+    by_name: HashTable<ComponentId>,
     disabled: Option<ComponentId>,
     bundles: Vec<BundleLayout>,
     bundle_by_type: FlatMap<TypeId>,
-    bundle_by_parts: HashMap<Box<[(ComponentId, usize)]>, BundleId>,
+    bundle_by_parts: HashTable<BundleId>,
+    hasher: DefaultHashBuilder,
 }
 
 /// A list of distinct components within one [`Registry`].
@@ -90,11 +93,12 @@ impl Registry {
         let mut registry = Self {
             descriptors: Vec::new(),
             by_type: FlatMap::new(TypeId::of::<Vacant>()),
-            by_name: HashMap::new(),
+            by_name: HashTable::new(),
             disabled: None,
             bundles: Vec::new(),
             bundle_by_type: FlatMap::new(TypeId::of::<Vacant>()),
-            bundle_by_parts: HashMap::new(),
+            bundle_by_parts: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
         };
         registry.register_parts(&[]);
         registry
@@ -168,7 +172,9 @@ impl Registry {
 
     /// The first component registered whose [name](Descriptor::name) is `name`.
     pub fn id_of_name(&self, name: &str) -> Option<ComponentId> {
-        self.by_name.get(name).copied()
+        self.by_name
+            .find(self.hasher.hash_one(name), |&id| self.descriptor(id).name() == name)
+            .copied()
     }
 
     /// The descriptor of `id`.
@@ -220,7 +226,9 @@ impl Registry {
     /// If a component is listed twice, or is not of this registry, or their requirements form a cycle.
     #[track_caller]
     pub fn register_parts(&mut self, parts: &[(ComponentId, usize)]) -> BundleId {
-        if let Some(&id) = self.bundle_by_parts.get(parts) {
+        let hash = hash_parts(&self.hasher, parts.iter().copied());
+        let is_same = |&id: &BundleId| self.bundle(id).key().eq(parts.iter().copied());
+        if let Some(&id) = self.bundle_by_parts.find(hash, is_same) {
             return id;
         }
         let mut sorted: Vec<_> = parts.iter().map(|part| part.0).collect();
@@ -240,7 +248,8 @@ impl Registry {
         let id = BundleId(self.bundles.len() as u32);
         let has_sparse = described.iter().any(|part| part.sparse);
         self.bundles.push(BundleLayout { parts: described, has_sparse, required });
-        self.bundle_by_parts.insert(parts.into(), id);
+        let rehash = |id: &BundleId| hash_parts(&self.hasher, self.bundles[id.index()].key());
+        self.bundle_by_parts.insert_unique(hash, id, rehash);
         id
     }
 
@@ -249,6 +258,13 @@ impl Registry {
     #[inline]
     pub fn bundle(&self, id: BundleId) -> &BundleLayout {
         &self.bundles[id.index()]
+    }
+
+    /// Returns spare memory.
+    #[doc(hidden)]
+    pub fn shrink(&mut self) {
+        self.descriptors.shrink_to_fit();
+        self.bundles.shrink_to_fit();
     }
 
     #[cold]
@@ -276,17 +292,37 @@ impl Registry {
             descriptor.name(),
             descriptor.type_name
         );
-        let id = ComponentId::new(self.descriptors.len() as u32);
+        let (id, is_new_name) =
+            (ComponentId::new(self.descriptors.len() as u32), namesake.is_none());
         if let Some(type_id) = descriptor.type_id.filter(|_| !descriptor.run_time) {
             self.by_type.insert(type_id, id.index() as u32);
         }
         if descriptor.disables {
             self.disabled = Some(id);
         }
-        self.by_name.entry(descriptor.name().into()).or_insert(id);
         self.descriptors.push(descriptor);
+        if is_new_name {
+            let hash = |id: &ComponentId| self.hasher.hash_one(self.descriptors[id.index()].name());
+            self.by_name.insert_unique(hash(&id), id, hash);
+        }
         id
     }
+}
+
+impl BundleLayout {
+    /// What [`Registry::register_parts`] was given.
+    fn key(&self) -> impl Iterator<Item = (ComponentId, usize)> {
+        self.parts.iter().map(|part| (part.component, part.offset))
+    }
+}
+
+fn hash_parts(
+    hasher: &DefaultHashBuilder,
+    parts: impl Iterator<Item = (ComponentId, usize)>,
+) -> u64 {
+    let mut hasher = hasher.build_hasher();
+    parts.for_each(|part| part.hash(&mut hasher));
+    hasher.finish()
 }
 
 impl Default for Registry {

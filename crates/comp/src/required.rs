@@ -43,7 +43,10 @@ impl<T: Send + Sync + 'static> Describe<T> {
     pub fn requires<R: Component>(mut self, make: fn() -> R) -> Self {
         // SAFETY: `Required::write` demands room for an `R`.
         let write = Arc::new(move |to: *mut u8| unsafe { to.cast::<R>().write(make()) });
-        self.descriptor.required.push(Required { key: ComponentKey::of::<R>(), write });
+        self.descriptor
+            .extras_mut()
+            .required
+            .push(Required { key: ComponentKey::of::<R>(), write });
         self
     }
 }
@@ -62,7 +65,7 @@ impl Registry {
         let (mut all, mut found, mut next) = (components.to_vec(), Vec::new(), 0);
         while let Some(&component) = all.get(next) {
             next += 1;
-            for required in self.descriptor(component).required.clone() {
+            for required in self.descriptor(component).extras().required.clone() {
                 let id = self.register_key(required.key);
                 if !all.contains(&id) {
                     all.push(id);
@@ -90,7 +93,7 @@ impl Registry {
             let names = cycle.map(|&id| alloc::format!("`{}`", self.descriptor(id).short_name()));
             return Err(names.collect::<Vec<_>>().join(" -> "));
         }
-        let required = &self.descriptor(component).required;
+        let required = &self.descriptor(component).extras().required;
         if !required.is_empty() && !checked.contains(&component) {
             path.push(component);
             let mut ids = required.iter().filter_map(|next| self.id_of_type(next.key.type_id()));

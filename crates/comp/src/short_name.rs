@@ -9,7 +9,7 @@ impl Descriptor {
     ///
     /// It is one line, with control characters escaped, and need not be unique.
     pub fn short_name(&self) -> String {
-        shorten(self.label.unwrap_or(&self.type_name), !self.run_time)
+        shorten(self.extras().label.unwrap_or(&self.type_name), !self.run_time)
     }
 }
 

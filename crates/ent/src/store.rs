@@ -228,6 +228,7 @@ impl Store {
     pub fn shrink(&mut self) {
         self.sparse.shrink(self.rows.arena_mut());
         self.rows.shrink();
+        self.registry.shrink();
         self.ids.get_mut().shrink();
         self.recorder.shrink();
         self.selection = Selection::new();
