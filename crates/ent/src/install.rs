@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use shoal_chunk::{Page, PageKind};
-use shoal_colstore::SparseSet;
+use shoal_colstore::{SparseSet, Table};
 use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
 
 use crate::{Store, Values};
@@ -45,13 +45,18 @@ pub(crate) enum Transients<'a> {
 }
 
 impl Store {
-    /// Makes `plan` the contents.
+    /// Makes `plan` the contents, beside the tables whose chunks are marked `untouched`, which stay.
     ///
     /// # Safety
-    /// The caller has just set the id pool. The plan agrees with that pool in the ways that
-    /// [`Store::load`] checks, and its components are this store's.
-    /// No chunk is kept twice, and each keeps its ids page.
-    pub(crate) unsafe fn install(&mut self, plan: Vec<PlannedChunk>, transients: Transients<'_>) {
+    /// The caller has just set the id pool. The new contents agree with that pool in the ways that
+    /// [`Store::load`] checks, and their components are this store's.
+    /// No chunk is kept twice, and each keeps its ids page and is not untouched.
+    pub(crate) unsafe fn install(
+        &mut self,
+        plan: Vec<PlannedChunk>,
+        untouched: &[bool],
+        transients: Transients<'_>,
+    ) {
         let now = self.begin_change();
         self.epoch += 1;
 
@@ -63,8 +68,10 @@ impl Store {
         let keep_transient = matches!(transients, Transients::KeepExcept(_));
         let has_transients = keep_transient && self.transient_sets().next().is_some();
         let (mut detached, mut maybe_dead) = (Vec::new(), Vec::new());
-        for id in
-            self.take_all_chunks(keep_transient, &kept).into_iter().filter(|id| !kept[id.index()])
+        for id in self
+            .take_all_chunks(keep_transient, &kept, untouched)
+            .into_iter()
+            .filter(|id| !kept[id.index()])
         {
             let (book, arena, _) = self.rows.parts_mut();
             let len = arena[id].len();
@@ -92,26 +99,36 @@ impl Store {
         self.recorder.to_drop.drop_all();
     }
 
-    fn take_all_chunks(&mut self, keep_transient: bool, kept: &[bool]) -> Vec<ChunkId> {
-        let mut chunks = Vec::new();
+    fn take_all_chunks(
+        &mut self,
+        keep_transient: bool,
+        kept: &[bool],
+        untouched: &[bool],
+    ) -> Vec<ChunkId> {
+        let goes = |table: &&Table| {
+            table.chunks().first().is_some_and(|first| untouched.get(first.index()) != Some(&true))
+        };
+        let catalog = self.rows.catalog();
+        let mut tables: Vec<_> = catalog.tables().iter().filter(goes).map(Table::id).collect();
         // By name, since values are dropped in this order.
-        for table in self.rows.catalog().occupied(&self.registry) {
+        tables.sort_unstable_by(|&a, &b| catalog.compare(&self.registry, a, b));
+        let sets = self.sparse.iter().filter(|set| goes(&set.table()));
+        let mut sets: Vec<_> = sets.map(|set| set.column().component()).collect();
+        sets.retain(|&component| !(keep_transient && self.is_transient(component)));
+
+        let mut chunks = Vec::new();
+        for table in tables {
             chunks.extend(self.rows.catalog_mut()[table].take_chunks());
         }
-        for component in self.sparse.components().to_vec() {
-            if !(keep_transient && self.is_transient(component)) {
-                chunks.extend(
-                    self.sparse
-                        .open(&self.registry, component)
-                        .take_chunks(self.rows.arena(), &|id| kept[id.index()]),
-                );
-            }
+        for component in sets {
+            let set = self.sparse.open(&self.registry, component);
+            chunks.extend(set.take_chunks(self.rows.arena(), &|id| kept[id.index()]));
         }
         chunks
     }
 
     /// # Safety
-    /// As for [`Self::install`], for one chunk, with every other live chunk out of the way.
+    /// As for [`Self::install`], for one chunk, with every chunk that is replaced out of the way.
     unsafe fn install_chunk(
         &mut self,
         mut planned: PlannedChunk,

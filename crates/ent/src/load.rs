@@ -34,7 +34,7 @@ impl Store {
         *self.ids.get_mut() = IdState::new(id_pool, reserved);
         self.restore_marks.note_load();
         // SAFETY: the chunks and the ids were checked above, and no chunk is kept.
-        unsafe { self.install(plan, Transients::Drop) };
+        unsafe { self.install(plan, &[], Transients::Drop) };
         Ok(())
     }
 

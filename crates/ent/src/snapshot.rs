@@ -2,12 +2,13 @@
 
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use hashbrown::HashMap;
-use shoal_chunk::{Chunk, PageKind, PagePool};
-use shoal_colstore::Table;
+use shoal_chunk::{Chunk, Page, PageKind, PagePool};
+use shoal_colstore::{SparseSet, Table};
 use shoal_comp::Registry;
-use shoal_ids::{ChunkId, Entity, Tick};
+use shoal_ids::{ChunkId, Entity, TableId, Tick};
 
 use crate::id_copy::IdCopy;
 use crate::id_state::IdState;
@@ -26,16 +27,32 @@ pub struct Snapshot {
     registry: Arc<Registry>,
     ids: Arc<IdCopy>,
     timelines: Arc<TimelinesCopy>,
+    rows: Arc<RowsCopy>,
+}
+
+/// Three flat lists, so that a small table costs no allocation but those of its pages.
+#[derive(Debug, Default)]
+struct RowsCopy {
+    /// That of the catalog whose ids the tables have.
+    generation: u64,
     /// The archetypes, then the sparse sets.
-    tables: Arc<[Vec<ChunkCopy>]>,
-    archetypes: usize,
+    tables: Vec<TableCopy>,
+    chunks: Vec<ChunkCopy>,
+    /// A copy's identity never changes.
+    pages: Vec<Arc<Values>>,
+}
+
+#[derive(Debug)]
+struct TableCopy {
+    id: TableId,
+    chunks: Range<usize>,
 }
 
 #[derive(Debug)]
 struct ChunkCopy {
     moved: Tick,
-    /// The ids, then the columns. A copy's identity never changes.
-    pages: Vec<Arc<Values>>,
+    /// The ids, then the columns.
+    pages: Range<usize>,
 }
 
 /// The copies of pages that a store's next snapshot can share with its last. They are held weakly,
@@ -43,7 +60,11 @@ struct ChunkCopy {
 #[derive(Debug, Default)]
 pub struct SnapshotLinks {
     copies: HashMap<u64, Weak<Values>>,
+    /// The snapshot whose pages those are.
+    rows: Weak<RowsCopy>,
     ids: Weak<IdCopy>,
+    /// Every table in visiting order, after the store and the catalog's generation that it is of.
+    order: ((u64, u64), Vec<TableId>),
     /// The store that the registry was cloned from.
     registry: Option<(u64, Arc<Registry>)>,
 }
@@ -57,10 +78,11 @@ impl Snapshot {
     /// As [`contents`](Self::contents), at a cost that does not grow with the free list's length.
     #[doc(hidden)]
     pub fn paged_contents(&self) -> PagedContents<'_> {
-        let mut views = self
-            .tables
-            .iter()
-            .map(|table| TableView::new(table.iter().map(|chunk| self.view(chunk)).collect()));
+        let view =
+            |table| TableView::new(self.chunks(table).iter().map(|it| self.view(it)).collect());
+        let tables = &self.rows.tables;
+        let (archetypes, sets) =
+            tables.split_at(tables.partition_point(|it| it.id != SparseSet::TABLE));
         let full_pages = self.ids.full_pages.iter();
         PagedContents {
             registry: &self.registry,
@@ -68,8 +90,8 @@ impl Snapshot {
             free_pages: full_pages.map(|page| (page.identity, &*page.handles)).collect(),
             free_rest: &self.ids.last_page,
             reserved: &self.ids.reserved,
-            tables: views.by_ref().take(self.archetypes).collect(),
-            sparse_sets: views.collect(),
+            tables: archetypes.iter().map(view).collect(),
+            sparse_sets: sets.iter().map(view).collect(),
         }
     }
 
@@ -97,13 +119,22 @@ impl Snapshot {
     }
 
     fn pages(&self) -> impl Iterator<Item = &Arc<Values>> {
-        self.tables.iter().flatten().flat_map(|chunk| &chunk.pages)
+        self.rows.pages.iter()
+    }
+
+    fn chunks(&self, table: &TableCopy) -> &[ChunkCopy] {
+        &self.rows.chunks[table.chunks.clone()]
+    }
+
+    fn pages_of(&self, chunk: &ChunkCopy) -> &[Arc<Values>] {
+        &self.rows.pages[chunk.pages.clone()]
     }
 
     fn view<'a>(&'a self, chunk: &'a ChunkCopy) -> ChunkView<'a> {
-        let pages = chunk.pages.iter().map(|copy| &copy.page);
+        let copies = self.pages_of(chunk);
+        let pages = copies.iter().map(|copy| &copy.page);
         // SAFETY: the copies are whole, are of this registry's components, and are never written.
-        unsafe { ChunkView::new(&self.registry, pages, chunk.pages[0].len, chunk.moved) }
+        unsafe { ChunkView::new(&self.registry, pages, copies[0].len, chunk.moved) }
     }
 }
 
@@ -114,10 +145,26 @@ impl SnapshotLinks {
     }
 
     fn remember(&mut self, snapshot: &Snapshot) {
-        self.copies.clear();
-        self.copies
-            .extend(snapshot.pages().map(|copy| (copy.page.identity(), Arc::downgrade(copy))));
+        if self.rows.as_ptr() != Arc::as_ptr(&snapshot.rows) {
+            self.copies.clear();
+            self.copies
+                .extend(snapshot.pages().map(|copy| (copy.page.identity(), Arc::downgrade(copy))));
+            self.rows = Arc::downgrade(&snapshot.rows);
+        }
         self.ids = Arc::downgrade(&snapshot.ids);
+    }
+
+    /// Brings the order of the tables up to date. Names are compared only when there is a new table.
+    fn order_tables(&mut self, store: &Store) {
+        let (catalog, (of, order)) = (store.rows.catalog(), &mut self.order);
+        let now = (store.id(), catalog.generation());
+        if core::mem::replace(of, now) != now {
+            order.clear();
+        }
+        if order.len() < catalog.tables().len() {
+            order.extend(catalog.tables()[order.len()..].iter().map(Table::id));
+            order.sort_by(|&a, &b| catalog.compare(&store.registry, a, b));
+        }
     }
 }
 
@@ -128,16 +175,21 @@ impl Store {
         // The next write must have a later stamp than any here, so that a restore can tell them apart.
         self.advance_tick();
         let catalog = self.rows.catalog();
-        let archetypes = catalog.occupied(&self.registry);
-        let copy_table = |table: &Table| -> Result<Vec<_>, _> {
-            table
-                .chunks()
-                .iter()
-                .map(|&id| self.copy_chunk(&self.rows.arena()[id], links))
-                .collect()
-        };
-        let tables = archetypes.iter().map(|&id| &catalog[id]).chain(self.non_transient_sets());
-        let tables = tables.map(copy_table).collect::<Result<_, SnapshotError>>()?;
+        links.order_tables(self);
+        let archetypes = links.order.1.iter().map(|&id| &catalog[id]).filter(|it| !it.is_empty());
+        let mut rows = RowsCopy { generation: catalog.generation(), ..RowsCopy::default() };
+        rows.pages.reserve(links.copies.len());
+        for table in archetypes.chain(self.non_transient_sets()) {
+            let first = rows.chunks.len();
+            for &id in table.chunks() {
+                rows.chunks.push(self.copy_chunk(
+                    &self.rows.arena()[id],
+                    links,
+                    &mut rows.pages,
+                )?);
+            }
+            rows.tables.push(TableCopy { id: table.id(), chunks: first..rows.chunks.len() });
+        }
 
         let known = links.registry.take().filter(|(store, registry)| {
             *store == self.id() && registry.iter().len() == self.registry.iter().len()
@@ -149,8 +201,7 @@ impl Store {
             registry: links.registry.insert(known).1.clone(),
             ids: IdCopy::of(self.ids.get(), links.ids.upgrade()),
             timelines: Arc::new(self.ids.get().timelines.copy()),
-            tables,
-            archetypes: archetypes.len(),
+            rows: Arc::new(rows),
         };
         links.remember(&snapshot);
         Ok(snapshot)
@@ -179,21 +230,23 @@ impl Store {
         if !snapshot.is_of(self) {
             return Err(SnapshotError::OtherWorld);
         }
+        let mut untouched = alloc::vec![false; self.rows.arena().chunks().len()];
+        let mut differing = Vec::new();
+        for copy in &snapshot.rows.tables {
+            match self.table_that_equals(snapshot, copy) {
+                Some(table) => table.chunks().iter().for_each(|id| untouched[id.index()] = true),
+                None => differing.extend(snapshot.chunks(copy)),
+            }
+        }
         let mut by_ids: HashMap<u64, ChunkId> = HashMap::new();
-        for &id in self
-            .rows
-            .catalog()
-            .tables()
-            .iter()
-            .chain(self.non_transient_sets())
-            .flat_map(Table::chunks)
-        {
+        let tables = self.rows.catalog().tables().iter().chain(self.non_transient_sets());
+        for &id in tables.flat_map(Table::chunks).filter(|id| !untouched[id.index()]) {
             self.rows.arena()[id].clear_stale_identities();
             by_ids.insert(self.rows.arena()[id].pages()[0].identity(), id);
         }
         let mut plan = Vec::new();
-        for chunk in snapshot.tables.iter().flatten() {
-            let kept = by_ids.remove(&chunk.pages[0].page.identity());
+        for chunk in differing {
+            let kept = by_ids.remove(&snapshot.pages_of(chunk)[0].page.identity());
             plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
         }
         links.remember(snapshot);
@@ -202,10 +255,28 @@ impl Store {
         let replaced = self.spawned_in_other_timelines(snapshot);
         self.ids.get_mut().restore(&snapshot.ids);
         self.ids.get_mut().timelines.restore(&snapshot.timelines);
-        // SAFETY: the plan is of a past state of this store. A chunk is kept once, and only with
-        // an ids page that is unchanged since.
-        unsafe { self.install(plan, Transients::KeepExcept(&replaced)) };
+        // SAFETY: the plan and the untouched tables are a past state of this store. A chunk is kept
+        // once, only with an ids page that is unchanged since, and never from an untouched table.
+        unsafe { self.install(plan, &untouched, Transients::KeepExcept(&replaced)) };
         Ok(())
+    }
+
+    /// The live table that `copy` was taken of, if nothing has been written to it since.
+    fn table_that_equals(&self, snapshot: &Snapshot, copy: &TableCopy) -> Option<&Table> {
+        let (catalog, chunks) = (self.rows.catalog(), snapshot.chunks(copy));
+        let table = if copy.id == SparseSet::TABLE {
+            self.sparse.get(snapshot.pages_of(&chunks[0])[1].component())?.table()
+        } else {
+            (catalog.generation() == snapshot.rows.generation).then(|| &catalog[copy.id])?
+        };
+        let is_same = |(&id, copy): (&ChunkId, &ChunkCopy)| {
+            let chunk = &self.rows.arena()[id];
+            chunk.clear_stale_identities();
+            let identities = snapshot.pages_of(copy).iter().map(|copy| copy.page.identity());
+            chunk.moved() == copy.moved && chunk.pages().iter().map(Page::identity).eq(identities)
+        };
+        let live = table.chunks();
+        (live.len() == chunks.len() && live.iter().zip(chunks).all(is_same)).then_some(table)
     }
 
     /// The live entities whose slots were last allocated in another timeline than in `snapshot`. If
@@ -229,13 +300,19 @@ impl Store {
         let plan = chunks.map(|chunk| fork.plan_chunk(chunk, None)).collect::<Result<_, _>>()?;
         *fork.ids.get_mut() = IdState::new(self.id_pool().clone(), self.reserved().to_vec());
         // SAFETY: the plan is of a whole store with the same registry, and keeps nothing.
-        unsafe { fork.install(plan, Transients::Drop) };
+        unsafe { fork.install(plan, &[], Transients::Drop) };
         Ok(fork)
     }
 
-    fn copy_chunk(&self, chunk: &Chunk, links: &SnapshotLinks) -> Result<ChunkCopy, SnapshotError> {
+    /// Appends the chunk's copies to `pages`.
+    fn copy_chunk(
+        &self,
+        chunk: &Chunk,
+        links: &SnapshotLinks,
+        pages: &mut Vec<Arc<Values>>,
+    ) -> Result<ChunkCopy, SnapshotError> {
         chunk.clear_stale_identities();
-        let mut pages = Vec::with_capacity(chunk.pages().len());
+        let first = pages.len();
         for page in chunk.pages() {
             let identity = page.identify();
             if let Some(shared) = links.copies.get(&identity).and_then(Weak::upgrade) {
@@ -253,7 +330,7 @@ impl Store {
             unsafe { copy.page.set_identity(identity) };
             pages.push(Arc::new(copy));
         }
-        Ok(ChunkCopy { moved: chunk.moved(), pages })
+        Ok(ChunkCopy { moved: chunk.moved(), pages: first..pages.len() })
     }
 
     /// Clones whichever of the view's pages the live chunk `kept` does not have already.

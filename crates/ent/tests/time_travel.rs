@@ -239,3 +239,43 @@ fn a_delta_lists_every_difference_once_and_reads_no_shared_page() {
         ((vec![ids[7]], vec![reborn]), vec![ids[7], reborn, ids[5000]], 9000)
     );
 }
+
+#[test]
+fn a_restore_leaves_untouched_tables_in_place_and_rewinds_the_others() {
+    let (mut store, ids) = populated(&Arc::new(()));
+    let (mut links, apart) = (SnapshotLinks::new(), store.spawn((Pos(0), Tag)));
+    let (snapshot, before) = (store.snapshot(&mut links).unwrap(), state(&store));
+    let edits: [&dyn Fn(&mut Store); 6] = [
+        &|_| {},
+        &|store| store.get_mut::<Mark>(ids[7]).unwrap().0 = 0,
+        &|store| store.get_mut::<Pos>(ids[8999]).unwrap().0 = 0,
+        &|store| store.despawn(apart).unwrap(),
+        &|store| _ = store.spawn(Tag),
+        // The tables get other ids.
+        &|store| {
+            ids[2..].iter().chain(&ids[..1]).for_each(|&id| store.despawn(id).unwrap());
+            store.shrink();
+        },
+    ];
+    for edit in edits {
+        edit(&mut store);
+        store.restore(&snapshot, &mut links).unwrap();
+        assert_eq!(state(&store), before);
+        let again = store.snapshot(&mut links).unwrap();
+        assert_eq!(again.bytes_apart_from(Some(&snapshot)), 0);
+        store.restore(&again, &mut links).unwrap();
+        assert_eq!(state(&store), before);
+    }
+}
+
+#[test]
+fn shrinking_an_emptied_store_returns_its_chunks() {
+    let (mut store, _) = populated(&Arc::new(()));
+    let (mut links, before) = (SnapshotLinks::new(), state(&store));
+    let snapshot = store.snapshot(&mut links).unwrap();
+    store.clear();
+    store.shrink();
+    assert!(store.rows().arena().chunks().is_empty());
+    store.restore(&snapshot, &mut links).unwrap();
+    assert_eq!(state(&store), before);
+}

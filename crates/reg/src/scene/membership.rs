@@ -19,6 +19,8 @@ pub(crate) struct Membership {
     current: Option<ComponentId>,
     /// Whether any scene's tag is registered.
     has_scenes: bool,
+    /// A store, and an edition of the list of scenes whose tags it is known to have.
+    tagged: (u64, u64),
     /// Handles that the systems of scenes have reserved, each with its system's scope.
     reserved: Mutex<Vec<(Entity, u64)>>,
 }
@@ -99,10 +101,15 @@ impl World {
 
     /// Registers the tags of the scenes that a load, patch or fork has brought.
     pub(crate) fn register_scene_tags(&mut self) {
+        self.membership.has_scenes |= self.has_resource::<SceneTable>();
+        let now = (self.store.id(), self.scenes().edition());
+        if self.membership.tagged == now {
+            return;
+        }
         let lacks_tag = |scene: &&SceneInfo| self.component_named(&scene.tag).is_none();
         let new: Vec<_> = self.scenes().iter().filter(lacks_tag).cloned().collect();
         new.iter().for_each(|scene| _ = self.scene_tag(scene.path()));
-        self.membership.has_scenes |= self.has_resource::<SceneTable>();
+        self.membership.tagged = now;
     }
 
     /// The path of the scene that spawns go to, unless they go to the root.

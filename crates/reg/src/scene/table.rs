@@ -1,5 +1,7 @@
 //! The list of loaded scenes, and reading it.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 use shoal_chunk::new_identity;
 use shoal_comp::Describe;
@@ -11,8 +13,8 @@ use crate::{Resource, World};
 /// The scenes in the order loaded. As a resource it rolls back and is saved with the rest.
 #[derive(Clone, Default)]
 pub(crate) struct SceneTable {
-    /// Their scopes rise.
-    scenes: Vec<SceneInfo>,
+    /// Their scopes rise. Shared, since every snapshot clones the table and it seldom changes.
+    scenes: Arc<Vec<SceneInfo>>,
     /// How many were ever loaded.
     pub(super) loads: u64,
     /// See [`Scenes::edition`].
@@ -29,13 +31,13 @@ impl SceneTable {
     /// The scenes, to change. After a change to what is paused, call [`Self::pass_pauses_down`].
     pub(super) fn scenes_mut(&mut self) -> &mut Vec<SceneInfo> {
         self.edition = new_identity();
-        &mut self.scenes
+        Arc::make_mut(&mut self.scenes)
     }
 
     /// Works out which scenes are halted. A scene is listed after the one that it is nested in.
     pub(super) fn pass_pauses_down(&mut self) {
         let mut halted = HashSet::new();
-        for scene in &mut self.scenes {
+        for scene in Arc::make_mut(&mut self.scenes) {
             let path = path_of_tag(&scene.tag).unwrap_or_default();
             scene.halted = scene.paused || outer(path).is_some_and(|outer| halted.contains(outer));
             halted.extend(scene.halted.then_some(path));
@@ -112,7 +114,7 @@ pub struct Scenes<'w> {
 
 impl<'w> Scenes<'w> {
     pub(super) fn of(table: Option<&'w SceneTable>) -> Self {
-        let (all, edition) = table.map_or((&[][..], 0), |table| (&table.scenes, table.edition));
+        let (all, edition) = table.map_or((&[][..], 0), |table| (&table.scenes[..], table.edition));
         Self { all, edition, scope: None }
     }
 
