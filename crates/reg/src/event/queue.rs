@@ -62,6 +62,10 @@ pub(super) trait AnyQueue: Any + Send + Sync {
     /// A queue with the same log at `now`, unless it has events that `descriptor` cannot clone.
     fn branch(&self, descriptor: &Descriptor, now: Clock) -> Option<Box<dyn AnyQueue>>;
 
+    /// The number of the next entry, if that is all there is to a restore: the log is empty, and
+    /// there is no presentation reader to tell.
+    fn quiet_end(&self) -> Option<u64>;
+
     /// Adds an entry, which is of this queue's type.
     fn push_any(&mut self, entry: Box<dyn Any>);
 
@@ -107,6 +111,10 @@ impl<T: Send + Sync + 'static> AnyQueue for Queue<T> {
         }
         self.log.sealed.drop_before(needed.min(steps).min(frames));
         !self.log.is_empty()
+    }
+
+    fn quiet_end(&self) -> Option<u64> {
+        (self.log.is_empty() && self.audiences.is_empty()).then(|| self.log.end())
     }
 
     fn push_any(&mut self, entry: Box<dyn Any>) {

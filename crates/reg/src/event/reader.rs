@@ -45,6 +45,7 @@ enum Keeper<T> {
 impl<T: Send + Sync + 'static> Place<T> {
     pub(super) fn new(world: &mut World, setup: &mut Setup, slot: usize, wanted: Wanted) -> Self {
         let keeper = if setup.role() == Role::Presentation || wanted == Wanted::Confirmed {
+            world.queues.activate(slot, super::storage::Activity::UntilEmpty);
             let queue = world.queues.slots[slot].get_mut();
             Keeper::Presentation(queue.add_audience(wanted == Wanted::Confirmed))
         } else {

@@ -97,13 +97,13 @@ fn loaded_queue<T: Send + Sync + 'static>(
 /// The queues of a world or of a snapshot.
 #[derive(Default)]
 pub(crate) struct QueuesView<'a> {
-    slots: &'a [QueueSlot],
+    slots: Vec<&'a QueueSlot>,
     steps: u64,
 }
 
 impl<'a> QueuesView<'a> {
-    pub(super) fn new(slots: &'a [QueueSlot], steps: u64) -> Self {
-        Self { slots, steps }
+    pub(super) fn new(slots: impl Iterator<Item = &'a QueueSlot>, steps: u64) -> Self {
+        Self { slots: slots.collect(), steps }
     }
 
     /// Adds the events to `sections`, and gives the count of steps and the rest of each queue.

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::UnsafeCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 use shoal_comp::{Describe, Descriptor, StorageKind};
@@ -50,7 +50,10 @@ pub(super) struct QueueSlot {
     /// The subject of its readers' cursors.
     pub(super) subject: Subject,
     pub(super) queue: UnsafeCell<Box<dyn AnyQueue>>,
-    activity: Activity,
+    pub(super) activity: Activity,
+    /// A copy from when the queue was [quiet](AnyQueue::quiet_end), for snapshots to share. It is
+    /// dropped when the slot becomes idle or stops being so, so an idle slot's is always current.
+    pub(super) quiet_copy: OnceLock<Arc<QueueSlot>>,
 }
 
 /// Whether a queue may have entries that must age.
@@ -74,7 +77,14 @@ impl QueueSlot {
     ) -> Self {
         let queue = UnsafeCell::new(Box::new(Queue::<T>::new(Log::starting_at(0))) as _);
         let (subject, descriptor) = (subject(descriptor.name().to_owned()), Arc::new(descriptor));
-        Self { descriptor, transient, subject, queue, activity: Activity::Idle }
+        Self {
+            descriptor,
+            transient,
+            subject,
+            queue,
+            activity: Activity::Idle,
+            quiet_copy: OnceLock::new(),
+        }
     }
 
     /// A slot of the same kind that holds `queue`.
@@ -85,6 +95,7 @@ impl QueueSlot {
             subject,
             queue: UnsafeCell::new(queue),
             activity: Activity::Idle,
+            quiet_copy: OnceLock::new(),
             ..*self
         }
     }
@@ -180,8 +191,9 @@ impl Queues {
 
     #[inline]
     pub(super) fn activate(&mut self, slot: usize, at_least: Activity) {
-        let activity = &mut self.slots[slot].activity;
+        let QueueSlot { activity, quiet_copy, .. } = &mut self.slots[slot];
         if *activity == Activity::Idle {
+            quiet_copy.take();
             self.active.push(slot);
         }
         *activity = at_least.max(*activity);
@@ -223,7 +235,8 @@ impl Queues {
         }
         let has_snapshots = Arc::strong_count(&self.snapshots) > 1;
         self.active.retain(|&slot| {
-            let QueueSlot { subject, transient, queue, activity, .. } = &mut self.slots[slot];
+            let QueueSlot { subject, transient, queue, activity, quiet_copy, .. } =
+                &mut self.slots[slot];
             let clock = usize::from(*transient);
             let has_entries = queue.get_mut().begin_run(&RunStart {
                 before: before[clock],
@@ -234,6 +247,9 @@ impl Queues {
             });
             if !has_entries && *activity == Activity::UntilEmpty {
                 *activity = Activity::Idle;
+            }
+            if has_entries || *activity == Activity::Idle {
+                quiet_copy.take();
             }
             *activity != Activity::Idle
         });
