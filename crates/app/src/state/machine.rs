@@ -47,6 +47,7 @@ pub(super) struct Machine<S> {
 
 trait AnyMachine: Any + Send {
     fn is_root(&self) -> bool;
+    fn is_computed(&self) -> bool;
     /// Gives the state its new value, and tells whether that is a change.
     fn advance(&mut self, world: &mut World) -> Result<bool, AppError>;
     fn run(
@@ -61,12 +62,25 @@ trait AnyMachine: Any + Send {
 
 /// An app's states: the roots, and then the others in the order added.
 #[derive(Default)]
-pub(crate) struct Machines(Vec<Box<dyn AnyMachine>>);
+pub(crate) struct Machines {
+    all: Vec<Box<dyn AnyMachine>>,
+    at_rest: Option<Rest>,
+}
+
+/// What is known after a step in which no state had anything to do.
+#[derive(Clone, Copy)]
+struct Rest {
+    /// The world's count of changes to every `State` and `NextState`.
+    changes: (u64, u64),
+    /// How many states come before the first computed one. They depend on those resources alone.
+    resting: usize,
+}
 
 impl Machines {
     pub(super) fn of<S: States>(&mut self) -> &mut Machine<S> {
+        self.at_rest = None;
         let index = self.position::<S>();
-        (&mut *self.0[index] as &mut dyn Any).downcast_mut().expect("it was found by type")
+        (&mut *self.all[index] as &mut dyn Any).downcast_mut().expect("it was found by type")
     }
 
     /// Sets the rule of `S`, and gives the world what the state needs if it lacks that.
@@ -79,8 +93,8 @@ impl Machines {
             machine.reset(world);
         }
         let index = self.position::<S>();
-        self.0[index..].rotate_left(1);
-        self.0.sort_by_key(|machine| !machine.is_root());
+        self.all[index..].rotate_left(1);
+        self.all.sort_by_key(|machine| !machine.is_root());
     }
 
     pub(super) fn has_rule<S: States>(&mut self) -> bool {
@@ -96,16 +110,23 @@ impl Machines {
         argument: &mut dyn Any,
     ) -> Result<bool, AppError> {
         let (mut changed, mut result) = (false, Ok(()));
-        for machine in &mut self.0 {
+        let changes = world.counted_changes();
+        let rest = self.at_rest.take().filter(|rest| rest.changes == changes);
+        let resting = rest.map_or(0, |rest| rest.resting);
+        for machine in &mut self.all[resting..] {
             result = result.and(machine.advance(world).map(|advanced| changed |= advanced));
+        }
+        if !changed && result.is_ok() && world.counted_changes() == changes {
+            let more = self.all[resting..].iter().take_while(|machine| !machine.is_computed());
+            self.at_rest = Some(Rest { changes, resting: resting + more.count() });
         }
         if changed {
             // A sub-state is left before the state around it, and entered after.
-            for machine in self.0.iter_mut().rev() {
+            for machine in self.all.iter_mut().rev() {
                 result = result.and(machine.run(Part::Exit, world, argument));
             }
             for part in [Part::Transition, Part::Enter] {
-                for machine in &mut self.0 {
+                for machine in &mut self.all {
                     result = result.and(machine.run(part, world, argument));
                 }
             }
@@ -114,20 +135,20 @@ impl Machines {
     }
 
     pub(crate) fn reset(&self, world: &mut World) {
-        self.0.iter().for_each(|machine| machine.reset(world));
+        self.all.iter().for_each(|machine| machine.reset(world));
     }
 
     fn position<S: States>(&mut self) -> usize {
-        self.0
+        self.all
             .iter()
             .position(|machine| (&**machine as &dyn Any).is::<Machine<S>>())
             .unwrap_or_else(|| {
-                self.0.push(Box::new(Machine::<S> {
+                self.all.push(Box::new(Machine::<S> {
                     rule: None,
                     schedules: Vec::new(),
                     change: [None, None],
                 }));
-                self.0.len() - 1
+                self.all.len() - 1
             })
     }
 }
@@ -185,6 +206,10 @@ fn take_next<S: States>(world: &mut World) -> Option<S> {
 impl<S: States> AnyMachine for Machine<S> {
     fn is_root(&self) -> bool {
         matches!(self.rule, Some(Rule::Root(_)))
+    }
+
+    fn is_computed(&self) -> bool {
+        matches!(self.rule, Some(Rule::Computed(_)))
     }
 
     fn advance(&mut self, world: &mut World) -> Result<bool, AppError> {

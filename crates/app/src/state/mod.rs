@@ -120,6 +120,7 @@ impl<S> Deref for State<S> {
 
 impl<S: States> Resource for State<S> {
     const IF_ABSENT: &str = "add the state with `init_state`; a sub-state or computed state may not exist, so take that as an `Option`";
+    const COUNTED: bool = true;
 
     fn describe(it: Describe<Self>) -> Describe<Self> {
         describe::<S, _>(it, "state", |saved| saved.current)
@@ -145,6 +146,7 @@ impl<S> NextState<S> {
 
 impl<S: States> Resource for NextState<S> {
     const IF_ABSENT: &str = "add the state with `init_state`; a computed state cannot be set";
+    const COUNTED: bool = true;
 
     fn describe(it: Describe<Self>) -> Describe<Self> {
         describe::<S, _>(it, "next-state", |saved| saved.next)

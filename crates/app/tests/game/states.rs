@@ -156,3 +156,51 @@ fn a_forked_world_keeps_its_states() {
     *app.world_mut() = app.world().fork().unwrap();
     assert_eq!(go(&mut app, Mode::Level(1)), "play");
 }
+
+#[test]
+fn states_at_rest_are_not_looked_at_and_any_kind_of_write_wakes_them() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    static COMPARED: AtomicUsize = AtomicUsize::new(0);
+    #[derive(States, Clone, Debug)]
+    struct Level(u8);
+    impl PartialEq for Level {
+        fn eq(&self, other: &Self) -> bool {
+            COMPARED.fetch_add(1, Relaxed);
+            self.0 == other.0
+        }
+    }
+    fn settle(app: &mut App) -> u8 {
+        (0..3).for_each(|_| app.step().unwrap());
+        let compared = COMPARED.load(Relaxed);
+        app.step().unwrap();
+        assert_eq!(COMPARED.load(Relaxed), compared);
+        app.world().resource::<State<Level>>().get().0
+    }
+
+    let mut app = App::new();
+    app.insert_state(Level(0)).add_systems(FixedUpdate, |_: ResMut<NextState<Level>>| {});
+    assert_eq!(settle(&mut app), 0);
+    app.world_mut().resource_mut::<NextState<Level>>().set(Level(1));
+    let (pending, fork) = (app.world().snapshot().unwrap(), app.world().fork().unwrap());
+    let next = app.world().resource::<NextState<Level>>().clone();
+    assert_eq!(settle(&mut app), 1);
+
+    let ways: [&mut dyn FnMut(&mut World); 5] = [
+        &mut |world| world.restore(&pending).unwrap(),
+        &mut |world| world.load_snapshot(&pending).unwrap(),
+        &mut |world| _ = world.insert_resource(next.clone()),
+        &mut |world| assert!(world.insert_resource_any(Box::new(next.clone()), None).is_ok()),
+        &mut |world| _ = world.remove_resource::<State<Level>>(),
+    ];
+    for (ask, level) in ways.into_iter().zip([1, 1, 1, 1, 0]) {
+        app.world_mut().run_system(|mut next: ResMut<NextState<Level>>| next.set(Level(2))).unwrap();
+        assert_eq!(settle(&mut app), 2);
+        ask(app.world_mut());
+        assert_eq!(settle(&mut app), level);
+    }
+    let mut other = App::new();
+    assert_eq!(settle(other.insert_state(Level(0))), 0);
+    *other.world_mut() = fork;
+    assert_eq!(settle(&mut other), 1);
+}

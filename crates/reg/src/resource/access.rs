@@ -2,6 +2,7 @@
 
 use std::any::{TypeId, type_name};
 
+use super::storage::count_write;
 use crate::{FromWorld, Resource, SceneError, World};
 
 impl World {
@@ -9,6 +10,14 @@ impl World {
     #[doc(hidden)]
     pub fn keep_resources(&mut self, types: Vec<std::any::TypeId>) {
         self.resources.kept = types;
+    }
+
+    /// Two results are equal only if they are of one world, and no resource of a counted type has
+    /// changed in between. So one comparison stands for polling them all.
+    #[doc(hidden)]
+    #[inline]
+    pub fn counted_changes(&self) -> (u64, u64) {
+        (self.id, self.resources.counted_changes.load(std::sync::atomic::Ordering::Relaxed))
     }
 
     /// Stores `value`, and returns the one that it replaces.
@@ -44,7 +53,7 @@ impl World {
     /// Takes the resource out of the world.
     pub fn remove_resource<T: Resource>(&mut self) -> Option<T> {
         let slot = *self.resources.by_type.get(&TypeId::of::<T>())?;
-        let value = self.resources.slots[slot].value.get_mut().take()?;
+        let value = self.resources.take(slot)?;
         value.downcast().ok().map(|value| *value)
     }
 
@@ -63,6 +72,7 @@ impl World {
     /// The resource, if the world holds it. This counts as a change.
     #[inline]
     pub fn get_resource_mut<T: Resource>(&mut self) -> Option<&mut T> {
+        count_write::<T>(&self.resources.counted_changes);
         // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
         unsafe { self.resources.slot::<T>()?.write(self.store.tick()) }
     }
@@ -128,6 +138,7 @@ impl World {
     /// As [`scene_resource`](Self::scene_resource), to write. This counts as a change.
     pub fn scene_resource_mut<T: Resource>(&mut self, path: &str) -> Option<&mut T> {
         self.scenes().get(path)?;
+        count_write::<T>(&self.resources.counted_changes);
         // SAFETY: the slot is `T`'s, and the world is borrowed exclusively.
         unsafe {
             self.resources.nearest(self.resources.find_in::<T>(path)?).write(self.store.tick())

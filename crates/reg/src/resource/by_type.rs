@@ -55,7 +55,7 @@ impl World {
     #[doc(hidden)]
     pub fn remove_resource_any(&mut self, resource: TypeId, scene: Option<&str>) -> bool {
         let slot = self.resource_slot(resource, scene);
-        slot.is_some_and(|slot| self.resources.slots[slot].value.get_mut().take().is_some())
+        slot.is_some_and(|slot| self.resources.take(slot).is_some())
     }
 
     /// The table of scenes is out of reach, since entities' tags must agree with it.

@@ -43,6 +43,15 @@ impl ResourceSlot {
         last.as_ref().filter(|(changed, _)| *changed == self.changed.load(Relaxed))?.1.upgrade()
     }
 
+    /// Whether `copy` equals the value.
+    fn is_current_copy(&self, copy: &SharedValue) -> bool {
+        let last = self.last_copy.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.as_ref().is_some_and(|(changed, last)| {
+            *changed == self.changed.load(Relaxed)
+                && std::ptr::addr_eq(last.as_ptr(), Arc::as_ptr(copy))
+        })
+    }
+
     fn set_current_copy(&self, copy: Option<&SharedValue>) {
         let last = copy.map(|copy| (self.changed.load(Relaxed), Arc::downgrade(copy)));
         *self.last_copy.0.lock().unwrap_or_else(PoisonError::into_inner) = last;
@@ -63,10 +72,11 @@ impl ResourceSlot {
     fn capture(&self) -> Result<ResourceCopy, SnapshotError> {
         let copy = |value| match self.current_copy() {
             Some(shared) => Ok(shared),
-            None => self.clone_value(value).map(Arc::from),
+            None => {
+                self.clone_value(value).map(Arc::from).inspect(|it| self.set_current_copy(Some(it)))
+            }
         };
         let value = self.recorded_value().map(copy).transpose()?;
-        self.set_current_copy(value.as_ref());
         Ok(ResourceCopy { slot: self.empty_twin(), value, changed: self.changed.load(Relaxed) })
     }
 }
@@ -77,19 +87,28 @@ impl TimeTravel for Resources {
     type Incoming = Vec<IncomingResource>;
 
     fn capture(&self) -> Result<Self::Captured, SnapshotError> {
-        self.slots.iter().map(ResourceSlot::capture).collect()
+        let mut copies = Vec::with_capacity(self.slots.len());
+        for slot in &self.slots {
+            copies.push(slot.capture()?);
+        }
+        Ok(copies)
     }
 
     fn prepare_restore(&self, copies: &Self::Captured) -> Result<Self::Incoming, SnapshotError> {
         let mut incoming = Vec::new();
         for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| !slot.transient) {
             let (copy, changed) =
-                copies.get(index).map_or((None, 0), |it| (it.value.clone(), it.changed));
-            let current = slot.recorded_value().and(slot.current_copy());
-            if copy.as_ref().zip(current).is_none_or(|(copy, current)| !Arc::ptr_eq(copy, &current))
+                copies.get(index).map_or((None, 0), |it| (it.value.as_ref(), it.changed));
+            if !copy
+                .is_some_and(|copy| slot.recorded_value().is_some() && slot.is_current_copy(copy))
             {
-                let value = copy.as_deref().map(|value| slot.clone_value(value)).transpose()?;
-                incoming.push(IncomingResource { slot: index, value, changed, copy });
+                let value = copy.map(|value| slot.clone_value(&**value)).transpose()?;
+                incoming.push(IncomingResource {
+                    slot: index,
+                    value,
+                    changed,
+                    copy: copy.cloned(),
+                });
             }
         }
         Ok(incoming)
@@ -123,7 +142,9 @@ impl TimeTravel for Resources {
     fn commit(&mut self, incoming: &mut Self::Incoming, store: &mut Store) {
         for IncomingResource { slot, value, changed, copy } in incoming {
             let slot = &mut self.slots[*slot];
+            let was_or_is = slot.value.get_mut().is_some() || value.is_some();
             std::mem::swap(slot.value.get_mut(), value);
+            *self.counted_changes.get_mut() += u64::from(slot.counted && was_or_is);
             *slot.changed.get_mut() = *changed;
             slot.restored = store.tick().get();
             slot.set_current_copy(copy.as_ref());
@@ -140,10 +161,10 @@ impl TimeTravel for Resources {
         });
         let slots = slots.collect::<Result<_, SnapshotError>>()?;
         Ok(Self {
-            kept: Vec::new(),
             slots,
             by_scene: self.by_scene.clone(),
             by_type: self.by_type.clone(),
+            ..Self::default()
         })
     }
 

@@ -42,6 +42,10 @@ pub trait Resource: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const IF_ABSENT: &str = "add one with `insert_resource`";
 
+    /// Whether a change to the value shows in `World::counted_changes`.
+    #[doc(hidden)]
+    const COUNTED: bool = false;
+
     /// Adds what else the type can do, such as being cloned or saved.
     fn describe(describe: Describe<Self>) -> Describe<Self> {
         describe

@@ -2,12 +2,12 @@
 
 use std::any::type_name;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use shoal_orch::{Access, Context, Filter, Key, ParamError, Setup, State, SystemParam};
 
 use super::access::absent;
-use super::storage::ResourceSlot;
+use super::storage::{ResourceSlot, count_write};
 use crate::change::{Cursor, Subject};
 use crate::{Resource, World};
 
@@ -39,6 +39,7 @@ pub struct Res<'w, T: Resource>(&'w T);
 pub struct ResMut<'w, T: Resource> {
     value: &'w mut T,
     slot: &'w ResourceSlot,
+    counted_changes: &'w AtomicU64,
     now: shoal_ids::Tick,
 }
 
@@ -162,8 +163,9 @@ unsafe impl<T: Resource> SystemParam<World> for Option<ResMut<'_, T>> {
     #[inline]
     unsafe fn fetch<'w>(cache: &'w mut usize, context: Context<'w, World>) -> Self::Item<'w> {
         let (slot, now) = (slot(context, *cache), context.state().store.tick());
+        let counted_changes = &context.state().resources.counted_changes;
         // SAFETY: the slot is `T`'s in this world, and the write is declared.
-        unsafe { slot.get_mut() }.map(|value| ResMut { value, slot, now })
+        unsafe { slot.get_mut() }.map(|value| ResMut { value, slot, counted_changes, now })
     }
 }
 
@@ -263,6 +265,7 @@ impl<T: Resource> DerefMut for ResMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         self.slot.touch(self.now);
+        count_write::<T>(self.counted_changes);
         self.value
     }
 }

@@ -24,12 +24,15 @@ pub(crate) struct Resources {
     /// The slots of scenes, by type and path.
     pub(super) by_scene: HashMap<TypeId, HashMap<String, usize>>,
     pub(super) by_type: HashMap<TypeId, usize>,
+    /// How often a value of a [counted](Resource::COUNTED) type was written, replaced or removed.
+    pub(super) counted_changes: AtomicU64,
 }
 
 pub(super) struct ResourceSlot {
     pub(super) descriptor: Arc<Descriptor>,
     pub(super) clone: fn(&Descriptor, &dyn Any) -> Option<AnyValue>,
     pub(super) transient: bool,
+    pub(super) counted: bool,
     /// Always of the descriptor's type.
     pub(super) value: UnsafeCell<Option<AnyValue>>,
     /// The tick of the last write, or zero if there has never been a value.
@@ -97,6 +100,14 @@ impl ResourceSlot {
     }
 }
 
+/// Notes in [`Resources::counted_changes`] that a `T` is about to be written in place.
+#[inline]
+pub(super) fn count_write<T: Resource>(counted_changes: &AtomicU64) {
+    if T::COUNTED {
+        counted_changes.fetch_add(1, Relaxed);
+    }
+}
+
 impl Resources {
     pub(crate) fn register<T: Resource>(&mut self) -> usize {
         *self.by_type.entry(TypeId::of::<T>()).or_insert_with(|| {
@@ -106,6 +117,7 @@ impl Resources {
                     Some(Box::new(descriptor.clone_value::<T>(value.downcast_ref()?)?))
                 },
                 transient: T::TRANSIENT,
+                counted: T::COUNTED,
                 value: UnsafeCell::new(None),
                 changed: AtomicU64::new(0),
                 restored: 0,
@@ -190,7 +202,16 @@ impl Resources {
         let expected = Descriptor::type_id(&slot.descriptor);
         assert!(value.as_deref().is_none_or(|value| Some(value.type_id()) == expected));
         slot.touch(now);
+        *self.counted_changes.get_mut() += u64::from(slot.counted);
         std::mem::replace(slot.value.get_mut(), value)
+    }
+
+    /// Takes out the value of a slot.
+    pub(super) fn take(&mut self, slot: usize) -> Option<AnyValue> {
+        let slot = &mut self.slots[slot];
+        let value = slot.value.get_mut().take()?;
+        *self.counted_changes.get_mut() += u64::from(slot.counted);
+        Some(value)
     }
 
     /// Takes out the values of the scene at `path`, and of the scenes within it.
