@@ -253,17 +253,7 @@ impl Store {
     /// As [`contents`](Self::contents), with the free list in pages.
     #[doc(hidden)]
     pub fn paged_contents(&self) -> PagedContents<'_> {
-        let view = |table: &Table| {
-            let chunks = table.chunks().iter().map(|&id| {
-                let chunk = &self.rows.arena()[id];
-                chunk.clear_stale_identities();
-                // SAFETY: the chunk's rows are written, and the store stays borrowed.
-                unsafe {
-                    ChunkView::new(&self.registry, chunk.pages().iter(), chunk.len(), chunk.moved())
-                }
-            });
-            TableView::new(chunks.collect())
-        };
+        let view = |table| self.view_table(table);
         let catalog = self.rows.catalog();
         let (pages, free_rest) = self.id_pool().free_list().as_chunks::<CHUNK_ROWS>();
         let identities = self.ids.get().identities().iter().copied();
@@ -280,6 +270,19 @@ impl Store {
                 .collect(),
             sparse_sets: self.non_transient_sets().map(view).collect(),
         }
+    }
+
+    /// A view of one of this store's tables.
+    pub(crate) fn view_table(&self, table: &Table) -> TableView<'_> {
+        let chunks = table.chunks().iter().map(|&id| {
+            let chunk = &self.rows.arena()[id];
+            chunk.clear_stale_identities();
+            // SAFETY: the chunk's rows are written, and the store stays borrowed.
+            unsafe {
+                ChunkView::new(&self.registry, chunk.pages().iter(), chunk.len(), chunk.moved())
+            }
+        });
+        TableView::new(chunks.collect())
     }
 
     /// The sparse sets that have rows and are not transient.

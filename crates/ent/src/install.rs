@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use shoal_chunk::{Page, PageKind};
 use shoal_colstore::{SparseSet, Table};
-use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
+use shoal_ids::{ChunkId, ComponentId, Entity, TableId, Tick};
 
 use crate::{Store, Values};
 
@@ -42,6 +42,11 @@ pub(crate) enum Transients<'a> {
     Drop,
     /// They stay on the entities that are still alive, but for these.
     KeepExcept(&'a [Entity]),
+}
+
+/// Whether the table has chunks, and they are not marked in `untouched`.
+pub(crate) fn is_touched(table: &Table, untouched: &[bool]) -> bool {
+    table.chunks().first().is_some_and(|first| untouched.get(first.index()) != Some(&true))
 }
 
 impl Store {
@@ -99,25 +104,28 @@ impl Store {
         self.recorder.to_drop.drop_all();
     }
 
+    /// The archetypes that [are touched](is_touched), in visiting order.
+    pub(crate) fn touched_archetypes(&self, untouched: &[bool]) -> Vec<TableId> {
+        let catalog = self.rows.catalog();
+        let touched = catalog.tables().iter().filter(|table| is_touched(table, untouched));
+        let mut ids: Vec<_> = touched.map(Table::id).collect();
+        ids.sort_unstable_by(|&a, &b| catalog.compare(&self.registry, a, b));
+        ids
+    }
+
     fn take_all_chunks(
         &mut self,
         keep_transient: bool,
         kept: &[bool],
         untouched: &[bool],
     ) -> Vec<ChunkId> {
-        let goes = |table: &&Table| {
-            table.chunks().first().is_some_and(|first| untouched.get(first.index()) != Some(&true))
-        };
-        let catalog = self.rows.catalog();
-        let mut tables: Vec<_> = catalog.tables().iter().filter(goes).map(Table::id).collect();
-        // By name, since values are dropped in this order.
-        tables.sort_unstable_by(|&a, &b| catalog.compare(&self.registry, a, b));
-        let sets = self.sparse.iter().filter(|set| goes(&set.table()));
+        let sets = self.sparse.iter().filter(|set| is_touched(set.table(), untouched));
         let mut sets: Vec<_> = sets.map(|set| set.column().component()).collect();
         sets.retain(|&component| !(keep_transient && self.is_transient(component)));
 
         let mut chunks = Vec::new();
-        for table in tables {
+        // By name, since values are dropped in this order.
+        for table in self.touched_archetypes(untouched) {
             chunks.extend(self.rows.catalog_mut()[table].take_chunks());
         }
         for component in sets {

@@ -8,9 +8,9 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
 use shoal_chunk::Chunk;
-use shoal_ids::{ComponentId, Entity, Tick};
+use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
 
-use crate::{ColumnView, Delta, PagedContents, RowDelta, Snapshot, Store};
+use crate::{ColumnView, Delta, RowDelta, Snapshot, Store};
 
 /// The marks that restores have left. They cost nothing until a component is watched.
 #[derive(Debug, Default)]
@@ -51,28 +51,26 @@ impl RestoreMarks {
         };
     }
 
-    /// Marks what differs from `before` in `after`. Equal stamps mean one and the same write, unless
-    /// a load lies between the two states.
-    fn mark(
-        &mut self,
-        before: &PagedContents<'_>,
-        after: &PagedContents<'_>,
-        same_clock: bool,
-        now: Tick,
-    ) {
+    /// Marks what differs in `target`. Equal stamps mean one and the same write, unless a load lies
+    /// between the two states.
+    fn mark(&mut self, store: &Store, target: &Snapshot, untouched: &[bool], same_clock: bool) {
+        let ([before, after], now) = (store.tables_apart_from(target), store.tick());
         let old_pages = core::mem::take(&mut self.pages);
-        for chunk in after.tables.iter().chain(&after.sparse_sets).flat_map(|table| &table.chunks) {
+        for chunk in after.iter().flat_map(|table| &table.chunks) {
             let keys = chunk.columns.iter().map(|column| (column.component(), chunk.entities[0]));
             self.pages.extend(keys.filter_map(|key| Some((key, *old_pages.get(&key)?))));
         }
-        let delta = Delta::new(before.rows(), after.rows());
+        self.pages.extend(old_pages.into_iter().filter(|&((component, first), _)| {
+            store.chunk_led_by(first, component).is_some_and(|id| untouched[id.index()])
+        }));
+        let delta = Delta::new([&before, &[]], [&after, &[]]);
         let watched =
             |column: &ColumnView<'_>| Some(column.component()).filter(|&id| self.is_watched(id));
         for (component, pages) in delta.columns(watched) {
             self.latest = now;
             self.pages
                 .extend(pages.after.iter().map(|(entities, _)| ((component, entities[0]), now)));
-            if after.registry.get(component).is_none_or(|descriptor| descriptor.is_tracked()) {
+            if target.registry().get(component).is_none_or(|descriptor| descriptor.is_tracked()) {
                 self.rows.resize_with(self.rows.len().max(component.index() + 1), Vec::new);
                 pages.for_each_row(|row| self.mark_row(component, row, same_clock, now));
             }
@@ -150,12 +148,22 @@ impl Store {
         &self.restore_marks.removed
     }
 
+    /// The chunk that has the entity's `component` in its first row.
+    fn chunk_led_by(&self, first: Entity, component: ComponentId) -> Option<ChunkId> {
+        let id = match self.sparse.get(component) {
+            Some(set) => set.locate(first)?.chunk(),
+            None => self.rows.book().get(first)?.chunk(),
+        };
+        let chunk = &self.rows.arena()[id];
+        (chunk.entities()[0] == first && chunk.page(component).is_some()).then_some(id)
+    }
+
     /// Marks what a restore to `target` is about to change.
-    pub(crate) fn mark_restore(&mut self, target: &Snapshot, same_clock: bool) {
+    pub(crate) fn mark_restore(&mut self, target: &Snapshot, untouched: &[bool], same_clock: bool) {
         let mut marks = core::mem::take(&mut self.restore_marks);
         marks.removed.clear();
         if *marks.watched.get_mut() != 0 {
-            marks.mark(&self.paged_contents(), &target.paged_contents(), same_clock, self.tick());
+            marks.mark(self, target, untouched, same_clock);
         }
         self.restore_marks = marks;
     }

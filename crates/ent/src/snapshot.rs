@@ -12,7 +12,7 @@ use shoal_ids::{ChunkId, Entity, TableId, Tick};
 
 use crate::id_copy::IdCopy;
 use crate::id_state::IdState;
-use crate::install::{PlannedChunk, PlannedPage, Transients};
+use crate::install::{PlannedChunk, PlannedPage, Transients, is_touched};
 use crate::timeline::TimelinesCopy;
 use crate::{
     ChunkView, ColumnView, Contents, PagedContents, SnapshotError, Store, TableView, Values,
@@ -33,8 +33,6 @@ pub struct Snapshot {
 /// Three flat lists, so that a small table costs no allocation but those of its pages.
 #[derive(Debug, Default)]
 struct RowsCopy {
-    /// That of the catalog whose ids the tables have.
-    generation: u64,
     /// The archetypes, then the sparse sets.
     tables: Vec<TableCopy>,
     chunks: Vec<ChunkCopy>,
@@ -44,6 +42,7 @@ struct RowsCopy {
 
 #[derive(Debug)]
 struct TableCopy {
+    /// Where to look for the live table. After a `shrink` another may be there, whose pages differ.
     id: TableId,
     chunks: Range<usize>,
 }
@@ -78,8 +77,7 @@ impl Snapshot {
     /// As [`contents`](Self::contents), at a cost that does not grow with the free list's length.
     #[doc(hidden)]
     pub fn paged_contents(&self) -> PagedContents<'_> {
-        let view =
-            |table| TableView::new(self.chunks(table).iter().map(|it| self.view(it)).collect());
+        let view = |table| self.view_table(table);
         let tables = &self.rows.tables;
         let (archetypes, sets) =
             tables.split_at(tables.partition_point(|it| it.id != SparseSet::TABLE));
@@ -130,6 +128,10 @@ impl Snapshot {
         &self.rows.pages[chunk.pages.clone()]
     }
 
+    fn view_table(&self, table: &TableCopy) -> TableView<'_> {
+        TableView::new(self.chunks(table).iter().map(|chunk| self.view(chunk)).collect())
+    }
+
     fn view<'a>(&'a self, chunk: &'a ChunkCopy) -> ChunkView<'a> {
         let copies = self.pages_of(chunk);
         let pages = copies.iter().map(|copy| &copy.page);
@@ -177,7 +179,7 @@ impl Store {
         let catalog = self.rows.catalog();
         links.order_tables(self);
         let archetypes = links.order.1.iter().map(|&id| &catalog[id]).filter(|it| !it.is_empty());
-        let mut rows = RowsCopy { generation: catalog.generation(), ..RowsCopy::default() };
+        let mut rows = RowsCopy::default();
         rows.pages.reserve(links.copies.len());
         for table in archetypes.chain(self.non_transient_sets()) {
             let first = rows.chunks.len();
@@ -230,14 +232,7 @@ impl Store {
         if !snapshot.is_of(self) {
             return Err(SnapshotError::OtherWorld);
         }
-        let mut untouched = alloc::vec![false; self.rows.arena().chunks().len()];
-        let mut differing = Vec::new();
-        for copy in &snapshot.rows.tables {
-            match self.table_that_equals(snapshot, copy) {
-                Some(table) => table.chunks().iter().for_each(|id| untouched[id.index()] = true),
-                None => differing.extend(snapshot.chunks(copy)),
-            }
-        }
+        let (untouched, differing) = self.compare_tables(snapshot);
         let mut by_ids: HashMap<u64, ChunkId> = HashMap::new();
         let tables = self.rows.catalog().tables().iter().chain(self.non_transient_sets());
         for &id in tables.flat_map(Table::chunks).filter(|id| !untouched[id.index()]) {
@@ -245,13 +240,13 @@ impl Store {
             by_ids.insert(self.rows.arena()[id].pages()[0].identity(), id);
         }
         let mut plan = Vec::new();
-        for chunk in differing {
+        for chunk in differing.iter().flat_map(|table| snapshot.chunks(table)) {
             let kept = by_ids.remove(&snapshot.pages_of(chunk)[0].page.identity());
             plan.push(self.plan_chunk(&snapshot.view(chunk), kept)?);
         }
         links.remember(snapshot);
         let same_clock = self.ids.get().timelines.starts_as(&snapshot.timelines);
-        self.mark_restore(snapshot, same_clock);
+        self.mark_restore(snapshot, &untouched, same_clock);
         let replaced = self.spawned_in_other_timelines(snapshot);
         self.ids.get_mut().restore(&snapshot.ids);
         self.ids.get_mut().timelines.restore(&snapshot.timelines);
@@ -261,13 +256,40 @@ impl Store {
         Ok(())
     }
 
+    /// The tables that differ from those of `snapshot`, which is of this store: as they are here,
+    /// and as they are there. Each list has the archetypes in order, and then the sparse sets.
+    #[doc(hidden)]
+    pub fn tables_apart_from<'a>(&'a self, snapshot: &'a Snapshot) -> [Vec<TableView<'a>>; 2] {
+        let (untouched, differing) = self.compare_tables(snapshot);
+        let archetypes =
+            self.touched_archetypes(&untouched).into_iter().map(|id| &self.rows.catalog()[id]);
+        let sets = self.non_transient_sets().filter(|table| is_touched(table, &untouched));
+        [
+            archetypes.chain(sets).map(|table| self.view_table(table)).collect(),
+            differing.into_iter().map(|table| snapshot.view_table(table)).collect(),
+        ]
+    }
+
+    /// By chunk, whether its whole table is as in `snapshot`; and the snapshot's other tables.
+    fn compare_tables<'a>(&self, snapshot: &'a Snapshot) -> (Vec<bool>, Vec<&'a TableCopy>) {
+        let mut untouched = alloc::vec![false; self.rows.arena().chunks().len()];
+        let mut differing = Vec::new();
+        for copy in &snapshot.rows.tables {
+            match self.table_that_equals(snapshot, copy) {
+                Some(table) => table.chunks().iter().for_each(|id| untouched[id.index()] = true),
+                None => differing.push(copy),
+            }
+        }
+        (untouched, differing)
+    }
+
     /// The live table that `copy` was taken of, if nothing has been written to it since.
     fn table_that_equals(&self, snapshot: &Snapshot, copy: &TableCopy) -> Option<&Table> {
         let (catalog, chunks) = (self.rows.catalog(), snapshot.chunks(copy));
         let table = if copy.id == SparseSet::TABLE {
             self.sparse.get(snapshot.pages_of(&chunks[0])[1].component())?.table()
         } else {
-            (catalog.generation() == snapshot.rows.generation).then(|| &catalog[copy.id])?
+            catalog.tables().get(copy.id.index())?
         };
         let is_same = |(&id, copy): (&ChunkId, &ChunkCopy)| {
             let chunk = &self.rows.arena()[id];

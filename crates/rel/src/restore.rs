@@ -19,9 +19,8 @@ impl Relations {
         if edition == self.edition {
             return LinkChanges::default();
         }
-        let (live, copy) = (store.paged_contents(), snapshot.paged_contents());
-        // Links are sparse, so the archetypes need not be looked at.
-        let delta = Delta::new([&[], &live.sparse_sets], [&[], &copy.sparse_sets]);
+        let [live, copy] = store.tables_apart_from(snapshot);
+        let delta = Delta::new([&[], &live], [&[], &copy]);
         let columns =
             delta.columns(|column| Self::owns(column.descriptor()).then(|| column.component()));
         let changes = columns.iter().filter_map(|(&component, pages)| {

@@ -194,7 +194,9 @@ fn states_at_rest_are_not_looked_at_and_any_kind_of_write_wakes_them() {
         &mut |world| _ = world.remove_resource::<State<Level>>(),
     ];
     for (ask, level) in ways.into_iter().zip([1, 1, 1, 1, 0]) {
-        app.world_mut().run_system(|mut next: ResMut<NextState<Level>>| next.set(Level(2))).unwrap();
+        app.world_mut()
+            .run_system(|mut next: ResMut<NextState<Level>>| next.set(Level(2)))
+            .unwrap();
         assert_eq!(settle(&mut app), 2);
         ask(app.world_mut());
         assert_eq!(settle(&mut app), level);

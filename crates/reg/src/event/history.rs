@@ -242,8 +242,11 @@ mod tests {
 
     #[test]
     fn a_quiet_queue_is_neither_copied_nor_restored_until_it_is_written() {
-        let age = |queues: &mut Queues| (0..20).for_each(|_| queues.begin_run(&Cursors::default(), true));
-        let replaced = |queues: &Queues, copy: &QueueCopies| queues.prepare_restore(copy).unwrap().queues.len();
+        let age =
+            |queues: &mut Queues| (0..20).for_each(|_| queues.begin_run(&Cursors::default(), true));
+        let replaced = |queues: &Queues, copy: &QueueCopies| {
+            queues.prepare_restore(copy).unwrap().queues.len()
+        };
         for activity in [Activity::UntilEmpty, Activity::Always] {
             let mut queues = Queues::default();
             let slot = queues.event_slot::<Ping>();
