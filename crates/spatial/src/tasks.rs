@@ -9,7 +9,8 @@ pub(crate) fn run_tasks<T: Send>(tasks: impl Iterator<Item = T>, work: impl Fn(T
         use rayon::prelude::*;
 
         let tasks: Vec<T> = std::iter::once(first).chain(tasks).collect();
-        return tasks.into_par_iter().for_each(&work);
+        // Each task can be stolen alone, so that no thread waits for another to finish a long run.
+        return tasks.into_par_iter().with_max_len(1).for_each(&work);
     }
     work(first);
     tasks.for_each(work);
