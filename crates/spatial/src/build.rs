@@ -133,7 +133,8 @@ impl<const N: usize, T: Copy + Send + Sync> SpatialIndex<N, T> {
         let packed = if spread.is_all_points() { count - count % PART_LEN } else { 0 };
         let [leaves, parents] = self.tree.resize(count, packed);
         let (points, boxes) = leaves.split_at_mut(packed / LANES / 2);
-        let leaves = points.chunks_mut(PART_LEN / LANES / 2).chain(boxes.chunks_mut(PART_LEN / LANES));
+        let leaves =
+            points.chunks_mut(PART_LEN / LANES / 2).chain(boxes.chunks_mut(PART_LEN / LANES));
         let items = entries.chunks(PART_LEN).zip(self.items.chunks_mut(PART_LEN));
         let nodes = leaves.zip(parents.chunks_mut(PART_LEN / LANES / LANES));
         run_tasks(items.zip(nodes), |((entries, items), (leaves, parents))| {

@@ -45,7 +45,12 @@ impl<const N: usize> Spread<N> {
         let (center, size) = center_and_size(bounds);
         let extent = |i: usize| bounds.min[i].to_bits() ^ bounds.max[i].to_bits();
         let extent_bits = (0..N).fold(0, |bits, i| bits | extent(i));
-        self.merge(&Self { low: center, high: center, size_bits: size.to_bits().into(), extent_bits });
+        self.merge(&Self {
+            low: center,
+            high: center,
+            size_bits: size.to_bits().into(),
+            extent_bits,
+        });
     }
 
     #[inline(always)]
@@ -136,13 +141,15 @@ impl<const N: usize> Grid<N> {
         let (center, size) = center_and_size(bounds);
         let cell = ((center - self.origin) * self.cells_per_unit + TWO_TO_THE_23).to_array();
         let cell: [u32; N] = from_fn(|i| cell[i].to_bits());
-        let off_grid = cell.iter().fold(0, |bits, x| bits | (x ^ TWO_TO_THE_23.to_bits())) >> Self::AXIS_BITS;
+        let off_grid =
+            cell.iter().fold(0, |bits, x| bits | (x ^ TWO_TO_THE_23.to_bits())) >> Self::AXIS_BITS;
         let place = Curve::<N>::place(cell, Self::AXIS_BITS / Curve::<N>::STEP_BITS);
         if off_grid != 0 {
             std::hint::cold_path();
             // With a group for each side of the grid, few of their nodes reach across it.
             let offset = (center - self.origin).to_array();
-            let axis = (0..N).fold(0, |best, i| if offset[i].abs() > offset[best].abs() { i } else { best });
+            let axis = (0..N)
+                .fold(0, |best, i| if offset[i].abs() > offset[best].abs() { i } else { best });
             return apart(axis + N * usize::from(offset[axis] < 0.0));
         }
         if size > self.max_size { OVERSIZED } else { place }

@@ -11,7 +11,12 @@ use crate::tree::{Tree, first_child};
 
 /// The nearest `k` of the tree's `items`, in order: the bits of each squared distance above the
 /// item's number. `k` is from 1 to `items`.
-pub(crate) fn find<const N: usize>(tree: &Tree<N>, items: usize, point: [f32; N], k: usize) -> Vec<u64> {
+pub(crate) fn find<const N: usize>(
+    tree: &Tree<N>,
+    items: usize,
+    point: [f32; N],
+    k: usize,
+) -> Vec<u64> {
     let best = BinaryHeap::with_capacity(k);
     let mut search = Search { tree, items, point, k, best, limit: NO_LIMIT };
     search.visit(0);
@@ -62,7 +67,9 @@ impl<const N: usize> Search<'_, N> {
     #[inline(always)]
     fn visit_leaf(&mut self, leaf: Boxes<'_, N>, first: usize) {
         let distances = self.distances(leaf);
-        for lane in Lanes(i32x8::from_array(distances).simd_lt(i32x8::splat(self.limit)).to_bitmask() as u8) {
+        for lane in
+            Lanes(i32x8::from_array(distances).simd_lt(i32x8::splat(self.limit)).to_bitmask() as u8)
+        {
             let number = first + lane;
             if distances[lane] >= self.limit || number >= self.items {
                 continue;

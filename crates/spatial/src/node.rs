@@ -25,7 +25,10 @@ pub(crate) struct Boxes<'a, const N: usize> {
 
 impl<const N: usize> Node<N> {
     pub(crate) const EMPTY: Self = Self {
-        corners: [[f32x8::from_array([f32::INFINITY; LANES]); N], [f32x8::from_array([f32::NEG_INFINITY; LANES]); N]],
+        corners: [
+            [f32x8::from_array([f32::INFINITY; LANES]); N],
+            [f32x8::from_array([f32::NEG_INFINITY; LANES]); N],
+        ],
     };
 
     #[inline(always)]

@@ -1,9 +1,9 @@
 //! Finding every pair of boxes that overlap, by walking the tree against itself.
 
+use crate::SpatialIndex;
 use crate::lanes::{LANES, Lanes};
 use crate::tasks::run_tasks;
 use crate::tree::Level;
-use crate::SpatialIndex;
 
 /// A node of this level covers 4,096 items, and finding the pairs that start in it is one task.
 const TASK_LEVEL: usize = 3;

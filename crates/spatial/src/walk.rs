@@ -87,7 +87,9 @@ impl<'a, const N: usize, P: Pick<N>> Walk<'a, N, P> {
         };
         match leaves {
             Leaves::Listed(listed) => _ = listed.all(|place| has_room_after(nodes[place])),
-            Leaves::TooMany(walk) => while walk.next(tree, test).is_some_and(&mut has_room_after) {},
+            Leaves::TooMany(walk) => {
+                while walk.next(tree, test).is_some_and(&mut has_room_after) {}
+            }
         }
         len
     }
