@@ -52,7 +52,7 @@ pub(crate) struct Bench {
     #[arg(long, group = "build", conflicts_with_all = ["filters", "extra", "check"])]
     build_time: bool,
     /// Only time the core operations beside 1, 100 and 1,000 of each unrelated thing.
-    #[arg(long, conflicts_with_all = ["filters", "extra", "check", "build_time"])]
+    #[arg(long, group = "build", conflicts_with_all = ["filters", "extra", "check"])]
     cliffs: bool,
 }
 
@@ -115,7 +115,8 @@ impl Bench {
     fn settings(&self) -> Settings {
         let (name, profile, folder) = match self {
             Self { native: true, .. } => ("native", "release", "release"),
-            Self { no_lto: true, .. } => ("no-lto", "no-lto", "no-lto"),
+            // Link-time optimisation would take in all the clutter's types, for many minutes.
+            Self { no_lto: true, .. } | Self { cliffs: true, .. } => ("no-lto", "no-lto", "no-lto"),
             Self { debug: true, .. } => ("debug", "dev", "debug"),
             _ => ("release", "release", "release"),
         };
