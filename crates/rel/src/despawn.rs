@@ -120,8 +120,13 @@ impl Relations {
         store.extract_selected(&mut self.selection)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_linked(&self, entity: Entity) -> bool {
+        !self.kinds.is_empty() && self.is_in_any_kind(entity)
+    }
+
+    #[inline(never)]
+    fn is_in_any_kind(&self, entity: Entity) -> bool {
         match self.finder.has_masks() {
             true => self.finder.may_be_in_any(entity) && !self.kinds_of(entity).is_empty(),
             false => self.kinds.iter().any(|of_kind| of_kind.graph.is_linked(entity)),

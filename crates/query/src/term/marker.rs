@@ -102,17 +102,15 @@ impl Term for Enabled {
 
     #[inline(always)]
     fn enter<'w>((): (), view: View<'w>, chunk: &'w Chunk) -> Option<Self::Columns<'w>> {
-        (view.skipped == ComponentId::UNREGISTERED || lacks(chunk, view.skipped)).then_some(())
+        if view.skipped == ComponentId::UNREGISTERED {
+            return Some(());
+        }
+        // In line, since a call would keep a caller's loop from holding anything in registers.
+        core::hint::cold_path();
+        chunk.page(view.skipped).is_none().then_some(())
     }
 
     #[inline(always)]
     unsafe fn fetch<'a>((): Self::Columns<'a>, _: View<'a>, _: Entity, _: usize) -> Self::Item<'a> {
     }
-}
-
-/// Out of line, so that programs which disable nothing keep small loops.
-#[cold]
-#[inline(never)]
-fn lacks(chunk: &Chunk, tag: ComponentId) -> bool {
-    chunk.page(tag).is_none()
 }

@@ -107,11 +107,13 @@ impl NumberRow<'_> {
 fn visit_run(
     component: ComponentId,
     entities: &[Entity],
-    bytes: &mut [u8],
+    mut bytes: &mut [u8],
     size: usize,
     visit: &mut impl FnMut(Entity, NumberRow<'_>),
 ) {
-    for (&entity, bytes) in entities.iter().zip(bytes.chunks_exact_mut(size)) {
+    // `visit` is called from one place only, so the compiler inlines it whatever its size.
+    for &entity in entities {
+        let Some(bytes) = bytes.split_off_mut(..size) else { return };
         visit(entity, NumberRow { component, bytes });
     }
 }
@@ -160,11 +162,8 @@ impl ComponentType {
         let (component, (_, size)) = (self.id(), self.plain()?);
         self.check_world((&*world).into())?;
         let mut query = DynamicQuery::new(world, &[component], &[]).expect("the world was checked");
-        query.for_each_run_mut(world, component, |entities, bytes| match size {
-            0 => entities
-                .iter()
-                .for_each(|&entity| visit(entity, NumberRow { component, bytes: &mut [] })),
-            _ => visit_run(component, entities, bytes, size, &mut visit),
+        query.for_each_run_mut(world, component, |entities, bytes| {
+            visit_run(component, entities, bytes, size, &mut visit);
         });
         Ok(())
     }

@@ -98,7 +98,7 @@ impl CommandBuffer {
         drop(Replay { buffer: self, next: 0 });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push<C: Command>(&mut self, value: C::Value, targets: &[Entity]) {
         let offset = self.values.push(value);
         let kind = Some(TypeId::of::<C>());
@@ -107,13 +107,17 @@ impl CommandBuffer {
                 debug_assert_eq!(offset, run.offset + run.count * size_of::<C::Value>());
                 run.count += 1;
             }
-            _ => {
-                let first_target = self.targets.len();
-                self.runs.push(Run { consume: consume::<C>, offset, count: 1, first_target });
-                self.last_kind = kind;
-            }
+            _ => self.start_run::<C>(offset),
         }
         self.targets.extend_from_slice(targets);
+    }
+
+    /// Kept apart, so that what is inlined into a system's loop stays small.
+    #[inline(never)]
+    fn start_run<C: Command>(&mut self, offset: usize) {
+        let first_target = self.targets.len();
+        self.runs.push(Run { consume: consume::<C>, offset, count: 1, first_target });
+        self.last_kind = Some(TypeId::of::<C>());
     }
 
     /// Lends `count` empty buffers, whose commands apply at this point, in the order of the slice.
