@@ -50,10 +50,10 @@ impl World {
         spawn(&mut self.store, &mut listed, unlisted_from);
         self.add_to_current_scene(&listed);
         let new_slots = unlisted_from..self.store.id_pool().slots().max(unlisted_from);
-        let count = listed.len() + new_slots.len();
         self.edit_buffers.spawned =
             self.finish_edit(BatchHandles { listed, new_slots, joined: OnceLock::new() });
-        Spawned { handles: &self.edit_buffers.spawned, left: 0..count }
+        let handles = &self.edit_buffers.spawned;
+        Spawned { handles, listed: handles.listed.iter(), new_slots: handles.new_slots.clone() }
     }
 }
 
@@ -98,7 +98,9 @@ impl<B: Bundle + Default> Factory<'_, B> {
 #[derive(Clone, Debug)]
 pub struct Spawned<'w> {
     handles: &'w BatchHandles,
-    left: Range<usize>,
+    /// What is left of each part.
+    listed: std::slice::Iter<'w, Entity>,
+    new_slots: Range<u32>,
 }
 
 /// The handles of the last batch. Those in slots that were never used before take no memory.
@@ -112,17 +114,7 @@ pub(super) struct BatchHandles {
 }
 
 impl BatchHandles {
-    #[inline]
-    fn get(&self, position: usize) -> Entity {
-        self.listed.get(position).copied().unwrap_or_else(|| {
-            Entity::first(self.new_slots.start + (position - self.listed.len()) as u32)
-        })
-    }
-
     fn as_slice(&self) -> &[Entity] {
-        if self.new_slots.is_empty() {
-            return &self.listed;
-        }
         let new = self.new_slots.clone().map(Entity::first);
         self.joined.get_or_init(|| self.listed.iter().copied().chain(new).collect())
     }
@@ -131,7 +123,14 @@ impl BatchHandles {
 impl<'w> Spawned<'w> {
     /// The handles that are left. The world keeps this list, at 8 bytes a handle, until its next batch.
     pub fn as_slice(&self) -> &'w [Entity] {
-        &self.handles.as_slice()[self.left.clone()]
+        if self.new_slots.is_empty() {
+            return self.listed.as_slice();
+        }
+        // Since new slots are left, no listed handle was taken from the back.
+        let taken_from_back = (self.handles.new_slots.end - self.new_slots.end) as usize;
+        let all = self.handles.as_slice();
+        let end = all.len() - taken_from_back;
+        &all[end - self.len()..end]
     }
 }
 
@@ -140,19 +139,20 @@ impl Iterator for Spawned<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Entity> {
-        self.left.next().map(|position| self.handles.get(position))
+        self.listed.next().copied().or_else(|| self.new_slots.next().map(Entity::first))
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.left.size_hint()
+        let left = self.listed.len() + self.new_slots.len();
+        (left, Some(left))
     }
 }
 
 impl DoubleEndedIterator for Spawned<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Entity> {
-        self.left.next_back().map(|position| self.handles.get(position))
+        self.new_slots.next_back().map(Entity::first).or_else(|| self.listed.next_back().copied())
     }
 }
 
