@@ -1,39 +1,4 @@
-//! Saves that outlive the code that wrote them, and checksums and patches of saved state.
-//!
-//! Its functions work on a bare `Store`; a `World` has methods for the same, and for patches. Data
-//! is checked and decoded in full before a store is touched, so a failure changes nothing:
-//!
-//! ```text
-//! Store ──save──> checked blocks ──> decoded chunks ──load or import──> Store
-//! ```
-//!
-//! ```
-//! use serde::{Deserialize, Serialize};
-//! use shoal_ent::Store;
-//! use shoal_macros::Component;
-//! use shoal_persist::{LoadOptions, Migrations, SaveOptions};
-//!
-//! #[derive(Component, Serialize, Deserialize, Debug, PartialEq)]
-//! #[component(save)]
-//! struct Heat(f32);
-//!
-//! let mut store = Store::new();
-//! let ember = store.spawn(Heat(451.0));
-//! let mut bytes = Vec::new();
-//! shoal_persist::save(&store, &mut bytes, &SaveOptions::new())?;
-//!
-//! let (mut copy, migrations, options) = (Store::new(), Migrations::new(), LoadOptions::new());
-//! copy.register::<Heat>();
-//! shoal_persist::load(&mut copy, &bytes[..], &migrations, &options)?;
-//! assert_eq!(shoal_persist::checksum(&copy)?, shoal_persist::checksum(&store)?);
-//!
-//! let (ids, _) = shoal_persist::import(&mut copy, &bytes[..], &migrations, &options)?;
-//! for entity in [ember, ids.get(ember).unwrap()] {
-//!     assert_eq!(copy.get::<Heat>(entity), Some(&Heat(451.0)));
-//! }
-//! # Ok::<(), shoal_persist::SaveError>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod apply;
