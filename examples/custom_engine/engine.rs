@@ -1,5 +1,8 @@
 //! The engine: a store for a world, and the system parameters that reach it.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use shoal_ent::Store;
 use shoal_ids::ComponentId;
 use shoal_orch::{Access, Context, Filter, Key, Setup, State, SystemParam};
@@ -24,8 +27,7 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> SystemParam<Engine
         let state = QueryState::<D, F>::new(&mut engine.store);
         let key = |id: ComponentId| {
             let descriptor = engine.store.registry().descriptor(id);
-            // A key outlives the store, and is made only when a system is initialised.
-            let name = descriptor.short_name().leak();
+            let name = intern(descriptor.short_name());
             Key::new(descriptor.type_id().expect("queries name Rust types"), "component", name)
         };
         // With this filter, a query `With<T>` does not conflict with one `Without<T>`.
@@ -81,4 +83,15 @@ unsafe impl SystemParam<Engine> for Later<'_> {
     fn discard(edits: &mut Vec<Edit>) {
         edits.clear();
     }
+}
+
+/// Keeps one copy of each name for good, since a key borrows its name for `'static`.
+fn intern(name: String) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap();
+    names.get(&*name).copied().unwrap_or_else(|| {
+        let kept = &*name.leak();
+        names.insert(kept);
+        kept
+    })
 }
