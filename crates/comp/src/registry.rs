@@ -286,8 +286,10 @@ impl Registry {
             descriptor.type_name
         );
         let namesake = self.id_of_name(descriptor.name()).map(|id| self.descriptor(id));
+        // A save tells components apart by name alone. A type that is not saved is found by its
+        // `TypeId`, so it can live beside a namesake.
         assert!(
-            namesake.is_none_or(|other| !other.run_time),
+            descriptor.save_name().is_none() || namesake.is_none_or(|other| !other.run_time),
             "a component named `{}` is already registered at run time, so `{}` cannot have that name; rename one",
             descriptor.name(),
             descriptor.type_name
@@ -336,13 +338,28 @@ mod tests {
     use core::alloc::Layout;
 
     use super::*;
-    use crate::{StorageKind, storage, tracking};
+    use crate::{Describe, StorageKind, storage, tracking};
 
     struct Mass;
 
     impl Component for Mass {
         type Storage = storage::Table;
         type Tracking = tracking::Untracked;
+    }
+
+    struct Mana;
+
+    impl Component for Mana {
+        type Storage = storage::Table;
+        type Tracking = tracking::Untracked;
+
+        fn describe(describe: Describe<Self>) -> Describe<Self> {
+            describe.saved_as("mana")
+        }
+    }
+
+    fn bytes_named(name: &'static str) -> Descriptor {
+        Descriptor::dynamic(name, Layout::new::<u64>(), StorageKind::Table)
     }
 
     #[test]
@@ -352,22 +369,30 @@ mod tests {
     }
 
     #[test]
-    #[should_panic(expected = "Mass` is already registered at run time")]
-    fn a_rust_type_cannot_take_a_run_time_components_name() {
+    #[should_panic(expected = "`mana` is already registered at run time")]
+    fn a_saved_type_cannot_take_a_run_time_components_name() {
+        let mut registry = Registry::new();
+        registry.define_component(bytes_named("mana")).unwrap();
+        assert!(registry.define_component(Descriptor::of::<Mana>()).is_err());
+        registry.register::<Mana>();
+    }
+
+    #[test]
+    fn a_type_that_is_not_saved_lives_beside_a_run_time_namesake() {
         let (mut registry, name) = (Registry::new(), core::any::type_name::<Mass>());
-        let earlier = Descriptor::dynamic(name, Layout::new::<u64>(), StorageKind::Table);
-        registry.define_component(earlier).unwrap();
-        assert!(registry.define_component(Descriptor::of::<Mass>()).is_err());
-        registry.register::<Mass>();
+        let earlier = registry.define_component(bytes_named(name)).unwrap();
+        assert_ne!(registry.register::<Mass>(), earlier);
+        assert_eq!(registry.id_of_name(name), Some(earlier));
     }
 
     #[test]
     fn a_run_time_component_cannot_take_a_name_in_use() {
         let mut registry = Registry::new();
         let mass = registry.register::<Mass>();
-        let name = String::from(registry.descriptor(mass).name());
-        let impostor = Descriptor::dynamic(name, Layout::new::<u64>(), StorageKind::Table);
-        assert!(registry.define_component(impostor).is_err());
+        registry.register::<Mana>();
+        for name in [core::any::type_name::<Mass>(), "mana"] {
+            assert!(registry.define_component(bytes_named(name)).is_err());
+        }
         assert_eq!(registry.define_component(Descriptor::of::<Mass>()), Ok(mass));
     }
 }
