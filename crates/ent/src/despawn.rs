@@ -90,8 +90,13 @@ impl Store {
 
     #[inline(never)]
     fn remove_all_sparse(&mut self, entity: Entity, now: Tick) {
-        for rank in self.sparse.sets_of(entity) {
-            self.remove_sparse(entity, self.sparse.components()[rank], RemovedValues::Drop, now);
+        let remove = |store: &mut Self, rank: usize| {
+            store.remove_sparse(entity, store.sparse.components()[rank], RemovedValues::Drop, now);
+        };
+        // A few sets are all tried, which is quicker than listing those that have the entity.
+        match self.sparse.components().len() {
+            sets @ ..=MAX_SETS_TO_ASK => (0..sets).for_each(|rank| remove(self, rank)),
+            _ => self.sparse.sets_of(entity).for_each(|rank| remove(self, rank)),
         }
         self.sparse.forget_owner(entity);
     }

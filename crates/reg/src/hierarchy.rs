@@ -90,7 +90,7 @@ impl World {
     }
 
     /// The entity's children, in the order that they were attached.
-    #[inline]
+    #[inline(always)]
     pub fn children(&self, parent: Entity) -> Neighbors<'_> {
         self.links().children(parent)
     }
