@@ -130,10 +130,39 @@ impl Replicas {
                 self.departed.remove(&server);
             }
         }
+        // Leaving a room makes all of its entities depart at once. That memory is given back.
+        let len = self.departures.len();
+        if len < self.departures.capacity() / 4 {
+            self.departures.shrink_to(len * 2);
+            self.departed.shrink_to(len * 2);
+        }
     }
 }
 
 #[cold]
 fn new_page() -> Box<[Held; PAGE]> {
     Box::new(std::array::from_fn(|_| Held::default()))
+}
+
+#[cfg(test)]
+mod tests {
+    use shoal_reg::World;
+
+    use super::*;
+
+    #[test]
+    fn the_memory_of_many_departures_is_given_back_once_they_are_forgotten() {
+        let (mut world, mut replicas) = (World::new(), Replicas::default());
+        let mut depart = |now| {
+            let [server, local] = [world.spawn(()), world.spawn(())];
+            replicas.get_mut(0).handles = Some(Handles { server, local });
+            replicas.remove(0, now, now).unwrap()
+        };
+        (0..1000).for_each(|_| _ = depart(0));
+        let late = depart(DEPARTED_STEPS);
+
+        replicas.forget_departed(DEPARTED_STEPS + 1);
+        assert!(replicas.departures.capacity() < 16 && replicas.departed.capacity() < 16);
+        assert_eq!(replicas.local_or_departed(late.server), late.local);
+    }
 }
