@@ -85,7 +85,7 @@ impl Stamps {
     ///
     /// Bits for rows that are not in use mean nothing.
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     pub fn changed_since(&self, group: usize, since: Tick) -> u64 {
         let later = |ticks: &[AtomicU64]| match ticks.first_chunk::<8>() {
             Some(eight) => later(eight, since),

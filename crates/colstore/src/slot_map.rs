@@ -39,11 +39,11 @@ impl<T: Copy + PartialEq> SlotMap<T> {
     #[inline(always)]
     pub(crate) fn entry(&mut self, entity: Entity) -> &mut T {
         let slot = entity.index() as usize;
-        let number = slot / PAGE_SLOTS;
-        if number >= self.pages.len() {
-            self.extend_to(number);
+        if self.get(entity).is_none() {
+            self.add_page(slot / PAGE_SLOTS);
         }
-        &mut self.pages[number].get_or_insert_with(|| Self::page_of(self.vacant))[slot % PAGE_SLOTS]
+        &mut self.pages[slot / PAGE_SLOTS].as_mut().expect("the page was just made")
+            [slot % PAGE_SLOTS]
     }
 
     /// How many slots [`clear`](Self::clear) would write, at most.
@@ -68,13 +68,8 @@ impl<T: Copy + PartialEq> SlotMap<T> {
 
     #[cold]
     #[inline(never)]
-    fn extend_to(&mut self, number: usize) {
-        self.pages.resize_with(number + 1, || None);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn page_of(value: T) -> Box<[T; PAGE_SLOTS]> {
-        Box::new([value; PAGE_SLOTS])
+    fn add_page(&mut self, number: usize) {
+        self.pages.resize_with(self.pages.len().max(number + 1), || None);
+        self.pages[number] = Some(Box::new([self.vacant; PAGE_SLOTS]));
     }
 }
