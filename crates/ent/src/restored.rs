@@ -10,7 +10,8 @@ use hashbrown::HashMap;
 use shoal_chunk::Chunk;
 use shoal_ids::{ChunkId, ComponentId, Entity, Tick};
 
-use crate::{ColumnView, Delta, RowDelta, Snapshot, Store};
+use crate::snapshot::TableComparison;
+use crate::{ColumnView, Delta, RowDelta, Store};
 
 /// The marks that restores have left. They cost nothing until a component is watched.
 #[derive(Debug, Default)]
@@ -51,10 +52,11 @@ impl RestoreMarks {
         };
     }
 
-    /// Marks what differs in `target`. Equal stamps mean one and the same write, unless a load lies
+    /// Marks what differs in the snapshot. Equal stamps mean one and the same write, unless a load lies
     /// between the two states.
-    fn mark(&mut self, store: &Store, target: &Snapshot, untouched: &[bool], same_clock: bool) {
-        let ([before, after], now) = (store.tables_apart_from(target), store.tick());
+    fn mark(&mut self, store: &Store, comparison: &TableComparison<'_>, same_clock: bool) {
+        let TableComparison { snapshot: target, untouched, .. } = comparison;
+        let ([before, after], now) = (store.view_differing(comparison), store.tick());
         let old_pages = core::mem::take(&mut self.pages);
         for chunk in after.iter().flat_map(|table| &table.chunks) {
             let keys = chunk.columns.iter().map(|column| (column.component(), chunk.entities[0]));
@@ -158,12 +160,12 @@ impl Store {
         (chunk.entities()[0] == first && chunk.page(component).is_some()).then_some(id)
     }
 
-    /// Marks what a restore to `target` is about to change.
-    pub(crate) fn mark_restore(&mut self, target: &Snapshot, untouched: &[bool], same_clock: bool) {
+    /// Marks what a restore to the compared snapshot is about to change.
+    pub(crate) fn mark_restore(&mut self, comparison: &TableComparison<'_>, same_clock: bool) {
         let mut marks = core::mem::take(&mut self.restore_marks);
         marks.removed.clear();
         if *marks.watched.get_mut() != 0 {
-            marks.mark(self, target, untouched, same_clock);
+            marks.mark(self, comparison, same_clock);
         }
         self.restore_marks = marks;
     }

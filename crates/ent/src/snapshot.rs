@@ -54,6 +54,15 @@ struct ChunkCopy {
     pages: Range<usize>,
 }
 
+/// Which of a store's tables are as in one of its snapshots.
+pub(crate) struct TableComparison<'a> {
+    pub(crate) snapshot: &'a Snapshot,
+    /// By chunk, whether its whole table is as in the snapshot.
+    pub(crate) untouched: Vec<bool>,
+    /// The snapshot's other tables.
+    differing: Vec<&'a TableCopy>,
+}
+
 /// The copies of pages that a store's next snapshot can share with its last. They are held weakly,
 /// so this keeps no page alive. It has nothing to do with links between entities.
 #[derive(Debug, Default)]
@@ -232,7 +241,8 @@ impl Store {
         if !snapshot.is_of(self) {
             return Err(SnapshotError::OtherWorld);
         }
-        let (untouched, differing) = self.compare_tables(snapshot);
+        let comparison = self.compare_tables(snapshot);
+        let TableComparison { untouched, differing, .. } = &comparison;
         let mut by_ids: HashMap<u64, ChunkId> = HashMap::new();
         let tables = self.rows.catalog().tables().iter().chain(self.non_transient_sets());
         for &id in tables.flat_map(Table::chunks).filter(|id| !untouched[id.index()]) {
@@ -246,13 +256,13 @@ impl Store {
         }
         links.remember(snapshot);
         let same_clock = self.ids.get().timelines.starts_as(&snapshot.timelines);
-        self.mark_restore(snapshot, &untouched, same_clock);
+        self.mark_restore(&comparison, same_clock);
         let replaced = self.spawned_in_other_timelines(snapshot);
         self.ids.get_mut().restore(&snapshot.ids);
         self.ids.get_mut().timelines.restore(&snapshot.timelines);
         // SAFETY: the plan and the untouched tables are a past state of this store. A chunk is kept
         // once, only with an ids page that is unchanged since, and never from an untouched table.
-        unsafe { self.install(plan, &untouched, Transients::KeepExcept(&replaced)) };
+        unsafe { self.install(plan, untouched, Transients::KeepExcept(&replaced)) };
         Ok(())
     }
 
@@ -260,18 +270,25 @@ impl Store {
     /// and as they are there. Each list has the archetypes in order, and then the sparse sets.
     #[doc(hidden)]
     pub fn tables_apart_from<'a>(&'a self, snapshot: &'a Snapshot) -> [Vec<TableView<'a>>; 2] {
-        let (untouched, differing) = self.compare_tables(snapshot);
+        self.view_differing(&self.compare_tables(snapshot))
+    }
+
+    /// As [`tables_apart_from`](Self::tables_apart_from), for a comparison that is already made.
+    pub(crate) fn view_differing<'a>(
+        &'a self,
+        comparison: &TableComparison<'a>,
+    ) -> [Vec<TableView<'a>>; 2] {
+        let TableComparison { snapshot, untouched, differing } = comparison;
         let archetypes =
-            self.touched_archetypes(&untouched).into_iter().map(|id| &self.rows.catalog()[id]);
-        let sets = self.non_transient_sets().filter(|table| is_touched(table, &untouched));
+            self.touched_archetypes(untouched).into_iter().map(|id| &self.rows.catalog()[id]);
+        let sets = self.non_transient_sets().filter(|table| is_touched(table, untouched));
         [
             archetypes.chain(sets).map(|table| self.view_table(table)).collect(),
-            differing.into_iter().map(|table| snapshot.view_table(table)).collect(),
+            differing.iter().map(|table| snapshot.view_table(table)).collect(),
         ]
     }
 
-    /// By chunk, whether its whole table is as in `snapshot`; and the snapshot's other tables.
-    fn compare_tables<'a>(&self, snapshot: &'a Snapshot) -> (Vec<bool>, Vec<&'a TableCopy>) {
+    fn compare_tables<'a>(&self, snapshot: &'a Snapshot) -> TableComparison<'a> {
         let mut untouched = alloc::vec![false; self.rows.arena().chunks().len()];
         let mut differing = Vec::new();
         for copy in &snapshot.rows.tables {
@@ -280,7 +297,7 @@ impl Store {
                 None => differing.push(copy),
             }
         }
-        (untouched, differing)
+        TableComparison { snapshot, untouched, differing }
     }
 
     /// The live table that `copy` was taken of, if nothing has been written to it since.
