@@ -10,7 +10,8 @@ use crate::{Arena, Column, Table};
 ///
 /// The set looks at slots only, so the caller checks that a handle is alive.
 ///
-/// The index takes 4 KiB for each run of 1,024 slots in which there has been a value.
+/// The index takes 4 KiB for each run of 1,024 slots in which there has been a value. Once half of
+/// the runs have had one, it covers those between them too.
 ///
 /// ```
 /// # use std::alloc::Layout;
