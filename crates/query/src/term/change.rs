@@ -97,13 +97,18 @@ impl<T: Component, const ADDED: bool> Term for RowStamped<T, ADDED> {
     #[inline(always)]
     fn accepts(values: Values<'_, T>, view: View<'_>, entity: Entity, row: usize) -> bool {
         let Some((page, row)) = values.find(view, entity, row) else { return false };
-        let restored = || {
+        // This comes before the stamps are read, so that the compiler can leave the loading of
+        // `entity`, which is a cache miss, to this rare branch.
+        if view.after_restore {
+            core::hint::cold_path();
             let (added, changed) = view.store.row_restored(page.kind().component(), entity);
-            view.since < if ADDED { added } else { changed }
-        };
+            if view.since < if ADDED { added } else { changed } {
+                return true;
+            }
+        }
         let stamp =
             page.stamps().map(|stamps| if ADDED { stamps.added(row) } else { stamps.changed(row) });
-        stamp.is_some_and(|stamp| stamp > view.since) || (view.after_restore && restored())
+        stamp.is_some_and(|stamp| stamp > view.since)
     }
 
     #[inline(always)]
