@@ -6,17 +6,8 @@
 use std::collections::btree_set::Range;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::node::Node;
+use crate::node::Outline;
 use crate::{RunError, RunErrorKind};
-
-/// The constraints between nodes, as they were given.
-#[derive(Clone, Default)]
-pub(crate) struct Constraints {
-    /// Earlier, later.
-    pub(crate) order: Vec<(usize, usize)>,
-    /// Member, set.
-    pub(crate) membership: Vec<(usize, usize)>,
-}
 
 /// Vertex `2 * n` is the start of node `n`, and `2 * n + 1` its end.
 pub(crate) struct Graph {
@@ -32,7 +23,11 @@ pub(crate) struct Graph {
 type Rank = (usize, bool, usize);
 
 impl Graph {
-    pub(crate) fn new<S>(nodes: &[Node<S>], constraints: &Constraints) -> Self {
+    pub(crate) fn new(
+        nodes: &[Outline<'_>],
+        order: &[(usize, usize)],
+        membership: &[(usize, usize)],
+    ) -> Self {
         let lists = |len| vec![Vec::new(); len];
         let (mut predecessors, mut successors) = (lists(nodes.len() * 2), lists(nodes.len() * 2));
         let mut parents = lists(nodes.len());
@@ -41,8 +36,8 @@ impl Graph {
             predecessors[to].push(from);
         };
         (0..nodes.len()).for_each(|node| edge(2 * node, 2 * node + 1));
-        constraints.order.iter().for_each(|&(earlier, later)| edge(2 * earlier + 1, 2 * later));
-        for &(member, set) in &constraints.membership {
+        order.iter().for_each(|&(earlier, later)| edge(2 * earlier + 1, 2 * later));
+        for &(member, set) in membership {
             edge(2 * set, 2 * member);
             edge(2 * member + 1, 2 * set + 1);
             parents[member].push(set);
@@ -59,7 +54,7 @@ impl Graph {
 
     /// Orders each set that has conditions after all that every one of its systems is ordered
     /// after. The conditions then see what those systems would see.
-    pub(crate) fn delay_conditions<S>(&mut self, nodes: &[Node<S>]) {
+    pub(crate) fn delay_conditions(&mut self, nodes: &[Outline<'_>]) {
         let mut common: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for system in (0..nodes.len()).filter(|&node| nodes[node].is_system) {
             for guard in self.guards(nodes, system) {
@@ -81,12 +76,12 @@ impl Graph {
     }
 
     /// The sets around `node`, at any depth, that have conditions.
-    pub(crate) fn guards<S>(&self, nodes: &[Node<S>], node: usize) -> Vec<usize> {
-        self.sets_around(node).filter(|&set| nodes[set].has_conditions).collect()
+    fn guards(&self, nodes: &[Outline<'_>], node: usize) -> Vec<usize> {
+        self.sets_around(node).into_iter().filter(|&set| nodes[set].has_conditions).collect()
     }
 
-    pub(crate) fn sets_around(&self, node: usize) -> impl Iterator<Item = usize> {
-        reach(&self.parents, node).into_iter()
+    pub(crate) fn sets_around(&self, node: usize) -> Vec<usize> {
+        reach(&self.parents, node).into_iter().collect()
     }
 
     /// The node that runs at `vertex`, if any does.
@@ -100,7 +95,7 @@ impl Graph {
 
     /// Every vertex, in an order that obeys the constraints and, wherever they allow it, keeps
     /// conflicting systems as they were added.
-    pub(crate) fn sort<S>(&self, nodes: &[Node<S>]) -> Result<Vec<usize>, RunError> {
+    pub(crate) fn sort(&self, nodes: &[Outline<'_>]) -> Result<Vec<usize>, RunError> {
         let mut waiting: Vec<usize> = self.predecessors.iter().map(Vec::len).collect();
         let mut freed: Vec<usize> = (0..waiting.len()).filter(|&v| waiting[v] == 0).collect();
         let mut unplaced: BTreeSet<Rank> = self.ranks.iter().flatten().copied().collect();
@@ -157,7 +152,7 @@ impl Graph {
             return rank;
         }
         let leads = |set: &usize| self.successors[2 * set + 1].iter().any(|v| v.is_multiple_of(2));
-        let skipped = self.sets_around(rank.2).filter(leads).map(|set| {
+        let skipped = self.sets_around(rank.2).into_iter().filter(leads).map(|set| {
             let search = || (reach(&self.successors, 2 * set + 1), Rank::default());
             let (after, from) = followers.entry(set).or_insert_with(search);
             let mut others =
@@ -169,19 +164,19 @@ impl Graph {
     }
 
     /// The last of `earlier` that conflicts with `rank` and is not ordered after it.
-    fn blocker<S>(&self, nodes: &[Node<S>], earlier: Range<'_, Rank>, rank: Rank) -> Option<Rank> {
+    fn blocker(&self, nodes: &[Outline<'_>], earlier: Range<'_, Rank>, rank: Rank) -> Option<Rank> {
         let node = &nodes[rank.2];
         let mut later = None;
         earlier.rev().copied().find(|&(.., other)| {
             let conflicts = node.exclusive
                 || nodes[other].exclusive
-                || node.access.conflict(&nodes[other].access).is_some();
+                || node.access.conflict(nodes[other].access).is_some();
             let descendants = || reach(&self.successors, 2 * rank.2);
             conflicts && !later.get_or_insert_with(descendants).contains(&(2 * other))
         })
     }
 
-    fn cycle<S>(&self, nodes: &[Node<S>], waiting: &[usize]) -> RunError {
+    fn cycle(&self, nodes: &[Outline<'_>], waiting: &[usize]) -> RunError {
         // Each vertex left over waits for another, so walking backwards must close a loop.
         let stuck = |vertex: &usize| waiting[*vertex] > 0;
         let mut seen = vec![false; waiting.len()];
@@ -191,7 +186,7 @@ impl Graph {
             path.push(vertex);
             vertex = self.predecessors[vertex].iter().copied().find(stuck).expect("it waits");
         }
-        let cycle = path.iter().skip_while(|&&v| v != vertex).map(|v| &nodes[v / 2].name);
+        let cycle = path.iter().skip_while(|&&v| v != vertex).map(|v| nodes[v / 2].name);
         let mut names: Vec<_> = cycle.filter(|n| !n.is_empty()).map(|n| format!("`{n}`")).collect();
         names.reverse();
         names.dedup();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::batch::Batch;
-use crate::node::Node;
+use crate::node::{Node, Outline};
 use crate::segments::Segment;
 use crate::{Access, Key};
 
@@ -113,7 +113,7 @@ fn list(f: &mut fmt::Formatter<'_>, verb: &str, keys: impl Iterator<Item = Key>)
 }
 
 /// One box for each segment, top to bottom.
-pub(crate) fn dot<S>(nodes: &[Node<S>], segments: &[Segment]) -> String {
+pub(crate) fn dot(nodes: &[Outline<'_>], segments: &[Segment]) -> String {
     let mut out = String::from("digraph schedule {\n  compound=true;\n  node [shape=box];\n");
     let mut previous = None;
     for (at, segment) in segments.iter().enumerate() {
@@ -141,7 +141,7 @@ pub(crate) fn dot<S>(nodes: &[Node<S>], segments: &[Segment]) -> String {
     out + "}\n"
 }
 
-fn draw_batch<S>(nodes: &[Node<S>], batch: &Batch, at: usize) -> String {
+fn draw_batch(nodes: &[Outline<'_>], batch: &Batch, at: usize) -> String {
     let mut out = String::new();
     for (index, task) in batch.tasks.iter().enumerate() {
         let Some(node) = task.node.map(|node| &nodes[node]) else { continue };
@@ -157,16 +157,16 @@ fn draw_batch<S>(nodes: &[Node<S>], batch: &Batch, at: usize) -> String {
                 stack.extend(&batch.tasks[next].successors);
                 continue;
             };
-            let why = node.access.conflict(&nodes[other].access).map_or("ordered", |k| k.name());
+            let why = node.access.conflict(nodes[other].access).map_or("ordered", |k| k.name());
             out += &format!("    s{at}_{index} -> s{at}_{next} [label={}];\n", quote(why));
         }
     }
     out
 }
 
-fn attributes<S>(node: &Node<S>) -> String {
+fn attributes(node: &Outline<'_>) -> String {
     if node.is_system {
-        format!("label={}", quote(&node.name))
+        format!("label={}", quote(node.name))
     } else {
         format!("label={}, shape=diamond", quote(format!("run_if {}", node.name).trim_end()))
     }

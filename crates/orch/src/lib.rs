@@ -21,6 +21,7 @@ mod builtin;
 mod callable;
 mod combine;
 mod config;
+mod constraints;
 mod cost;
 mod debug;
 mod error;

@@ -78,6 +78,18 @@ pub(crate) struct Node<S> {
     pub(crate) skips_quietly: bool,
 }
 
+/// What ordering and drawing need to know of a node. It does not name the state's type, so their
+/// code is compiled once, here, and not again in each crate that has a schedule.
+pub(crate) struct Outline<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) access: &'a Access,
+    pub(crate) is_system: bool,
+    pub(crate) has_conditions: bool,
+    pub(crate) exclusive: bool,
+    pub(crate) deferred: bool,
+    pub(crate) pinned: bool,
+}
+
 // SAFETY: `Bodies` is `Send`, and through `&self` only the unsafe methods reach it, whose callers
 // give each node to one thread at a time.
 unsafe impl<S> Sync for Node<S> {}
@@ -101,6 +113,12 @@ impl<S> Node<S> {
             pins_members: false,
             skips_quietly: true,
         }
+    }
+
+    pub(crate) fn outline(&self) -> Outline<'_> {
+        let &Self { is_system, has_conditions, exclusive, deferred, pinned, .. } = self;
+        let (name, access) = (&self.name, &self.access);
+        Outline { name, access, is_system, has_conditions, exclusive, deferred, pinned }
     }
 
     fn bodies(&mut self) -> &mut Bodies<S> {

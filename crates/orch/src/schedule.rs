@@ -1,14 +1,13 @@
 //! Systems ordered by constraints.
 
 use std::any::Any;
-use std::collections::{BTreeMap, HashMap};
-use std::{fmt, mem};
+use std::fmt;
 
 use crate::config::{Content, Rule};
+use crate::constraints::Constraints;
 use crate::executor::Executor;
-use crate::graph::{Constraints, Graph};
 use crate::label::Label;
-use crate::node::Node;
+use crate::node::{Node, Outline};
 use crate::param::Argument;
 use crate::segments::{self, Segment};
 use crate::state::AbandonOnPanic;
@@ -47,11 +46,6 @@ use crate::{Context, IntoSystems, Role, RunError, State, SystemInfo, Systems, in
 pub struct Schedule<S> {
     executor: Executor<S>,
     constraints: Constraints,
-    sets: HashMap<Label, usize>,
-    /// For a set and a scope: the subset that holds the members of that scope.
-    scoped_sets: BTreeMap<(usize, u64), usize>,
-    /// Each system, with the label that stands for its function.
-    labels: Vec<(usize, Label)>,
     /// `None` until the order has been worked out.
     segments: Option<Vec<Segment>>,
 }
@@ -59,14 +53,7 @@ pub struct Schedule<S> {
 impl<S: State> Schedule<S> {
     /// An empty schedule. It takes its name from its first system.
     pub fn new() -> Self {
-        Self {
-            executor: Executor::new(None),
-            constraints: Constraints::default(),
-            sets: HashMap::new(),
-            scoped_sets: BTreeMap::new(),
-            labels: Vec::new(),
-            segments: None,
-        }
+        Self { executor: Executor::new(None), constraints: Constraints::default(), segments: None }
     }
 
     /// An empty schedule whose systems keep their cursors under `name`.
@@ -159,38 +146,31 @@ impl<S: State> Schedule<S> {
         if nodes.is_sorted_by_key(|node| node.scope) {
             return;
         }
-        let mut order: Vec<_> = (0..nodes.len()).collect();
-        order.sort_by_key(|&node| nodes[node].scope);
-        let mut new_indices = vec![None; nodes.len()];
-        order.iter().enumerate().for_each(|(place, &node)| new_indices[node] = Some(place));
-        nodes.sort_by_key(|node| node.scope);
+        let new_indices = places_by_scope(nodes.iter().map(|node| node.scope).collect());
+        let mut places = new_indices.clone();
+        for node in 0..nodes.len() {
+            // Each swap takes one node to its place.
+            while let Some(place) = places[node].filter(|&place| place != node) {
+                nodes.swap(node, place);
+                places.swap(node, place);
+            }
+        }
         self.renumber(&new_indices);
     }
 
-    /// Updates every node index, and drops the constraints and labels of nodes that have no new one.
     fn renumber(&mut self, new_indices: &[Option<usize>]) {
         self.segments = None;
-        let renumber = |node: &mut usize| new_indices[*node].map(|place| *node = place).is_some();
-        for pairs in [&mut self.constraints.order, &mut self.constraints.membership] {
-            pairs.retain_mut(|(a, b)| renumber(a) && renumber(b));
-        }
-        self.sets.retain(|_, set| renumber(set));
-        self.labels.retain_mut(|(system, _)| renumber(system));
-        let parts = mem::take(&mut self.scoped_sets).into_iter();
-        let moved = |((set, scope), part): ((usize, u64), usize)| {
-            Some(((new_indices[set]?, scope), new_indices[part]?))
-        };
-        self.scoped_sets = parts.filter_map(moved).collect();
+        self.constraints.renumber(new_indices);
     }
 
     fn add(&mut self, systems: Systems<S>, scope: Option<u64>) -> usize {
         (self.segments, self.executor.stale) = (None, true);
         let scope = systems.scope.or(scope);
         let index = match systems.content {
-            Content::Set(label) => self.set_in_scope(label, scope),
+            Content::Set(label) => self.set(label, scope),
             Content::System(boxed, labels) => {
                 let index = self.executor.push(Node::new(boxed.name.clone(), Some(boxed)));
-                self.labels.extend(labels.into_iter().map(|label| (index, label)));
+                self.constraints.labels.extend(labels.into_iter().map(|label| (index, label)));
                 index
             }
             Content::Group { members, chained } => {
@@ -213,8 +193,8 @@ impl<S: State> Schedule<S> {
         node.scope = scope;
         for rule in systems.rules {
             let other = match rule {
-                Rule::Before(label) | Rule::After(label) => self.set(label),
-                Rule::In(label) => self.set_in_scope(label, scope),
+                Rule::Before(label) | Rule::After(label) => self.set(label, None),
+                Rule::In(label) => self.set(label, scope),
             };
             match rule {
                 Rule::Before(_) => self.constraints.order.push((index, other)),
@@ -225,43 +205,16 @@ impl<S: State> Schedule<S> {
         index
     }
 
-    fn set(&mut self, label: Label) -> usize {
-        *self.sets.entry(label).or_insert_with(|| {
-            let separator = if label.variant.is_empty() { "" } else { "::" };
-            self.executor.push(Node::new([label.name, separator, label.variant].concat(), None))
+    fn set(&mut self, label: Label, scope: Option<u64>) -> usize {
+        self.constraints.set(label, scope, &mut |name, scope| {
+            let mut node = Node::new(name, None);
+            node.scope = scope;
+            self.executor.push(node)
         })
     }
 
-    /// The subset of a set that belongs to `scope`, or the whole set if there is no scope.
-    fn set_in_scope(&mut self, label: Label, scope: Option<u64>) -> usize {
-        let set = self.set(label);
-        let Some(scope) = scope else { return set };
-        *self.scoped_sets.entry((set, scope)).or_insert_with(|| {
-            let mut node = Node::new(self.executor.nodes[set].name.clone(), None);
-            node.scope = Some(scope);
-            let part = self.executor.push(node);
-            self.constraints.membership.push((part, set));
-            part
-        })
-    }
-
-    /// The constraints as they were given, and those that follow from them.
-    fn graph(&self) -> Graph {
-        let mut constraints = self.constraints.clone();
-        let named = |(system, label): &(usize, Label)| Some((*system, *self.sets.get(label)?));
-        constraints.membership.extend(self.labels.iter().filter_map(named));
-        if !self.scoped_sets.is_empty() {
-            // A scope's subsets nest as their sets do.
-            let whole = Graph::new(&self.executor.nodes, &constraints);
-            for (&(set, scope), &part) in &self.scoped_sets {
-                let outer =
-                    whole.sets_around(set).filter_map(|set| self.scoped_sets.get(&(set, scope)));
-                constraints.membership.extend(outer.map(|&outer| (part, outer)));
-            }
-        }
-        let mut graph = Graph::new(&self.executor.nodes, &constraints);
-        graph.delay_conditions(&self.executor.nodes);
-        graph
+    fn outlines(&self) -> Vec<Outline<'_>> {
+        self.executor.nodes.iter().map(Node::outline).collect()
     }
 
     /// Initialises new systems and works out the order, as the next run otherwise would.
@@ -296,17 +249,18 @@ impl<S: State> Schedule<S> {
         self.segments = None;
         self.sort_by_scope();
         self.executor.init(state)?;
-        let (graph, nodes) = (self.graph(), &mut self.executor.nodes);
-        let order = graph.sort(nodes)?;
+        let outlines = self.outlines();
+        let graph = self.constraints.graph(&outlines);
+        let (order, nodes) = (graph.sort(&outlines)?, &mut self.executor.nodes);
         for index in order.iter().filter_map(|&vertex| graph.runs_at(vertex)) {
-            let guards = graph.guards(nodes, index);
+            let mut guards = graph.sets_around(index);
+            nodes[index].pinned |= guards.iter().any(|&set| nodes[set].pins_members);
+            guards.retain(|&set| nodes[set].has_conditions);
             let owners = guards.iter().chain([&index]);
             let names = owners.flat_map(|&node| nodes[node].own_condition_names()).collect();
             (nodes[index].guards, nodes[index].condition_names) = (guards, names);
-            let pinned = graph.sets_around(index).any(|set| nodes[set].pins_members);
-            nodes[index].pinned |= pinned;
         }
-        self.segments = Some(segments::build(nodes, &graph, &order));
+        self.segments = Some(segments::build(&self.outlines(), &graph, &order));
         Ok(())
     }
 
@@ -390,8 +344,17 @@ impl<S: State> Schedule<S> {
     /// edge. Fails as [`initialize`](Self::initialize) does.
     pub fn to_dot(&mut self, state: &mut S) -> Result<String, RunError> {
         self.initialize(state)?;
-        Ok(inspect::dot(&self.executor.nodes, self.segments.as_deref().unwrap_or_default()))
+        Ok(inspect::dot(&self.outlines(), self.segments.as_deref().unwrap_or_default()))
     }
+}
+
+/// Where each node goes, if they are sorted by scope and otherwise keep their order.
+fn places_by_scope(scopes: Vec<Option<u64>>) -> Vec<Option<usize>> {
+    let mut order: Vec<_> = (0..scopes.len()).collect();
+    order.sort_by_key(|&node| scopes[node]);
+    let mut places = vec![None; scopes.len()];
+    order.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+    places
 }
 
 #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]

@@ -7,7 +7,7 @@ use crate::access::Use;
 use crate::batch::Batch;
 use crate::cost::Sampler;
 use crate::graph::Graph;
-use crate::node::Node;
+use crate::node::Outline;
 use crate::{Access, Key};
 
 pub(crate) enum Segment {
@@ -18,7 +18,7 @@ pub(crate) enum Segment {
     Sync(Vec<usize>),
 }
 
-pub(crate) fn build<S>(nodes: &[Node<S>], graph: &Graph, order: &[usize]) -> Vec<Segment> {
+pub(crate) fn build(nodes: &[Outline<'_>], graph: &Graph, order: &[usize]) -> Vec<Segment> {
     let mut builder = Builder::default();
     // For each vertex, the first sync point after which its deferred work and its ancestors' shows.
     let mut visible_after = vec![0; order.len()];
@@ -51,7 +51,7 @@ pub(crate) fn build<S>(nodes: &[Node<S>], graph: &Graph, order: &[usize]) -> Vec
         }
         positions[vertex] = Some((builder.segments.len(), task));
         if let Some(index) = index {
-            builder.order_conflicts(task, &nodes[index].access);
+            builder.order_conflicts(task, nodes[index].access);
         }
     }
     builder.sync();
