@@ -80,8 +80,14 @@ impl Catalog {
     pub fn occupied(&self, registry: &Registry) -> Vec<TableId> {
         let occupied = self.tables.iter().filter(|table| !table.is_empty());
         let mut ids: Vec<_> = occupied.map(Table::id).collect();
-        ids.sort_unstable_by(|&a, &b| self.compare(registry, a, b));
+        self.sort(registry, &mut ids);
         ids
+    }
+
+    /// Puts tables in visiting order, which is quick where most of them are in order already.
+    #[doc(hidden)]
+    pub fn sort(&self, registry: &Registry, tables: &mut [TableId]) {
+        tables.sort_by(|&a, &b| self.compare(registry, a, b));
     }
 
     /// The table of exactly these components, which is made if it is new.

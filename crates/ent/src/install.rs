@@ -109,7 +109,7 @@ impl Store {
         let catalog = self.rows.catalog();
         let touched = catalog.tables().iter().filter(|table| is_touched(table, untouched));
         let mut ids: Vec<_> = touched.map(Table::id).collect();
-        ids.sort_unstable_by(|&a, &b| catalog.compare(&self.registry, a, b));
+        catalog.sort(&self.registry, &mut ids);
         ids
     }
 

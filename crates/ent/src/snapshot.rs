@@ -174,7 +174,7 @@ impl SnapshotLinks {
         }
         if order.len() < catalog.tables().len() {
             order.extend(catalog.tables()[order.len()..].iter().map(Table::id));
-            order.sort_by(|&a, &b| catalog.compare(&store.registry, a, b));
+            catalog.sort(&store.registry, order);
         }
     }
 }

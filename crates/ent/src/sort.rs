@@ -56,10 +56,9 @@ impl Store {
         let mut by_chunk: Vec<&Pick> = selection.picks(self).iter().collect();
         by_chunk.sort_unstable_by_key(|pick| pick.chunk().index());
         let mut tables: Vec<_> = by_chunk.iter().map(|pick| table_of(pick)).collect();
-        tables.sort_unstable_by_key(|table| table.index());
-        tables.dedup();
         // Users' keys are asked for in visiting order, since table ids are not repeatable.
-        tables.sort_unstable_by(|&a, &b| catalog.compare(&self.registry, a, b));
+        catalog.sort(&self.registry, &mut tables);
+        tables.dedup();
 
         // All user code runs before the first move, so that a panic in it changes nothing.
         let mut plans = Vec::new();

@@ -72,7 +72,7 @@ impl Matches {
             }
         } else {
             self.tables.append(&mut new);
-            self.tables.sort_by(order);
+            catalog.sort(store.registry(), &mut self.tables);
         }
         self.seen = now;
     }

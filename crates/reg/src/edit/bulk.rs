@@ -55,11 +55,12 @@ impl World {
     /// Selects the entities that carry any of these scene tags.
     pub(crate) fn select_tagged(&mut self, tags: &[ComponentId]) -> Select<'_> {
         let (catalog, registry) = (self.store.rows().catalog(), self.store.registry());
-        let mut tables: Vec<_> = tags.iter().flat_map(|&tag| catalog.tables_with(tag)).collect();
-        tables.sort_by(|&&a, &&b| catalog.compare(registry, a, b));
+        let mut tables: Vec<_> =
+            tags.iter().flat_map(|&tag| catalog.tables_with(tag)).copied().collect();
+        catalog.sort(registry, &mut tables);
         let selection = &mut self.edit_buffers.selection;
         self.store.start_selection(selection);
-        tables.into_iter().for_each(|&table| self.store.select_table(table, selection));
+        tables.into_iter().for_each(|table| self.store.select_table(table, selection));
         Select { world: self }
     }
 
