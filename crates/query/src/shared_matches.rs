@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 use core::any::TypeId;
+use std::sync::{PoisonError, RwLock};
 
-use parking_lot::RwLock;
 use shoal_comp::__private::FlatMap;
 use shoal_ent::Store;
 use shoal_ids::TableId;
@@ -14,6 +14,7 @@ use crate::signature::Signature;
 #[derive(Debug)]
 pub(crate) struct SharedMatches {
     store: u64,
+    /// No user code runs under the lock, so a panic cannot leave the entries half changed.
     entries: RwLock<Entries>,
 }
 
@@ -22,9 +23,6 @@ struct Entries {
     by_type: FlatMap<TypeId>,
     matches: Vec<Matches>,
 }
-
-// No user code runs under the lock, so a panic cannot leave the entries half changed.
-impl core::panic::RefUnwindSafe for SharedMatches {}
 
 impl SharedMatches {
     pub(crate) fn new(store: &Store) -> Self {
@@ -44,7 +42,7 @@ impl SharedMatches {
     ) -> &[TableId] {
         assert!(self.store == store.id(), "this query cache was made for another store");
         let current = {
-            let entries = self.entries.read();
+            let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner);
             let matches = entries.by_type.get(key).map(|index| &entries.matches[index as usize]);
             let current = matches.filter(|matches| matches.is_current(store));
             current.map(|matches| core::ptr::from_ref(matches.tables()))
@@ -61,7 +59,7 @@ impl SharedMatches {
         key: TypeId,
         describe: &dyn Fn(&mut Signature),
     ) -> *const [TableId] {
-        let entries = &mut *self.entries.write();
+        let entries = &mut *self.entries.write().unwrap_or_else(PoisonError::into_inner);
         let index = entries.by_type.get(key).unwrap_or_else(|| {
             entries.by_type.insert(key, entries.matches.len() as u32);
             entries.matches.push(Matches::default());
