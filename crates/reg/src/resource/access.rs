@@ -150,3 +150,22 @@ impl World {
 pub(super) fn absent(name: &str, remedy: &str) -> String {
     format!("the world has no resource `{name}`; {remedy}")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Resource, World};
+
+    #[test]
+    fn a_counted_resource_that_goes_with_its_scene_is_a_counted_change() {
+        struct Weather;
+        impl Resource for Weather {
+            const COUNTED: bool = true;
+        }
+        let mut world = World::new();
+        world.load_scene("field", "room").unwrap();
+        world.insert_scene_resource("field", Weather).unwrap();
+        let before = world.counted_changes();
+        world.unload_scene("field").unwrap();
+        assert_ne!(world.counted_changes(), before);
+    }
+}

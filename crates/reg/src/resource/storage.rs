@@ -217,7 +217,11 @@ impl Resources {
     /// Takes out the values of the scene at `path`, and of the scenes within it.
     pub(crate) fn take_within(&mut self, path: &str) -> Vec<AnyValue> {
         let is_within = |scene: &str| crate::scene::is_within(scene, path);
-        let own = self.slots.iter_mut().filter(|slot| slot.scene.as_deref().is_some_and(is_within));
-        own.filter_map(|slot| slot.value.get_mut().take()).collect()
+        let slots = 0..self.slots.len();
+        slots
+            .filter_map(|slot| {
+                self.slots[slot].scene.as_deref().is_some_and(is_within).then(|| self.take(slot))?
+            })
+            .collect()
     }
 }
