@@ -152,6 +152,12 @@ impl Book {
         }
     }
 
+    /// Every live entity's index is below this.
+    #[doc(hidden)]
+    pub fn slots(&self) -> usize {
+        self.addresses.len()
+    }
+
     /// Returns the memory beyond the last live slot.
     pub fn shrink(&mut self) {
         let last = self.addresses.iter().rposition(|address| address.generation != 0);

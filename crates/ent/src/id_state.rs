@@ -65,7 +65,11 @@ impl IdState {
         self.identify_pages();
     }
 
-    pub(crate) fn shrink(&mut self) {
+    /// Returns spare memory. Every live entity's index is below `live_slots`.
+    pub(crate) fn shrink(&mut self, live_slots: usize) {
+        let reserved = self.reserved.iter().map(|entity| entity.index() as usize + 1);
+        self.timelines.shrink(reserved.fold(live_slots, usize::max));
+        self.reserved.shrink_to_fit();
         self.pool.shrink();
         self.identities.shrink_to_fit();
     }

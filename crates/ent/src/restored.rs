@@ -21,7 +21,7 @@ pub(crate) struct RestoreMarks {
     /// When a restore last marked anything.
     latest: Tick,
     /// By component and entity slot: when a restore last added the value, and last changed it. A
-    /// slot's next occupant has later stamps of its own, so the marks are never cleared.
+    /// slot's next occupant has later stamps of its own, so a despawn clears no mark.
     rows: Vec<Vec<(Tick, Tick)>>,
     /// When a restore last replaced a page, by its component and its first entity. If that entity
     /// has left the first row since, the chunk's rows have moved, which counts as a change too.
@@ -158,6 +158,20 @@ impl Store {
         };
         let chunk = &self.rows.arena()[id];
         (chunk.entities()[0] == first && chunk.page(component).is_some()).then_some(id)
+    }
+
+    /// Forgets the marks that no reader can ask for: those of pages that are gone, and of the slots
+    /// after the last live one. A restore that brings any of them back marks it anew.
+    pub(crate) fn shrink_restore_marks(&mut self) {
+        let mut marks = core::mem::take(&mut self.restore_marks);
+        for rows in &mut marks.rows {
+            rows.truncate(self.rows.book().slots());
+            rows.shrink_to_fit();
+        }
+        marks.pages.retain(|&(component, first), _| self.chunk_led_by(first, component).is_some());
+        marks.pages.shrink_to_fit();
+        marks.removed = Vec::new();
+        self.restore_marks = marks;
     }
 
     /// Marks what a restore to the compared snapshot is about to change.

@@ -155,6 +155,14 @@ impl SnapshotLinks {
         Self::default()
     }
 
+    /// Forgets the copies that no snapshot holds any more.
+    #[doc(hidden)]
+    pub fn shrink(&mut self) {
+        self.copies.retain(|_, copy| copy.strong_count() > 0);
+        self.copies.shrink_to_fit();
+        self.order = Default::default();
+    }
+
     fn remember(&mut self, snapshot: &Snapshot) {
         if self.rows.as_ptr() != Arc::as_ptr(&snapshot.rows) {
             self.copies.clear();

@@ -226,14 +226,32 @@ impl Store {
     /// assert_eq!(store.inspect_storage().pooled_bytes(), 0);
     /// ```
     pub fn shrink(&mut self) {
-        self.sparse.shrink(self.rows.arena_mut());
-        self.rows.shrink();
-        self.registry.shrink();
-        self.ids.get_mut().shrink();
-        self.recorder.shrink();
-        self.selection = Selection::new();
-        self.sequence = Sequence::default();
-        self.sparse_values = Vec::new();
+        // With no `..`, so that a new field does not compile until it is thought of here.
+        let Self {
+            registry,
+            rows,
+            sparse,
+            ids,
+            recorder,
+            new_values,
+            builder,
+            selection,
+            sequence,
+            sparse_values,
+            restore_marks: _,
+            len: _,
+            version: _,
+            epoch: _,
+            tick: _,
+            id: _,
+        } = self;
+        sparse.shrink(rows.arena_mut());
+        rows.shrink();
+        registry.shrink();
+        ids.get_mut().shrink(rows.book().slots());
+        recorder.shrink();
+        (*new_values, *builder, *selection, *sequence, *sparse_values) = Default::default();
+        self.shrink_restore_marks();
     }
 
     /// The tables, chunks and addresses, for the layers that read them directly.

@@ -82,6 +82,12 @@ impl Timelines {
         }
     }
 
+    /// Forgets the slots from `slots` on, which are free. Each is noted again when it is next issued.
+    pub(crate) fn shrink(&mut self, slots: usize) {
+        self.pages.truncate(slots.div_ceil(PAGE_SLOTS));
+        self.pages.shrink_to_fit();
+    }
+
     /// Whether no load lies between this state and `copy`.
     pub(crate) fn starts_as(&self, copy: &TimelinesCopy) -> bool {
         self.first == copy.first

@@ -167,7 +167,7 @@ fn a_long_free_list_comes_back_whatever_was_issued_or_released_since() {
 
 #[test]
 fn a_transient_value_never_lands_on_another_timelines_entity() {
-    let ways: [fn(&mut Store) -> Entity; 3] = [
+    let ways: [fn(&mut Store) -> Entity; 4] = [
         |store| store.spawn(()),
         |store| {
             let mut spawned = Vec::new();
@@ -175,6 +175,13 @@ fn a_transient_value_never_lands_on_another_timelines_entity() {
             spawned[2_999]
         },
         |store| (store.reserve_entity(), store.spawn_reserved()).0,
+        |store| {
+            let reserved = [(); 3_000].map(|()| store.reserve_entity());
+            store.shrink();
+            store.spawn_reserved();
+            store.shrink();
+            reserved[2_999]
+        },
     ];
     for spawn in ways {
         let (token, mut store, mut links) = (Arc::new(()), Store::new(), SnapshotLinks::new());

@@ -125,6 +125,7 @@ impl World {
     pub fn shrink(&mut self) {
         self.store.shrink();
         self.relations.shrink();
+        self.history.shrink();
         self.edit_buffers = EditBuffers::default();
     }
 }

@@ -27,7 +27,7 @@ mod time_travel;
 #[cfg(feature = "persist")]
 mod view;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 pub(crate) use kept::KeptEntries;
 #[cfg(feature = "persist")]
@@ -57,6 +57,13 @@ pub(crate) struct History {
 }
 
 impl History {
+    /// Returns what it keeps about pages that are gone. The next hash reads every page again.
+    pub(crate) fn shrink(&mut self) {
+        self.shared_pages.get_mut().unwrap_or_else(PoisonError::into_inner).shrink();
+        #[cfg(feature = "persist")]
+        std::mem::take(&mut self.hashes);
+    }
+
     /// A fork loads what its origin loads, and shares no snapshot with it.
     fn fork(&self) -> Self {
         Self {
