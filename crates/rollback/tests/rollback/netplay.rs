@@ -86,6 +86,10 @@ fn play(network: &Network, peers: &mut [Peer], steps: u64) -> Result<(), AppErro
         if peers.iter().all(|peer| peer.netplay().history().confirmed() >= steps) {
             return Ok(());
         }
+        // ggrs sends a discarded input again by the wall clock, which quick ticks would outrun.
+        if network.0.lock().unwrap().is_empty() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
         network.0.lock().unwrap().iter_mut().for_each(|it| it.0 = it.0.saturating_sub(1));
         for (peer, rate) in peers.iter_mut().zip(1..) {
             (0..rate).try_for_each(|_| peer.app.tick(FRAME / rate))?;
